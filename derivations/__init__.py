@@ -1,0 +1,1 @@
+"""One script per paper, written as a user would write their own."""

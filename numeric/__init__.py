@@ -1,0 +1,1 @@
+"""Numbers from formulas: the compiler, its evaluators and the checker."""

@@ -1,0 +1,1 @@
+"""Exact rationals and balls, on mpmath or on Arb."""

@@ -1,0 +1,1 @@
+"""Sums, integrals, limits and derivatives, in either arithmetic."""

@@ -1,0 +1,184 @@
+"""Integration outward from an end of a range, on a logarithmic scale where the end is singular or at infinity."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from flint import fmpq
+
+from finetti.numeric.arithmetic.base import Arithmetic
+from finetti.numeric.arithmetic.values import (
+    ZERO,
+    Ball,
+    Exact,
+    Imprecise,
+    Infinite,
+    Value,
+    accuracy,
+    is_exact,
+    is_zero,
+    magnitude,
+    midpoint,
+    two_to,
+)
+from finetti.numeric.calculus.body import Constant, Function, Scale
+from finetti.numeric.calculus.growth import growth
+from finetti.numeric.calculus.quadrature import Panel, Quadrature
+from finetti.symbolic.errors import OutOfReach, Undefined
+
+_WRITTEN_OUT = 1 << 17  # offsets from 2^-this to 2^this are exact rationals; beyond, balls
+
+
+@dataclass
+class End:
+    """An end of a range, to any precision. It lies within `slack` of the landmark it stands for."""
+
+    compute: Constant
+    slack: Exact = ZERO
+    _known: tuple[int, Exact] | None = None
+
+    @staticmethod
+    def at(x: Exact, slack: Exact = ZERO) -> "End":
+        return End(lambda _: x, slack)
+
+    def rounded(self, A: Arithmetic, bits: int) -> Exact:
+        """A rational within 2^-bits of it."""
+        if self._known is None or self._known[0] < bits:
+            with A.at(A.prec):
+                wanted = max(64, 2 * bits + max(0, magnitude(self.compute(A))))
+            value = A.accurately(lambda: self.compute(A), wanted, 8 * wanted, two_to(-2 * bits))
+            if not is_exact(value) and not value.rad() <= two_to(-bits):
+                raise Imprecise("a limit of integration is not known well enough")
+            self._known = (
+                1 << 200 if is_exact(value) else max(bits, -magnitude(value.rad())),
+                midpoint(value),
+            )
+        return self._known[1]
+
+
+@dataclass
+class Ray:
+    """The points `end + direction * offset`."""
+
+    A: Arithmetic
+    f: Function
+    end: End
+    direction: int
+    scale: Scale
+    quadrature: Quadrature
+    marks: list[Exact]  # offsets at which the integrand changes its ways
+    _spent: int = 0  # bits that the last sample lost
+
+    def value(self, offset: Value) -> Value:
+        if self.end.slack and not offset > self.end.slack * two_to(self.quadrature.bits):
+            raise OutOfReach("the integrand is singular at a point that cannot be located exactly")
+        start = self.end.rounded(self.A, min(self.quadrature.bits + 32 - magnitude(offset), 2 * _WRITTEN_OUT))
+        return self.f(self.A, start + self.direction * offset if start else self.direction * offset)
+
+    def _sample(self, compute: Callable[[], Value], depth: int, enough: Ball) -> Value:
+        bits = self.quadrature.bits + 8
+        value = self.A.accurately(
+            compute, bits + self._spent, 3 * bits + 4 * min(depth, _WRITTEN_OUT), enough
+        )
+        if depth > _WRITTEN_OUT and not isinstance(value, Infinite) and accuracy(value) < bits:
+            if enough is None or not value.rad() <= enough:
+                raise OutOfReach("the integral or series converges too slowly, if at all")
+        return value
+
+    def sample(self, offset: Exact, enough: Ball) -> Value:
+        return self._sample(lambda: self.value(offset), abs(magnitude(offset)), enough)
+
+    def marks_within(self, low: Exact, high: Exact) -> bool:
+        return all(low <= mark <= high for mark in self.marks)
+
+    def _logarithmic(self, origin: Exact, way: int) -> Callable[[Exact, Ball], Value]:
+        """The integrand in u, where the offset is origin * 2^(way u); but for a factor log 2."""
+
+        def weighted(u: Exact) -> Value:
+            A = self.A
+            whole = int(u.floor())
+            with A.at(self.quadrature.bits + 32 + max(0, magnitude(u))):
+                ln2 = A.ball(2).log()
+                if whole > _WRITTEN_OUT:
+                    offset = ((ln2 * u * way).exp() * origin).mid()
+                else:
+                    offset = (
+                        origin
+                        * two_to(way * whole)
+                        * (midpoint((ln2 * (u - whole) * way).exp()) if u.q != 1 else 1)
+                    )
+            return A.mul(self.value(offset), offset, ln2)
+
+        return lambda u, enough: self._sample(
+            lambda: weighted(u), abs(magnitude(origin)) + int(u.floor()), enough
+        )
+
+    def inward(self, length: Exact) -> None:
+        """The offsets from 0 to `length`."""
+        if any(mark * 64 < length for mark in self.marks):
+            self.to_the_limit(length, -1)
+        else:
+            # At offset 0 the limit is taken, so a singularity shows as a misfit between two rules.
+            tiny = length * two_to(-self.quadrature.bits - 16)
+            panel = Panel(lambda offset, enough: self.sample(max(offset, tiny), enough), ZERO, length)
+            panel.instead = lambda: self.to_the_limit(length, -1)
+            self.quadrature.add(panel)
+
+    def to_the_limit(self, origin: Exact, way: int) -> None:
+        """The offsets from `origin` down to 0 (`way` -1) or up to infinity (`way` 1), in panels that double."""
+        A, quadrature = self.A, self.quadrature
+        g = self._logarithmic(origin, way)
+        marks = {u for mark in self.marks if mark > 0 and (u := way * magnitude(mark / origin)) > 0}
+        deepest = max(marks, default=0) + 2
+        u, before, judged = 0, None, False
+        while True:
+            following = max(2, 2 * u)
+            value = g(fmpq(following), quadrature.tolerance / (256 * following))
+            if isinstance(value, Infinite):
+                raise Undefined(f"the integrand is infinite inside the range ({value.reason})")
+            size = A.ball(value).abs_upper()
+            falling = before is not None and A.ball(value).abs_lower() <= before
+            if u > deepest and not judged and (not falling or u > 8 * quadrature.bits):
+                judged = True
+                if self._diverges(way, deepest + abs(magnitude(origin))):
+                    return
+            for low, high in pairwise(sorted({u, following} | {m for m in marks if u < m < following})):
+                quadrature.add(Panel(g, fmpq(low), fmpq(high)))
+            u, before = following, size
+            if u > deepest and falling:
+                noise = u > quadrature.bits and not is_zero(value) and not A.ball(value).abs_lower() > 0
+                if size * u <= quadrature.tolerance or noise:
+                    quadrature.rest = A.add(quadrature.rest, A.plus_minus(ZERO, size * u))
+                    return
+                if 2 * u > quadrature.bits and u < _WRITTEN_OUT // 4 and self._power_law(g, u):
+                    return
+            if u.bit_length() > (4 * quadrature.bits if falling else 24):
+                raise OutOfReach("the integral or series converges too slowly, if at all")
+
+    def _diverges(self, way: int, start: int) -> bool:
+        verdict, sign = growth(
+            self.A, lambda u: self.A.mul(self.value(two_to(way * u)), two_to(way * u)), start, self.scale
+        )
+        if verdict.diverges:
+            self.quadrature.diverge(
+                sign, f"the integral diverges at {'infinity' if way > 0 else 'a finite point'}"
+            )
+        return verdict.diverges
+
+    def _power_law(self, g: Callable[[Exact, Ball], Value], u: int) -> bool:
+        """Finish in closed form if g is an exponential in u to full precision, however slowly it falls."""
+        A, quadrature = self.A, self.quadrature
+        self._spent = min(self.scale.height, 4 * quadrature.bits) + 16
+        first, second, third = (A.ball(g(fmpq(v), None)) for v in (u, 2 * u, 3 * u))
+        self._spent = 0
+        if not (first * second > 0 and second * third > 0):
+            return False
+        with A.at(6 * quadrature.bits):
+            early, late = (first / second).log(), (second / third).log()
+            if not (early > 0 and late > 0):
+                return False
+            rest, error = first * u / late, first * u * (1 / early - 1 / late) * (1 + late)
+            if not abs(error) < abs(rest) * two_to(-quadrature.bits) + quadrature.tolerance:
+                return False
+        quadrature.rest = A.add(quadrature.rest, A.plus_minus(rest, 16 * error))
+        return True

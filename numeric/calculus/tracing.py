@@ -1,0 +1,95 @@
+"""An arithmetic that writes down every intermediate value of one evaluation."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+from finetti.numeric.arithmetic.base import Arithmetic
+from finetti.numeric.arithmetic.values import Imprecise, Infinite, Value, is_integer
+from finetti.numeric.calculus.body import Body
+from finetti.numeric.functions.elementary import Max, Min
+from finetti.symbolic.errors import Undefined
+
+# A step of the evaluation: how many came before it, and how the conditions before it turned out.
+Step: TypeAlias = tuple[int, tuple[bool, ...]]
+
+_UNROLLED = 32
+
+
+class Tracer:
+    def __init__(self, A: Arithmetic, x: Value, follow_phases: bool) -> None:
+        """Unless `follow_phases`, values that depend on a sine or a floor are left out: they would be noise."""
+        self.A, self.follow_phases = A, follow_phases
+        self.values: dict[Step, Value] = {}
+        self.leaders: dict[Step, int] = {}  # which term of each addition is the largest
+        self.phases: dict[Step, Value] = {}  # the arguments of periodic functions
+        self._steps = 0
+        self._branches: tuple[bool, ...] = ()
+        self._noisy: dict[int, Value] = {}
+        self._note(x)
+
+    def _note(self, value: Value, *args: Value, noisy: bool = False) -> Value:
+        self._steps += 1
+        if not self.follow_phases and (noisy or any(id(arg) in self._noisy for arg in args)):
+            self._noisy[id(value)] = value
+        elif not isinstance(value, Infinite):
+            self.values[self._steps, self._branches] = value
+        return value
+
+    def neg(self, x: Value) -> Value:
+        result = self.A.neg(x)
+        if id(x) in self._noisy:
+            self._noisy[id(result)] = result
+        return result
+
+    def add(self, *terms: Value) -> Value:
+        total = self._note(self.A.add(*terms), *terms)
+        step = (self._steps, self._branches)
+        if step in self.values:
+            sizes = [self.A.ball(term).abs_upper() for term in terms]
+            self.leaders[step] = sizes.index(max(sizes))
+        return total
+
+    def mul(self, *factors: Value) -> Value:
+        return self._note(self.A.mul(*factors), *factors)
+
+    def div(self, top: Value, bottom: Value) -> Value:
+        return self._note(self.A.div(top, bottom), top, bottom)
+
+    def pow(self, base: Value, exponent: Value) -> Value:
+        return self._note(self.A.pow(base, exponent), base, exponent)
+
+    def compare(self, relation: str, left: Value, right: Value) -> bool:
+        self.add(left, self.neg(right))
+        outcome = self.A.compare(relation, left, right)
+        self._branches += (outcome,)
+        return outcome
+
+    def call(self, function: Callable[..., Value], *args: Value) -> Value:
+        if function in (Min, Max):
+            for i, first in enumerate(args[:8]):
+                for second in args[:i]:
+                    self.add(first, self.neg(second))
+        periodic = hasattr(function, "periodic")
+        if periodic:
+            self.phases[self._steps, self._branches] = args[0]
+        return self._note(self.A.call(function, *args), *args, noisy=periodic)
+
+    def run(self, routine: Callable[..., Value], body: Body, *args: Any) -> Value:
+        for part in (
+            *body.constants,
+            *body.factors,
+            *filter(callable, args[:2]),
+        ):  # the limits of an integral are lazy
+            with suppress(Undefined, Imprecise):
+                part(self)
+        if body.fixed and all(map(is_integer, args)) and args[1] - args[0] < _UNROLLED:
+            for j in range(int(args[1].p - args[0].p) + 1):
+                body.f(self, args[0] + j)
+        return self._note(routine(self.A, body, *args))
+
+    def once(self, site: int, inputs: tuple[Value, ...], compute: Callable[[Any], Value]) -> Value:
+        return self.A.once(site, inputs, compute)
+
+    def constant(self, name: str) -> Value:
+        return self.A.constant(name)

@@ -1,0 +1,1 @@
+"""The hunt for counterexamples, and the verdict."""

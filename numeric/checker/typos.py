@@ -1,0 +1,135 @@
+"""After a refutation: is there one small change under which the claim holds?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import sympy
+from flint import fmpq
+
+from finetti.numeric.arithmetic.values import Value, accuracy, is_exact, magnitude, midpoint, simplest_between
+from finetti.numeric.checker.compare import Comparison, Finding
+from finetti.numeric.checker.hunt import Hunt, Refutation
+from finetti.numeric.compiler.precision import LOCK
+from finetti.numeric.compiler.printer import compiled
+from finetti.symbolic.claims.claim import Claim, Relation
+from finetti.symbolic.claims.result import Hint
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.edits import local_edits, shifts
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.parse import parse_formula
+from finetti.symbolic.formula.text import text
+
+_BITS = 70
+_POINTS = 8
+_IRRATIONAL = ("pi", "sqrt(pi)", "sqrt(2)", "sqrt(2*pi)", "pi^2", "exp(1)", "log(2)")
+
+
+def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
+    """Without symbols any two numbers differ by some factor, so only a very simple one is reported then."""
+    claim, symbols = hunt.claim, hunt.sampler.symbols
+    if claim.relation is not Relation.EQUAL:
+        return None
+    others = (
+        filter(None, islice(hunt.sampler.mixed(hunt.sampler.ordinary(9), False), 3 * _POINTS))
+        if symbols
+        else ()
+    )
+    samples = [refutation.sample, *hunt.held[:3], *islice(others, _POINTS)]
+    for description, mended in _candidates(hunt, refutation):
+        comparison, held = Comparison(mended, symbols, hunt.settings), 0
+        for sample in samples:
+            finding = comparison.at(sample.values, _BITS, deadline).finding
+            if finding is Finding.TIMED_OUT:
+                return None
+            if finding is Finding.FAILS or (finding is not Finding.HOLDS and not held):
+                break
+            held += finding is Finding.HOLDS
+        else:
+            if 4 * held >= 3 * len(samples):
+                return Hint(description, mended)
+    return None
+
+
+def _candidates(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim]]:
+    claim = hunt.claim
+    factors = [] if refutation.outcome.diverges else list(_factors(hunt, refutation))
+    yield from ((description, mended) for description, mended, constant in factors if constant)
+    integers = claim.domain.integers()
+    for edits in (shifts, local_edits):
+        for side, name in (("rhs", "right"), ("lhs", "left")):
+            for description, result in edits(getattr(claim, side), integers):
+                yield f"on the {name}, {description}", replace(claim, **{side: result})
+    yield from ((description, mended) for description, mended, constant in factors if not constant)
+    yield from _term_factors(hunt)
+
+
+def _simple(x: Value, height: int) -> Value | None:
+    """The short rational in a narrow ball, if there is one."""
+    if not is_exact(x):
+        if accuracy(x) < 40 or abs(magnitude(x)) > 64:
+            return None
+        x = simplest_between(midpoint(x.lower()), midpoint(x.upper()))
+    return x if x.height_bits() <= height else None
+
+
+def _factors(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim, bool]]:
+    """What the right side lacks, and whether that is a constant."""
+    claim, outcome, symbols = hunt.claim, refutation.outcome, hunt.sampler.symbols
+    A, left, right = outcome.A, outcome.left, outcome.right
+    height = 12 if symbols else 4
+    scalars = [s for s in symbols if s not in hunt.sampler.families]
+    units = [sympy.S.One, *map(parse_formula, _IRRATIONAL), *scalars, *(nodes.shifted(s, 1) for s in scalars)]
+    found = []
+    with LOCK.held, A.at(400):
+        for unit in units if abs(left) > 0 and abs(right) > 0 else ():
+            size = compiled(unit, symbols)(A, *refutation.sample.values)
+            for power in (1, -1)[: 1 + (unit != 1)] if abs(size) > 0 else ():
+                if (x := _simple(left / right / size**power, 2 if unit.free_symbols else height)) is not None:
+                    top, bottom = (unit, 1) if power > 0 else (1, unit)
+                    top, bottom = (
+                        nodes.times(nodes.number(abs(x.p)), sympy.S(top)),
+                        nodes.times(nodes.number(x.q), sympy.S(bottom)),
+                    )
+                    scaled = (
+                        nodes.times(top, claim.rhs)
+                        if bottom == 1
+                        else nodes.Over(nodes.times(top, claim.rhs), bottom)
+                    )
+                    factor = top if bottom == 1 else nodes.Over(top, bottom)
+                    scaled, factor = (nodes.minus(f) if x < 0 else f for f in (scaled, factor))
+                    description = f"the left side is {text(factor)} times the right"
+                    if x == -1 and unit == 1:
+                        description = "the two sides differ in sign"
+                    found.append((description, replace(claim, rhs=scaled), not unit.free_symbols))
+        gap = _simple(left - right, height)
+    yield from found
+    if gap is not None and symbols:
+        description = f"the left side is the right {'plus' if gap > 0 else 'minus'} {abs(gap)}"
+        yield description, replace(claim, rhs=_tidy_sum(claim.rhs, nodes.number(gap))), False
+
+
+def _tidy_sum(side: Formula, extra: Formula) -> Formula:
+    return nodes.plus(*(side.args if isinstance(side, nodes.Plus) else [side]), extra)
+
+
+def _term_factors(hunt: Hunt) -> Iterator[tuple[str, Claim]]:
+    """One term of a sum lacks a factor 2 or a symbol, or has one too many."""
+    claim = hunt.claim
+    factors = [nodes.number(fmpq(2)), *(s for s in hunt.sampler.symbols if s not in hunt.sampler.families)]
+    for side, name in (("rhs", "right"), ("lhs", "left")):
+        terms = getattr(claim, side).args if isinstance(getattr(claim, side), nodes.Plus) else ()
+        for i, term in enumerate(terms):
+            size = term.operand if isinstance(term, nodes.Minus) else term
+            for factor in factors:
+                for verb, new in (
+                    ("multiplied", nodes.Times(factor, size)),
+                    ("divided", nodes.Over(size, factor)),
+                ):
+                    mended = nodes.Plus(
+                        *terms[:i], new if size is term else nodes.Minus(new), *terms[i + 1 :]
+                    )
+                    yield (
+                        f"on the {name}, term {i + 1} should be {verb} by {factor}",
+                        replace(claim, **{side: mended}),
+                    )

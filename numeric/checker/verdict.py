@@ -1,0 +1,143 @@
+"""From a proof attempt and a hunt to a verdict."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from finetti.numeric.checker.compare import Finding, shown
+from finetti.numeric.checker.hunt import Hunt
+from finetti.numeric.checker.points import Sample
+from finetti.numeric.checker.typos import hint
+from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
+from finetti.symbolic.claims.claim import Claim
+from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
+from finetti.symbolic.errors import BadInput, InternalError, OutOfReach, TimedOut
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.text import text
+from finetti.symbolic.proof.certificate import Certificate, is_empty
+from finetti.symbolic.proof.exclusions import exclusions
+from finetti.symbolic.proof.search import prove
+
+_FEWEST_POINTS = 6  # for `verified`, unless the domain offered no more
+_HINT_SECONDS = 3.0
+
+
+def decide(claim: Claim, settings: Settings) -> Result:
+    try:
+        return last_within(settings.timeout, lambda: _results(claim, settings))
+    except (OutOfReach, TimedOut) as error:
+        advice = "; try a longer timeout or fewer digits" if isinstance(error, TimedOut) else ""
+        return Result(claim, Verdict.UNDECIDED, "", f"{error}{advice}")
+
+
+def _results(claim: Claim, settings: Settings) -> Iterator[Result]:
+    """Ever better results. The last one before the time limit stands."""
+    seconds = settings.timeout or 1e6
+    start = time.monotonic()
+    tick = settings.arithmetics()[0](start + seconds / 3).tick
+    certificate, excluded = None, ()
+    with suppress(TimedOut):
+        if is_empty(claim.domain, tick):
+            raise BadInput(f"no point satisfies the conditions: {claim.domain}")
+        if found := prove(claim, tick):
+            certificate, excluded = found, exclusions(claim, tick)
+    hunt = Hunt(claim, settings, start + seconds)
+    reported = time.monotonic()
+    with suppress(TimedOut):
+        for _ in hunt.run(thorough=certificate is None):
+            if time.monotonic() > reported + 0.5 and not hunt.refutation:
+                reported = time.monotonic()
+                yield _unrefuted(hunt, certificate, excluded, interrupted=True)
+        if not hunt.refutation:
+            yield _unrefuted(hunt, certificate, excluded, interrupted=False)
+            return
+    if not (refutation := hunt.refutation):
+        yield _unrefuted(hunt, certificate, excluded, interrupted=True)
+        return
+    counterexample = Counterexample(refutation.sample.point, *shown(refutation.outcome))
+    if certificate and not refutation.outcome.diverges:
+        raise InternalError(f"{claim} was proved, and yet it fails: {counterexample}. Please report this.")
+    result = Result(claim, Verdict.REFUTED, refutation.method, refutation.outcome.reason, counterexample)
+    yield result
+    with suppress(TimedOut):
+        yield replace(
+            result, hint=hint(hunt, refutation, min(hunt.deadline, time.monotonic() + _HINT_SECONDS))
+        )
+
+
+def _at(sample: Sample) -> str:
+    return f"at {point_text(sample.point)}, " if sample.point else ""
+
+
+def _doubt(hunt: Hunt, proved: bool, interrupted: bool) -> str:
+    """Why the points tried are not enough for a positive verdict; empty if they are."""
+    if hunt.suspect and not proved:
+        sample, why = hunt.suspect
+        return f"{_at(sample)}the claim seems to fail, but a second method did not confirm that ({why})"
+    missed = {finding: [(s, o) for s, o in hunt.missed if o.finding is finding] for finding in Finding}
+    ordinary = sum(not sample.special for sample in hunt.held)
+    narrower = "if such points are not meant, add a condition that leaves them out"
+    if missed[Finding.NOT_REAL]:
+        sample, outcome = missed[Finding.NOT_REAL][0]
+        return f"{_at(sample)}{outcome.reason}, which is not real; {narrower}"
+    without_value = [pair for pair in missed[Finding.NO_VALUE] if not pair[0].special or not hunt.held]
+    if without_value and (not hunt.held or (not proved and 2 * len(without_value) > ordinary)):
+        sample, outcome = without_value[0]
+        return f"{_at(sample)}there is no value to compare: {outcome.reason}" + (
+            f"; {narrower}" if sample.point else ""
+        )
+    slow = missed[Finding.TIMED_OUT]
+    enough = len(hunt.held) >= (
+        1 if proved or not (interrupted or slow or hunt.cut_short) else _FEWEST_POINTS
+    )
+    unknown = missed[Finding.UNKNOWN]
+    if unknown and (
+        not hunt.held
+        or (not proved and (8 * len(unknown) > len(hunt.held) or "strict" in unknown[0][1].reason))
+    ):
+        sample, outcome = unknown[0]
+        return f"{_at(sample)}{outcome.reason}; try a narrower domain, or another form of that side"
+    if not enough and (interrupted or slow or hunt.cut_short):
+        return f"the time limit passed after {len(hunt.held)} points; try a longer timeout or fewer digits"
+    return (
+        ""
+        if enough
+        else "no point of the domain was found; try simpler conditions, or solve one for a symbol"
+    )
+
+
+def _unrefuted(
+    hunt: Hunt, certificate: Certificate | None, excluded: tuple[nodes.Formula, ...], interrupted: bool
+) -> Result:
+    claim, points = hunt.claim, tuple(dict.fromkeys(sample.point for sample in hunt.held))
+    if certificate and hunt.suspect:
+        raise InternalError(
+            f"{claim} was proved, and yet it seems to fail {_at(hunt.suspect[0])}Please report this."
+        )
+    if doubt := _doubt(hunt, certificate is not None, interrupted):
+        return Result(claim, Verdict.UNDECIDED, "", doubt, points=points, digits=hunt.digits)
+    if certificate:
+        splits = ", ".join(dict.fromkeys(map(text, certificate.splits)))
+        method = "normal form" + (f", by cases on the sign of {splits}" if splits else "")
+        return Result(
+            claim, Verdict.PROVED, method, "", None, None, points, hunt.digits, excluded, certificate
+        )
+    how = "in exact arithmetic" if hunt.digits is None else f"to {hunt.digits} digits"
+    method = (
+        f"holds at {len(points)} point{'s' * (len(points) != 1)}, {how}"
+        if points != ((),)
+        else f"holds {how}"
+    )
+    undefined = [sample.point for sample, outcome in hunt.missed if outcome.finding is Finding.NO_VALUE]
+    unreached = [
+        (sample, outcome) for sample, outcome in hunt.missed if outcome.finding is not Finding.NO_VALUE
+    ]
+    notes = []
+    if undefined:
+        notes.append(f"a side has no value at {len(undefined)} more, such as {point_text(undefined[0])}")
+    if unreached:
+        sample, outcome = unreached[0]
+        notes.append(f"{len(unreached)} more could not be evaluated ({_at(sample)}{outcome.reason})")
+    return Result(claim, Verdict.VERIFIED, method, "; ".join(notes), points=points, digits=hunt.digits)

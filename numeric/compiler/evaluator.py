@@ -1,0 +1,208 @@
+"""A formula as a function whose digits are right."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import mpmath
+import sympy
+from flint import fmpq
+
+from finetti.numeric.arithmetic.base import Arithmetic
+from finetti.numeric.arithmetic.values import ZERO, Imprecise, Infinite, Value, accuracy, is_exact, magnitude
+from finetti.numeric.compiler import decimals
+from finetti.numeric.compiler.precision import GUARD, LOCK, Settings, rising
+from finetti.numeric.compiler.printer import compiled, literal
+from finetti.symbolic.claims.claim import refuse_mixed_families
+from finetti.symbolic.errors import BadInput, Divergent, NearZero, OutOfReach, TimedOut
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.text import text
+from finetti.symbolic.proof.search import is_zero
+
+_PATIENCE_WITH_ZERO = 1.0  # seconds that one round may take while the value looks like 0
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """`text` is the value rounded to `digits` digits. It is `certified` if exact, or enclosed by Arb's proved bounds."""
+
+    text: str
+    digits: int
+    certified: bool
+    backend: str
+    exact: str | None  # the value as a fraction, if it is a short one
+    _raw: tuple[int, int, int, int]
+
+    @property
+    def value(self) -> Any:
+        """An mpmath number that keeps all its digits, whatever `mp.dps` is."""
+        sign, mantissa, exponent, bits = self._raw
+        return mpmath.mp.make_mpf((sign, mpmath.libmp.MPZ(mantissa), exponent, bits))
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_latex_(self) -> str:
+        mantissa, _, exponent = self.text.partition("e")
+        return f"${mantissa}" + (f"\\times 10^{{{exponent.lstrip('+')}}}$" if exponent else "$")
+
+
+_cached = lru_cache(maxsize=256)(compiled)
+
+
+class Evaluator:
+    """Call it with a value for each symbol: an int, a fraction, text such as "1/3" or "pi/4", or an array of them.
+
+    A float counts as the decimal it prints as. An indexed family takes a list.
+    """
+
+    def __init__(self, formula: Formula, symbols: Sequence[Formula], settings: Settings) -> None:
+        self.formula, self.symbols, self.settings = formula, tuple(symbols), settings
+        if len(set(self.symbols)) < len(self.symbols):
+            raise BadInput("a symbol is listed twice")
+        if isinstance(formula, nodes.Condition) or not isinstance(formula, sympy.Expr):
+            raise BadInput(f"{text(formula)} is not a formula with a value")
+        if missing := sorted(symbol.name for symbol in formula.free_symbols - set(self.symbols)):
+            raise BadInput(f"no value is given for {', '.join(missing)}")
+        refuse_mixed_families(formula)
+        self._families = nodes.families(formula)
+        self._function = _cached(formula, self.symbols)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Evaluator, (self.formula, self.symbols, self.settings)
+
+    def __repr__(self) -> str:
+        return f"<evaluator of {text(self.formula)} in ({', '.join(s.name for s in self.symbols)})>"
+
+    def __call__(self, *values: Any, **named: Any) -> Any:
+        """An mpmath number; or, if any value is an array or a list, a NumPy array of them."""
+        given = self._bind(values, named)
+        scalars = [symbol for symbol in given if symbol not in self._families]
+        if not any(hasattr(given[s], "__len__") and not isinstance(given[s], str) for s in scalars):
+            return self._evaluate(given).value
+        import numpy
+
+        arrays = [
+            a if isinstance(a := given[s], numpy.ndarray) else numpy.array(a, dtype=object) for s in scalars
+        ]
+        try:
+            grid = numpy.broadcast(*arrays)
+        except ValueError:
+            raise BadInput(
+                f"arrays of shapes {[a.shape for a in arrays]} do not broadcast together"
+            ) from None
+        result = numpy.empty(grid.shape, dtype=object)
+        result.flat = [self._evaluate(given | dict(zip(scalars, point, strict=True))).value for point in grid]
+        return result
+
+    def detailed(self, *values: Any, **named: Any) -> Evaluation:
+        """The value at one point, with how it was found."""
+        return self._evaluate(self._bind(values, named))
+
+    def _bind(self, values: Sequence[Any], named: Mapping[str, Any]) -> dict[Formula, Any]:
+        given = dict(zip(self.symbols, values, strict=False)) | {sympy.Symbol(k): v for k, v in named.items()}
+        if len(values) + len(named) != len(self.symbols) or set(given) != set(self.symbols):
+            raise BadInput(f"one value is needed for each of ({', '.join(s.name for s in self.symbols)})")
+        return given
+
+    def _evaluate(self, given: Mapping[Formula, Any]) -> Evaluation:
+        deadline = self.settings.deadline()
+        args: list[Any] = []
+        inexact = {}
+        for symbol in self.symbols:
+            if symbol in self._families:
+                args.append(_entries(symbol, given[symbol]))
+                continue
+            value = _number(symbol, given[symbol])
+            if not is_exact(value):
+                inexact[symbol] = (
+                    value  # goes into the formula, to be computed at whatever precision is needed
+                )
+            args.append(value if is_exact(value) else ZERO)
+        formula = nodes.substitute(self.formula, inexact) if inexact else self.formula
+        function = _cached(formula, self.symbols) if inexact else self._function
+
+        def vanishes(tick: Callable[[], None]) -> bool:
+            point = {s: nodes.number(x) for s, x in zip(self.symbols, args, strict=True) if is_exact(x)}
+            return is_zero(nodes.substitute(formula, point), tick)
+
+        *earlier, last = self.settings.arithmetics()
+        with LOCK.held:
+            for arithmetic in earlier:
+                try:
+                    return _converged(arithmetic(deadline), function, args, self.settings, vanishes)
+                except NearZero:
+                    raise
+                except OutOfReach:
+                    pass
+            return _converged(last(deadline), function, args, self.settings, vanishes)
+
+
+def _number(symbol: Formula, given: Any) -> Any:
+    """An exact rational, or else a formula without symbols."""
+    if type(given) is int:
+        return fmpq(given)
+    formula = as_formula(given)
+    if formula.free_symbols or isinstance(formula, nodes.Condition) or not isinstance(formula, sympy.Expr):
+        raise BadInput(f"the value of {symbol} must be a number, not {text(formula)}")
+    return formula if (value := literal(formula)) is None else value
+
+
+def _entries(family: Formula, given: Any) -> tuple[Value, ...]:
+    items = given.strip("[]() ").split(",") if isinstance(given, str) else given
+    values = tuple(_number(family, item) for item in items) if hasattr(items, "__iter__") else (None,)
+    if not all(map(is_exact, values)):
+        raise BadInput(f"{family} is indexed, so its value must be a list of rational numbers")
+    return values
+
+
+def _converged(
+    A: Arithmetic,
+    function: Callable[..., Value],
+    args: Sequence[Any],
+    settings: Settings,
+    vanishes: Callable[..., bool],
+) -> Evaluation:
+    bits, digits = settings.bits, settings.digits
+    doubt: OutOfReach = OutOfReach("the cancellation is beyond the highest precision allowed")
+    ties = open_rounds = 0
+    started = time.monotonic()
+    try:
+        for value in rising(A, function, args, bits + 8):
+            if isinstance(value, Infinite):
+                raise Divergent(value.reason)
+            if not isinstance(value, Imprecise) and accuracy(value) >= bits + 8:
+                with A.at(accuracy(value) % (1 << 40) + bits + GUARD):
+                    # A value that lies on a rounding boundary, such as 0.25 to one digit, may be rounded either way.
+                    if (ties := ties + 1) > 2 or decimals.rounds_alike(value, digits):
+                        return _evaluation(A, value, settings)
+            elif isinstance(value, Imprecise) or accuracy(value) <= 0:
+                open_rounds += 1
+                if isinstance(value, Imprecise):
+                    doubt = OutOfReach(f"{value}, at any precision tried")
+                elif open_rounds == 2 and vanishes(A.tick):
+                    return _evaluation(A, ZERO, settings)
+                elif magnitude(value) < -bits:
+                    doubt = NearZero(decimals.power_of_ten_above(value))
+                settled = isinstance(value, Imprecise) or isinstance(doubt, NearZero)
+                if settled and open_rounds > 1 and time.monotonic() - started > _PATIENCE_WITH_ZERO:
+                    break
+            started = time.monotonic()
+    except TimedOut:
+        if not isinstance(doubt, NearZero):
+            raise
+    raise doubt
+
+
+def _evaluation(A: Arithmetic, value: Value, settings: Settings) -> Evaluation:
+    certified = not A.estimated and (A.rigorous or is_exact(value))
+    sign, mantissa, exponent, size = decimals.binary(value, settings.bits + GUARD)
+    raw = (int(sign), int(mantissa), int(exponent), int(size))
+    exact = None if A.estimated else decimals.fraction(value)
+    return Evaluation(
+        decimals.decimal(value, settings.digits), settings.digits, certified, A.name, exact, raw
+    )

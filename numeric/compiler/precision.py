@@ -1,0 +1,82 @@
+"""Running a compiled formula at rising precision until its ball is narrow enough."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from finetti.numeric.arithmetic.base import Arithmetic
+from finetti.numeric.arithmetic.on_arb import ArbArithmetic
+from finetti.numeric.arithmetic.on_mpmath import MpmathArithmetic
+from finetti.numeric.arithmetic.values import Imprecise, Infinite, Value, accuracy
+from finetti.symbolic.errors import BadInput
+
+Backend = Literal["auto", "mpmath", "arb"]
+
+MAX_DIGITS = 100_000
+MAX_BITS = 1 << 21
+GUARD = 40
+
+
+class _Lock:
+    """Precision is global to the process in mpmath and in python-flint, so evaluations take turns."""
+
+    def __init__(self) -> None:
+        self.renew()
+
+    def renew(self) -> None:
+        self.held = threading.RLock()
+
+
+LOCK = _Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=LOCK.renew)  # the thread that held it does not exist in a child
+
+
+@dataclass(frozen=True)
+class Settings:
+    digits: int
+    timeout: float | None
+    backend: Backend
+
+    def __post_init__(self) -> None:
+        if not hasattr(self.digits, "__index__") or not 1 <= self.digits <= MAX_DIGITS:
+            raise BadInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {self.digits!r}")
+        if self.timeout is not None and not 0 < self.timeout <= 10**6:
+            raise BadInput(f"the timeout must be above 0 and at most 10^6 seconds, not {self.timeout!r}")
+        if self.backend not in get_args(Backend):
+            raise BadInput(f"the backend is auto, mpmath or arb, not {self.backend!r}")
+
+    @property
+    def bits(self) -> int:
+        return math.ceil(self.digits * math.log2(10))
+
+    def deadline(self) -> float | None:
+        return None if self.timeout is None else time.monotonic() + self.timeout
+
+    def arithmetics(self) -> tuple[type[Arithmetic], ...]:
+        """The back ends to try, in order."""
+        arb, mpmath = ArbArithmetic, MpmathArithmetic
+        return (arb, mpmath) if self.backend == "auto" else (arb,) if self.backend == "arb" else (mpmath,)
+
+
+def run(A: Arithmetic, function: Callable[..., Value], args: Sequence[Any], prec: int) -> Value:
+    with LOCK.held, A.at(prec):
+        return function(A, *args)
+
+
+def rising(A: Arithmetic, function: Callable[..., Value], args: Sequence[Any], bits: int) -> Iterator[Value]:
+    """Ever better values, each aiming at `bits` right bits. An `Imprecise` is yielded when there is no value."""
+    prec = bits + GUARD
+    while prec <= MAX_BITS:
+        A.tick()
+        try:
+            value = run(A, function, args, prec)
+        except Imprecise as error:
+            value = error
+        yield value
+        known = 0 if isinstance(value, Imprecise | Infinite) else accuracy(value)
+        prec = prec + bits - known + GUARD + prec // 16 if 0 < known < bits else 2 * prec

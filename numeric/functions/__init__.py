@@ -1,0 +1,1 @@
+"""The functions of the formula language, with its conventions, in either arithmetic."""

@@ -1,0 +1,100 @@
+"""pFq: the terminating polynomial if there is one, and else the continuation of the series along the real line."""
+
+from flint import fmpq
+
+from finetti.numeric.arithmetic.base import Arithmetic
+from finetti.numeric.arithmetic.values import (
+    ONE,
+    ZERO,
+    Infinite,
+    Value,
+    is_exact,
+    is_nonpositive_integer,
+    is_zero,
+)
+from finetti.numeric.calculus.body import Body, known
+from finetti.numeric.calculus.extrapolation import euler_sum
+from finetti.numeric.calculus.series import series
+from finetti.numeric.functions.gamma import at_pole, gamma, rf
+from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
+
+
+def hyper(A: Arithmetic, p: int, *args: Value) -> Value:
+    """The first p arguments are the upper parameters, the last is the variable, and the rest are the lower ones."""
+    upper, lower, z = list(args[:p]), list(args[p:-1]), args[-1]
+    degree = min((-a for a in upper if is_nonpositive_integer(a)), default=None)
+    poles = [b for b in lower if at_pole(A, b)]
+    if poles and (degree is None or degree > -max(poles)):
+        raise Undefined(
+            f"hyper has the lower parameter {max(poles)}, and its series does not stop before that"
+        )
+    if is_zero(z):
+        return ONE
+    if degree is not None:
+        return _polynomial(A, upper, lower, z, int(degree.p))
+    for a in [a for a in upper if is_exact(a)]:
+        if twins := [i for i, b in enumerate(lower) if is_zero(a - b)]:
+            del lower[twins[0]], upper[next(i for i, other in enumerate(upper) if other is a)]
+    if len(upper) > len(lower) + 1:
+        raise OutOfReach(f"the series of {len(upper)}F{len(lower)} diverges, and so has no continuation")
+    if len(upper) <= len(lower):
+        return _library_or_series(A, upper, lower, z, True)
+    if not lower:
+        return A.pow(1 - z, -upper[0])
+    return _with_cut(A, upper, lower, z)
+
+
+def _polynomial(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, degree: int) -> Value:
+    A.afford(degree, "a terminating hypergeometric series")
+    total = term = ONE
+    for j in range(degree):
+        A.tick()
+        term = A.tamed(
+            A.div(A.mul(term, z, *(a + j for a in upper)), A.mul(fmpq(j + 1), *(b + j for b in lower)))
+        )
+        total = A.tamed(total + term)
+    return total
+
+
+def _with_cut(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value) -> Value:
+    """The case p = q + 1, whose cut runs from 1 to oo."""
+    excess = A.add(*lower, *map(A.neg, upper))
+    side = A.sign(z - 1)
+    if len(upper) == 2:
+        (a, b), (c,) = upper, lower
+        if is_nonpositive_integer(c - a) or is_nonpositive_integer(c - b):  # Euler's transformation stops
+            return A.mul(A.pow(1 - z, excess), hyper(A, 2, c - a, c - b, c, z))
+    if side > 0:
+        raise NotReal("hyper lies on its branch cut, past 1")
+    if side == 0 and A.sign(excess) <= 0:
+        for a in upper:
+            at_pole(A, a)  # a ball around one would hide a series that stops
+        return Infinite(0, "the series of hyper diverges at 1", False)
+    if len(upper) == 2 and side == 0:
+        return A.div(A.mul(gamma(A, c), gamma(A, excess)), A.mul(gamma(A, c - a), gamma(A, c - b)))
+    # For 3F2 and up near the unit circle, Arb gives NaN and mpmath extrapolates with no control of the error.
+    if len(upper) == 2 or A.sign(fmpq(81, 100) - z * z) > 0 or A.sign(z + fmpq(3, 2)) < 0:
+        return _library_or_series(A, upper, lower, z, A.sign(z + 1) > 0)
+    if side == 0 or A.sign(z + 1) > 0:
+        return series(A, _terms(upper, lower, z), 0)
+    term = _terms(upper, lower, z).f
+    return euler_sum(A, lambda j: term(A, fmpq(j)) * (-1) ** j, lambda: (ZERO, A.constant("pi")), 0)
+
+
+def _library_or_series(
+    A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, converges: bool
+) -> Value:
+    try:
+        return A.primitive("hyper", upper, lower, z)
+    except OutOfReach:
+        if not converges:
+            raise
+    return series(A, _terms(upper, lower, z), 0)
+
+
+def _terms(upper: list[Value], lower: list[Value], z: Value) -> Body:
+    def term(B: Arithmetic, j: Value) -> Value:
+        top = B.mul(B.pow(z, j), *(B.call(rf, a, j) for a in upper))
+        return B.div(top, B.mul(*(B.call(rf, b, j) for b in (ONE, *lower))))
+
+    return Body(term, known(*upper, *lower, z))

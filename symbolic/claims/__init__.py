@@ -1,0 +1,1 @@
+"""Claims, their domains and their verdicts."""

@@ -1,0 +1,100 @@
+"""A claim: two sides as the author wrote them, a relation and a domain."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+import sympy
+
+from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions, domain_for
+from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.parse import parse_statement
+from finetti.symbolic.formula.text import text
+
+
+class Relation(StrEnum):
+    """How the sides of a claim are related. The checker picks its method by this."""
+
+    EQUAL = "="
+    LESS = "<"
+    AT_MOST = "<="
+    GREATER = ">"
+    AT_LEAST = ">="
+
+
+@dataclass(frozen=True, repr=False)
+class Claim:
+    """Immutable, and unchanged by substitution and pickling. Build one with `claim`."""
+
+    lhs: Formula
+    relation: Relation
+    rhs: Formula
+    domain: Domain
+    label: str = ""
+    source: str = ""
+
+    @property
+    def statement(self) -> Formula:
+        return nodes.Compare(self.relation.value, self.lhs, self.rhs)
+
+    def subs(self, values: Mapping[Any, Any]) -> "Claim":
+        """The special case with these values, in the sides and in the domain."""
+        table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
+        lhs, rhs, *conditions = (
+            nodes.substitute(f, table) for f in (self.lhs, self.rhs, *self.domain.conditions)
+        )
+        conditions += [condition for value in values.values() for condition in assumptions(value)]
+        return replace(self, lhs=lhs, rhs=rhs, domain=domain_for((lhs, rhs), conditions))
+
+    def __str__(self) -> str:
+        return text(self.statement)
+
+    def __repr__(self) -> str:
+        return f"Claim({self}{f' given {self.domain}' if self.domain.conditions else ''})"
+
+    def _repr_latex_(self) -> str:
+        from finetti.symbolic.latex.display import notebook_claim
+
+        return notebook_claim(self)
+
+
+def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "") -> Claim:
+    """A claim from text such as `"rf(x, 2) = x*(x + 1)"`, a SymPy relation, or a pair of sides that are equal.
+
+    A pair is the safe way to give SymPy objects, since `sympy.Eq` decides some equations by itself.
+    """
+    conditions = as_conditions(given)
+    if isinstance(statement, Claim):
+        conditions = statement.domain.stated + conditions
+        label, source = label or statement.label, source or statement.source
+        statement = statement.statement
+    if isinstance(statement, tuple | list) and len(statement) == 2:
+        statement = nodes.Compare(
+            "=", *(s if isinstance(s, sympy.Basic) else as_formula(s) for s in statement)
+        )
+    elif isinstance(statement, sympy.logic.boolalg.BooleanAtom):
+        raise BadInput(f"SymPy turned the claim into {statement}; pass its two sides as a pair, (lhs, rhs)")
+    relation = parse_statement(statement) if isinstance(statement, str) else as_formula(statement)
+    if isinstance(relation, nodes.All):
+        raise BadInput("a claim has one relation; check each link of a chain by itself")
+    if not isinstance(relation, nodes.Compare):
+        raise BadInput(f"{text(relation)} claims nothing; write two sides, as in LHS = RHS or LHS <= RHS")
+    if relation.relation == "!=":
+        raise BadInput("a claim relates its sides by =, <, <=, > or >=, not by !=; write factorial(n) for n!")
+    sides = (relation.left, relation.right)
+    domain = domain_for(sides, (*assumptions(statement), *conditions))
+    refuse_mixed_families(*sides, *domain.conditions)
+    return Claim(sides[0], Relation(relation.relation), sides[1], domain, str(label), str(source))
+
+
+def refuse_mixed_families(*formulas: Formula) -> None:
+    """A name is either a symbol or a family."""
+    whole = sympy.Tuple(*formulas)
+    indexed = [node.family for node in nodes.walk(whole) if isinstance(node, nodes.Entry)]
+    for family in set(indexed):
+        if sum(node == family for node in nodes.walk(whole)) > indexed.count(family):
+            raise BadInput(f"{family} is used both with an index and without one; rename one of them")

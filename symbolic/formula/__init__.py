@@ -1,0 +1,1 @@
+"""Formulas as their author wrote them."""

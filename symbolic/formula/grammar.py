@@ -1,0 +1,116 @@
+"""The syntax of the formula language: text to a Lark tree, or a message that names the place."""
+
+import unicodedata
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from finetti.symbolic.errors import BadInput
+
+MAX_LENGTH = 100_000
+MAX_DEPTH = 64
+
+_GRAMMAR = r"""
+start: either (("," | ";") either)*
+?either: both (("|" | "or") both)*
+?both: negation (("&" | "and") negation)*
+?negation: ("~" | "not") negation -> negated
+         | relation
+?relation: sum (RELATION sum)*
+         | sum "in" NAME -> member
+?sum: SIGN? term (SIGN term)*
+?term: power (SCALE factor)*
+?factor: SIGN factor -> sum
+       | power
+?power: atom (_POWER factor)?
+?atom: NUMBER -> number
+     | NAME -> name
+     | SIDE -> side
+     | NAME "(" _items? ")" -> call
+     | NAME "[" either "]" -> entry
+     | "(" either ")"
+     | "(" (either "," _items?)? ")" -> group
+     | "[" _items? "]" -> group
+_items: either ("," either)* ","?
+
+RELATION: "<=" | ">=" | "==" | "!=" | "=" | "<" | ">"
+SIGN: "+" | "-"
+_POWER.2: "**" | "^"
+SCALE: "*" | "/"
+SIDE: /(dir\s*=\s*)?('(\+-|\+|-)'|"(\+-|\+|-)")/
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+NAME: /(?!dir\s*=\s*['"])[A-Za-zΑ-Ωα-ωϑϕϵµ][A-Za-z0-9_]*/
+%ignore /[\s\ufeff\u200b]+/
+"""
+
+# What a formula pasted from a PDF or a word processor holds in place of ASCII.
+_PASTED = str.maketrans(
+    {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/"}
+    | {"≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo", "∈": " in "}
+)
+
+_ADVICE = {
+    "!": "write factorial(n) for n!",
+    "\\": "this looks like LaTeX; write SymPy's names, as in gamma(x)/2",
+    "{": "group with round brackets",
+    "|": "write Abs(x) for an absolute value",
+}
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
+
+
+class Source:
+    """A piece of text with its tree, able to say where something went wrong."""
+
+    def __init__(self, written: str) -> None:
+        if len(written) > MAX_LENGTH:
+            raise BadInput(f"the formula has {len(written)} characters; the limit is {MAX_LENGTH}")
+        self.text = written.translate(_PASTED)
+        if not self.text.strip():
+            raise BadInput("the formula is empty")
+        try:
+            self.tree: Tree[Token] = _parser().parse(self.text)
+        except UnexpectedCharacters as error:
+            raise self._unexpected(error.char, error.pos_in_stream or 0) from None
+        except UnexpectedToken as error:
+            raise self._misplaced(error.token) from None
+        level = [self.tree]
+        for _ in range(MAX_DEPTH + 1):
+            level = [child for tree in level for child in tree.children if isinstance(child, Tree)]
+        if level:
+            raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
+
+    def error(self, message: str, position: int) -> BadInput:
+        start = max(0, position - 40)
+        excerpt = "".join(c if c.isprintable() else " " for c in self.text[start : position + 30])
+        return BadInput(f"{message} (column {position + 1})\n  {excerpt}\n  {' ' * (position - start)}^")
+
+    def _unexpected(self, found: str, position: int) -> BadInput:
+        advice = f"; {_ADVICE[found]}" if found in _ADVICE else ""
+        return self.error(f"unexpected {found!r}{advice}", position)
+
+    def _misplaced(self, token: Token) -> BadInput:
+        if token.type == "$END":
+            unclosed = self.text.count("(") + self.text.count("[") > self.text.count(")") + self.text.count(
+                "]"
+            )
+            message = "a bracket is not closed" if unclosed else "the formula ends too early"
+            return self.error(message, len(self.text))
+        position = token.start_pos or 0
+        if token.type in ("NAME", "NUMBER", "LPAR"):
+            return self.error(
+                f"an operator is missing before {str(token)!r}; write * for a product", position
+            )
+        return self._unexpected(str(token), position)
+
+
+def spelled(name: str) -> str:
+    """A name with its Greek initial written out: `α1` is `alpha1`."""
+    if name.isascii():
+        return name
+    description = unicodedata.name(unicodedata.normalize("NFKC", name[0]))
+    letter = description.split()[-1].lower().replace("lamda", "lambda")
+    return (letter.title() if "CAPITAL" in description else letter) + name[1:]

@@ -1,0 +1,213 @@
+"""Text to formulas and conditions. Nothing that is read is ever executed."""
+
+from itertools import pairwise
+from typing import Any
+
+import sympy
+from lark import Token, Tree
+
+from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.functions import checked_name
+from finetti.symbolic.formula.grammar import MAX_DEPTH, Source, spelled
+from finetti.symbolic.formula.nodes import Formula
+
+MAX_DECIMAL_EXPONENT = 100_000
+CONSTANTS = {"pi": sympy.pi, "oo": sympy.oo, "EulerGamma": sympy.EulerGamma}
+_RANGED = {"Sum": nodes.Sum, "Product": nodes.Product, "Integral": nodes.Integral}
+_RELATIONS = {"Eq": "=", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
+_CONNECTIVES = {"both": nodes.All, "And": nodes.All, "either": nodes.Some, "Or": nodes.Some}
+
+
+def parse_formula(written: str) -> Formula:
+    reader = _Reader(written)
+    return within_depth(reader.value(reader.single()))
+
+
+def parse_statement(written: str) -> Formula:
+    """A formula, or a relation between formulas."""
+    reader = _Reader(written)
+    tree = reader.single()
+    is_relation = tree.data == "relation" or (tree.data == "call" and tree.children[0] in _RELATIONS)
+    return within_depth(reader.condition(tree) if is_relation else reader.value(tree))
+
+
+def parse_conditions(written: str) -> list[Formula]:
+    """Conditions separated by commas or semicolons."""
+    reader = _Reader(written)
+    return [within_depth(reader.condition(tree)) for tree in reader.source.tree.children]
+
+
+def within_depth(formula: Formula) -> Formula:
+    level = [formula]
+    for _ in range(MAX_DEPTH + 1):
+        level = list({id(arg): arg for node in level for arg in node.args}.values())
+    if level:
+        raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
+    return formula
+
+
+class _Reader:
+    def __init__(self, written: str) -> None:
+        self.source = Source(written)
+
+    def error(self, message: str, tree: Any) -> BadInput:
+        position = tree.start_pos if isinstance(tree, Token) else getattr(tree.meta, "start_pos", 0)
+        return self.source.error(message, position or 0)
+
+    def single(self) -> Any:
+        first, *others = self.source.tree.children
+        if others:
+            advice = "a decimal takes a point, and conditions are given apart from the formula"
+            raise self.error(f"one formula was expected, but a second starts here; {advice}", others[0])
+        return first
+
+    def value(self, tree: Any) -> Formula:
+        parts = tree.children
+        match tree.data:
+            case "number":
+                return self.number(parts[0])
+            case "name":
+                name = spelled(str(parts[0]))
+                return CONSTANTS[name] if name in CONSTANTS else sympy.Symbol(name)
+            case "entry":
+                return nodes.Entry(self.symbol(Tree("name", parts[:1], tree.meta)), self.value(parts[1]))
+            case "sum":
+                return self.sum(parts)
+            case "term":
+                return self.term(parts)
+            case "power":
+                return nodes.Power(self.value(parts[0]), self.value(parts[1]))
+            case "call":
+                return self.call(spelled(str(parts[0])), parts[1:], tree)
+            case "group":
+                raise self.error("a list stands where a value is needed; group with round brackets", tree)
+        raise self.error("a relation or condition stands where a value is needed", tree)
+
+    def number(self, token: Token) -> Formula:
+        if token.isdigit():
+            return nodes.integer(str(token))
+        exponent = token.lower().partition("e")[2]
+        if len(exponent) > 12 or abs(int(exponent or 0)) > MAX_DECIMAL_EXPONENT:
+            raise self.error(f"a decimal's exponent is limited to {MAX_DECIMAL_EXPONENT}", token)
+        return nodes.Decimal(str(token))
+
+    def sum(self, parts: list[Any]) -> Formula:
+        terms = [
+            nodes.Minus(self.value(part)) if before == "-" else self.value(part)
+            for before, part in pairwise([None, *parts])
+            if not isinstance(part, Token)
+        ]
+        return nodes.Plus(*terms) if len(terms) > 1 else terms[0]
+
+    def term(self, parts: list[Any]) -> Formula:
+        def joined() -> Formula:
+            return nodes.Times(*factors) if len(factors) > 1 else factors[0]
+
+        factors = [self.value(parts[0])]
+        for operator, part in zip(parts[1::2], parts[2::2], strict=True):
+            if operator == "*":
+                factors.append(self.value(part))
+            else:
+                factors = [nodes.Over(joined(), self.value(part))]
+        return joined()
+
+    def symbol(self, tree: Any) -> Formula:
+        symbol = self.value(tree) if tree.data == "name" else None
+        if symbol is None or not symbol.is_Symbol:
+            raise self.error("the name of a variable is needed here", tree)
+        return symbol
+
+    def group(self, tree: Any, size: int | None, shape: str) -> list[Any]:
+        if tree.data != "group" or size not in (None, len(tree.children)):
+            raise self.error(f"expected {shape}", tree)
+        return list(tree.children)
+
+    def call(self, name: str, parts: list[Any], tree: Any) -> Formula:
+        if name in _RANGED:
+            return self.ranged(name, parts, tree)
+        match name, parts:
+            case "Limit", [body, variable, point, *sides] if len(sides) < 2:
+                if sides and sides[0].data != "side":
+                    raise self.error("the side of a limit is '+', '-' or '+-'", sides[0])
+                side = "".join(c for c in sides[0].children[0] if c in "+-") if sides else "+"
+                return nodes.Limit(self.value(body), self.symbol(variable), self.value(point), side)
+            case "Derivative", [body, _, *_]:
+                return self.derivative(self.value(body), parts[1:])
+            case "Subs", [body, variable, point]:
+                return nodes.substitute(self.value(body), {self.symbol(variable): self.value(point)})
+            case "Piecewise", [_, *_]:
+                pairs = (self.group(part, 2, "(value, condition)") for part in parts)
+                return nodes.Cases(*((self.value(value), self.condition(test)) for value, test in pairs))
+            case "Rational", [numerator, denominator]:
+                return nodes.Over(self.value(numerator), self.value(denominator))
+            case "hyper", [upper, lower, argument]:
+                lists = (
+                    self.group(part, None, "a list, as in hyper([a, b], [c], x)") for part in (upper, lower)
+                )
+                return nodes.Call(
+                    name, *([self.value(p) for p in row] for row in lists), self.value(argument)
+                )
+        usage = {
+            "Limit": "Limit(f, x, point)",
+            "Derivative": "Derivative(f, x) or Derivative(f, x, order)",
+            "Subs": "Subs(f, x, point)",
+            "Piecewise": "Piecewise((value, condition), ...)",
+            "Rational": "Rational(p, q)",
+        }
+        if name in usage:
+            raise self.error(f"expected {usage[name]}", tree)
+        try:
+            name = checked_name(name, len(parts))
+        except BadInput as error:
+            raise self.error(str(error), tree) from None
+        return nodes.Call(name, *map(self.value, parts))
+
+    def ranged(self, name: str, parts: list[Any], tree: Any) -> Formula:
+        if len(parts) < 2:
+            raise self.error(f"expected {name}(f, (variable, lower, upper))", tree)
+        body = self.value(parts[0])
+        for part in parts[1:]:  # the innermost range comes first, as in SymPy
+            variable, lower, upper = self.group(part, 3, "(variable, lower, upper)")
+            body = _RANGED[name](body, self.symbol(variable), self.value(lower), self.value(upper))
+        return body
+
+    def derivative(self, body: Formula, parts: list[Any]) -> Formula:
+        while parts:
+            first, *parts = parts
+            order = sympy.S.One
+            if first.data == "group":
+                first, count = self.group(first, 2, "(variable, order)")
+                order = self.value(count)
+            elif parts and parts[0].data == "number":
+                order = self.value(parts.pop(0))
+            variable = self.symbol(first)
+            body = nodes.Derivative(body, variable, order, variable)
+        return body
+
+    def condition(self, tree: Any) -> Formula:
+        kind, parts = tree.data, tree.children
+        if kind in ("call", "name"):
+            kind, parts = str(parts[0]), parts[1:]
+            if kind in ("True", "False") and not parts:
+                return nodes.All() if kind == "True" else nodes.Some()
+            if kind in _RELATIONS and len(parts) == 2:
+                return nodes.Compare(_RELATIONS[kind], *map(self.value, parts))
+        elif kind == "relation":
+            sides = pairwise(map(self.value, parts[::2]))
+            links = [
+                nodes.Compare(relation.replace("==", "="), left, right)
+                for relation, (left, right) in zip(parts[1::2], sides, strict=True)
+            ]
+            return nodes.All(*links) if len(links) > 1 else links[0]
+        elif kind == "member":
+            if parts[1] not in nodes.SETS:
+                raise self.error(
+                    f"the sets are {', '.join(nodes.SETS)}; {parts[1]} is none of them", parts[1]
+                )
+            return nodes.Member(self.value(parts[0]), str(parts[1]))
+        if kind in _CONNECTIVES and parts:
+            return _CONNECTIVES[kind](*map(self.condition, parts))
+        if kind in ("negated", "Not") and len(parts) == 1:
+            return nodes.Not(self.condition(parts[0]))
+        raise self.error("a condition is needed here, such as x > 0 or n in Naturals", tree)

@@ -1,0 +1,1 @@
+"""Exchangeable random partitions."""

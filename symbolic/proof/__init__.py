@@ -1,0 +1,1 @@
+"""Proofs: an untrusted search, and the checker of what it finds."""

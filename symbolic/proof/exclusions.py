@@ -1,0 +1,103 @@
+"""Where a side of a proved claim may have no value: its zero denominators and its poles."""
+
+from collections.abc import Callable, Iterator
+
+import sympy
+
+from finetti.symbolic.claims.claim import Claim
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.proof.facts import Split
+from finetti.symbolic.proof.normal_form import NormalForm, unfolded
+from finetti.symbolic.proof.ratio import Stuck
+from finetti.symbolic.proof.terms import NoValue
+
+
+def exclusions(claim: Claim, tick: Callable[[], None]) -> tuple[Formula, ...]:
+    """Conditions that cover every such point of the domain. Those that the domain rules out are left off."""
+    finder = _Finder(NormalForm([claim.lhs, claim.rhs], claim.domain, False, tick))
+    return tuple(dict.fromkeys((*finder.undefined(claim.lhs), *finder.undefined(claim.rhs))))
+
+
+class _Finder:
+    def __init__(self, facts: NormalForm) -> None:
+        self.facts = facts
+
+    def _always(self, signs: set[int], *formulas: Formula) -> bool:
+        facts = self.facts
+        try:
+            for formula in formulas:
+                single = facts.of(formula).single
+                if not single or not facts.region.signs(single[0]) <= signs:
+                    return False
+                if any(a.kind == "gamma" or facts.region.signs(a.argument) != {1} for a, _ in single[1]):
+                    return False
+        except (Stuck, Split, NoValue):
+            return False
+        return True
+
+    def _pole(self, z: Formula) -> Iterator[Formula]:
+        try:
+            safe = self.facts.never_pole(self.facts.rational(z))
+        except (Stuck, Split, NoValue):
+            safe = False
+        if not safe:
+            yield nodes.All(nodes.Member(z, "Integers"), nodes.Compare("<=", z, 0))
+
+    def _within(self, node: Formula, find: Callable[[Formula], Iterator[Formula]]) -> Iterator[Formula]:
+        try:
+            with self.facts.inside(node) as (body, i):
+                found = [nodes.substitute(c, {self.facts.symbols[i]: node.variable}) for c in find(body)]
+        except Stuck:
+            found = list(find(node.body))
+        ends = nodes.All(
+            nodes.Compare("<=", node.lower, node.variable), nodes.Compare("<=", node.variable, node.upper)
+        )
+        return (nodes.All(c, ends) if node.variable in c.free_symbols else c for c in found)
+
+    def undefined(self, node: Formula, inverted: bool = False) -> Iterator[Formula]:
+        node = unfolded(node)
+        if isinstance(node, nodes.Sum | nodes.Product):
+            yield from self._within(node, self.undefined)
+            return
+        below: dict[int, bool] = {}
+        if isinstance(node, nodes.Times):
+            below = dict.fromkeys(range(len(node.args)), inverted)
+        elif isinstance(node, nodes.Over):
+            below = {1: True}
+            yield from self._zero(node.denominator)
+        elif isinstance(node, nodes.Power):
+            below = {0: inverted and node.exponent.is_Integer}
+            if not self._always({0, 1}, node.exponent):
+                yield from self._zero(node.base)
+        elif isinstance(node, nodes.Call) and node.name == "gamma" and not inverted:
+            yield from self._pole(node.operands[0])
+        elif (
+            isinstance(node, nodes.Call) and node.name == "rf" and not self._always({0, 1}, node.operands[1])
+        ):
+            x, k = node.operands
+            yield from (nodes.All(nodes.Compare("<", k, 0), *c.args) for c in self._pole(nodes.Plus(x, k)))
+        for position, arg in enumerate(node.args):
+            yield from self.undefined(arg, below.get(position, False))
+
+    def _zero(self, node: Formula) -> Iterator[Formula]:
+        written, node = node, unfolded(node)
+        if isinstance(node, nodes.Times | nodes.Minus | nodes.Over | nodes.Power):
+            for part in node.args if isinstance(node, nodes.Times) else node.args[:1]:
+                yield from self._zero(part)
+            if isinstance(node, nodes.Over):  # dividing by gamma at a pole gives 0
+                yield from self.undefined(node.denominator)
+        elif isinstance(node, nodes.Product):
+            yield from self._within(node, self._zero)
+        elif not self._nonzero(node):
+            yield nodes.Compare("=", written, sympy.S.Zero)
+
+    def _nonzero(self, node: Formula) -> bool:
+        if isinstance(node, nodes.Call):
+            x, k = node.operands[0], node.operands[-1]
+            if node.name in ("gamma", "exp") or (node.name == "rf" and self._always({1}, x)):
+                return True
+            if node.name == "binomial":
+                return self._always({1}, nodes.Plus(k, 1), nodes.Plus(x, nodes.Minus(k), 1))
+        positive_terms = isinstance(node, nodes.Plus) and self._always({1}, *node.args)
+        return positive_terms or self._always({-1, 1}, node)

@@ -1,0 +1,142 @@
+"""Quotients of sums of terms. A term is a rational function times powers of atoms, none of which is 0.
+
+Only the laws of exponents are used, so a quotient whose numerator has no terms is 0 whatever the atoms are.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from finetti.symbolic.proof.ratio import Ratio, Stuck
+
+_MAX_TERMS = 5000
+
+
+class Atom(NamedTuple):
+    """gamma(argument); or the argument itself as a base, where (-1)^x means exp(i pi x); or e."""
+
+    kind: Literal["gamma", "base", "e"]
+    argument: Ratio
+
+
+Powers: TypeAlias = frozenset[tuple[Atom, Ratio]]
+Terms: TypeAlias = dict[Powers, Ratio]
+
+
+class NoValue(Exception):
+    """A side has no value anywhere in this case."""
+
+
+@dataclass(frozen=True)
+class Algebra:
+    one: Ratio
+    integers: set[int]  # the generators that take integer values only
+
+    def term(self, coefficient: Ratio, powers: Mapping[Atom, Ratio]) -> Terms:
+        """Whole powers of a base go into the coefficient, so that equal terms look alike."""
+        kept = {}
+        for atom, exponent in powers.items():
+            if atom.kind == "base":
+                whole = exponent.offset.floor()
+                sign = atom.argument == -1
+                coefficient *= atom.argument ** int(whole % 2 if sign else whole)
+                exponent = self._without_even_part(exponent - whole) if sign else exponent - whole
+            if exponent:
+                kept[atom] = exponent
+        return {frozenset(kept.items()): coefficient} if coefficient else {}
+
+    def _without_even_part(self, exponent: Ratio) -> Ratio:
+        ring = exponent.top.context()
+        whole = exponent.top // exponent.bottom
+        even = {
+            monomial: 2 * (c / 2).floor()
+            for monomial, c in whole.terms()
+            if any(monomial) and all(i in self.integers for i, power in enumerate(monomial) if power)
+        }
+        return exponent - Ratio(ring.from_dict(even))
+
+    def add(self, *sums: Terms) -> Terms:
+        total: Terms = {}
+        for terms in sums:
+            for powers, coefficient in terms.items():
+                total[powers] = total[powers] + coefficient if powers in total else coefficient
+        return {powers: coefficient for powers, coefficient in total.items() if coefficient}
+
+    def multiply(self, first: Terms, second: Terms) -> Terms:
+        if len(first) * len(second) > _MAX_TERMS:
+            raise Stuck("there are too many terms")
+        products = []
+        for powers, coefficient in first.items():
+            for other_powers, other in second.items():
+                merged = dict(powers)
+                for atom, exponent in other_powers:
+                    merged[atom] = merged[atom] + exponent if atom in merged else exponent
+                products.append(self.term(coefficient * other, merged))
+        return self.add(*products)
+
+    def form(self, coefficient: Ratio | int, powers: Mapping[Atom, Ratio] | None = None) -> "Form":
+        return Form(self, self.term(self.one * coefficient, powers or {}), {frozenset(): self.one})
+
+
+@dataclass(frozen=True)
+class Form:
+    algebra: Algebra
+    top: Terms
+    bottom: Terms
+
+    def __bool__(self) -> bool:
+        return bool(self.top)
+
+    def __add__(self, other: "Form") -> "Form":
+        a = self.algebra
+        if self.bottom == other.bottom:
+            return Form(a, a.add(self.top, other.top), self.bottom)
+        top = a.add(a.multiply(self.top, other.bottom), a.multiply(other.top, self.bottom))
+        return Form(a, top, a.multiply(self.bottom, other.bottom))
+
+    def __neg__(self) -> "Form":
+        return Form(self.algebra, {powers: -c for powers, c in self.top.items()}, self.bottom)
+
+    def __sub__(self, other: "Form") -> "Form":
+        return self + -other
+
+    def __mul__(self, other: "Form") -> "Form":
+        a = self.algebra
+        return Form(a, a.multiply(self.top, other.top), a.multiply(self.bottom, other.bottom))
+
+    def __truediv__(self, other: "Form") -> "Form":
+        return self * other**-1
+
+    def __pow__(self, exponent: int) -> "Form":
+        a = self.algebra
+        if exponent < 0 and not self:
+            raise NoValue
+        if len(self.top) == 1:
+            [(powers, coefficient)] = self.top.items()
+            above = a.form(coefficient**exponent, {atom: power * exponent for atom, power in powers})
+            return (
+                above
+                if self.bottom == above.bottom
+                else above * Form(a, self.bottom, above.bottom) ** -exponent
+            )
+        if exponent < 0:
+            return (
+                Form(a, self.bottom, self.top) ** -exponent
+                if exponent < -1
+                else Form(a, self.bottom, self.top)
+            )
+        if exponent < 2:
+            return self if exponent else a.form(1)
+        root = self ** (exponent // 2)
+        return root * root * self ** (exponent % 2)
+
+    @property
+    def single(self) -> tuple[Ratio, Powers] | None:
+        """The coefficient and the powers, if this is one term."""
+        if len(self.top) > 1 or self.bottom != {frozenset(): self.algebra.one}:
+            return None
+        return next(((c, powers) for powers, c in self.top.items()), (self.algebra.one * 0, frozenset()))
+
+    @property
+    def key(self) -> tuple[frozenset[tuple[Powers, Ratio]], ...]:
+        return frozenset(self.top.items()), frozenset(self.bottom.items())
