@@ -220,6 +220,9 @@ class Arithmetic(ABC):
                 return base ** int(exponent)
         base = self.ball(base)
         if not base.abs_lower() > 0:  # Arb's own power is NaN on a ball around 0
+            if exponent >= 1 << 30:
+                bound = self.pow(base.abs_upper(), fmpq(exponent)) if not base.is_zero() else ZERO
+                return self.plus_minus(ZERO, bound)
             root = self._integer_power(base, exponent // 2)
             return self.mul(root, root, base if exponent % 2 else ONE)
         if exponent < 1 << 30:

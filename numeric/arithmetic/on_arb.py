@@ -45,16 +45,7 @@ class ArbArithmetic(Arithmetic):
             return arb.pi() if name == "pi" else arb.const_euler()
         flat = [x for arg in args for x in (arg if isinstance(arg, list) else [arg])]
         if not all(map(is_exact, flat)):
-            value = self._special(name, args)
-            if (
-                name == "hyper"
-                and not value.is_finite()
-                and min(map(accuracy, flat)) > max(self.prec // 2, 60)
-            ):
-                raise OutOfReach(
-                    "Arb cannot evaluate hyper at these arguments"
-                )  # as when c - a - b is nearly whole
-            return _finite(value)
+            return _finite(self._special(name, args))
         # Arb spends precision on cancellation and on large arguments. At exact ones it can simply be given more.
         prec = self.prec + 24 + max(0, *map(magnitude, flat))
         for _ in range(5):
@@ -80,7 +71,7 @@ class ArbArithmetic(Arithmetic):
                 (a, b), (c,) = upper, lower
                 flags = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
                 blurred = any(not is_exact(x) and x.contains_integer() for x in flags.values())
-                if blurred and not abs(z) < 0.7:  # Arb's transformations then divide by a ball around 0, slowly
+                if blurred and not abs(z) * 10 < 7:  # Arb's transformations then divide by a ball around 0, slowly
                     raise OutOfReach("Arb cannot evaluate hyper with parameters that nearly differ by an integer")
                 integral = {flag: is_integer(difference) for flag, difference in flags.items()}
                 return self.ball(z).hypgeom_2f1(*map(self.ball, (a, b, c)), **integral)

@@ -144,6 +144,8 @@ def levin_sidi(A: Arithmetic, term: Term, start: int, order: int) -> Ball:
             pivots.append(row)
             estimates.append(row[-1] / row[-2])
             spread = sum(abs(estimates[-1] - other) for other in estimates[-2 * order - 2 :])
+            if r == size // 3 and spread > abs(estimates[-1]) * gmpy2.exp2(-bits // 12):
+                break  # the model does not fit
             if r > 2 * order + 2 and spread < abs(estimates[-1]) * gmpy2.exp2(-bits):
                 return A.plus_minus(exact(estimates[-1]), 16 * exact(spread) + two_to(-bits)) * unit
     raise OutOfReach("the series converges too slowly, and no extrapolation fits its terms")

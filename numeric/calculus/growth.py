@@ -6,6 +6,7 @@ are a u 2^i. A pattern that fits neither is not judged.
 
 from collections.abc import Callable
 from enum import Enum
+from functools import partial
 from itertools import pairwise
 
 from finetti.numeric.arithmetic.base import Arithmetic
@@ -29,12 +30,14 @@ class Growth(Enum):
 def growth(A: Arithmetic, g: Callable[[int], Value], start: int, scale: Scale) -> tuple[Growth, int]:
     """The growth of |g(u)| from u = `start` on, and the sign of g (0 if it varies)."""
     u = max(start, min(scale.bits, MAX_SCALE) + 8, 64) * (3 if A.second_opinion else 2) // 2
+    verdict, sign = _from(A, g, u, scale)
+    return _from(A, g, 4 * u, scale) if verdict is Growth.UNKNOWN and u < 1024 else (verdict, sign)
+
+
+def _from(A: Arithmetic, g: Callable[[int], Value], u: int, scale: Scale) -> tuple[Growth, int]:
     finest = 12 + 2 * scale.height
     try:
-        values = [
-            A.accurately(lambda v=u << i: g(v), 128 + 2 * finest, 1000 + 64 * u + 8 * finest)
-            for i in range(5)
-        ]  # type: ignore[misc]
+        values = [A.accurately(partial(g, u << i), 128 + 2 * finest, 1000 + 64 * u + 8 * finest) for i in range(5)]
         if any(isinstance(value, Infinite) for value in values):
             return Growth.UNKNOWN, 0
         signs = {A.sign(value) for value in values}

@@ -157,13 +157,19 @@ class _Range:
         if length.height_bits() > 2 * A.prec:
             with A.at(2 * A.prec):
                 length = midpoint(A.ball(length))
-        if double_exponential.between(left, right, length):
-            return
-        # The halves meet at a short rational, and not where the second opinion has them meet.
-        grain = two_to(magnitude(length) - 12)
-        half = (length * fmpq(29 if A.second_opinion else 33, 64) / grain).floor() * grain
-        left.inward(half)
-        right.inward(length - half)
+
+        def from_the_ends() -> None:
+            if not double_exponential.between(left, right, length):
+                # The halves meet at a short rational, and not where the second opinion has them meet.
+                grain = two_to(magnitude(length) - 12)
+                half = (length * fmpq(29 if A.second_opinion else 33, 64) / grain).floor() * grain
+                left.inward(half)
+                right.inward(length - half)
+
+        if left.marks_within(length / 64, length * 63 / 64):
+            left.across(length, from_the_ends, right)
+        else:
+            from_the_ends()
 
     def _to_infinity(self, lower: End, depth: int) -> None:
         A = self.A

@@ -74,7 +74,9 @@ def _at_infinity(A: Arithmetic, body: Body, scale: Scale) -> Value:
                 and abs(current) < two_to(-bits) * abs(older)
             ):
                 return _agreed(A, A.ball(0), abs(before), value, u)
-            if shrinking and accuracy(current) <= 0:
+            if accuracy(current) <= 0:
+                if not abs(current) + abs(before) < two_to(-bits):
+                    break
                 return _agreed(A, current, change + abs(before), value, u)
             if not judged and not shrinking and not _winds(A, body, u):
                 judged = True

@@ -118,11 +118,18 @@ class Ray:
         if any(mark * 64 < length for mark in self.marks):
             self.to_the_limit(length, -1)
         else:
-            # At offset 0 the limit is taken, so a singularity shows as a misfit between two rules.
-            tiny = length * two_to(-self.quadrature.bits - 16)
-            panel = Panel(lambda offset, enough: self.sample(max(offset, tiny), enough), ZERO, length)
-            panel.instead = lambda: self.to_the_limit(length, -1)
-            self.quadrature.add(panel)
+            self.across(length, lambda: self.to_the_limit(length, -1))
+
+    def across(self, length: Exact, instead: Callable[[], None], opposite: "Ray | None" = None) -> None:
+        """One plain panel. At an end the limit is taken, so a singularity shows as a misfit and leads to `instead`."""
+        tiny = length * two_to(-self.quadrature.bits - 16)
+
+        def sample(offset: Exact, enough: Ball) -> Value:
+            if opposite and 2 * offset > length:
+                return opposite.sample(max(length - offset, tiny), enough)
+            return self.sample(max(offset, tiny), enough)
+
+        self.quadrature.add(Panel(sample, ZERO, length, instead))
 
     def to_the_limit(self, origin: Exact, way: int) -> None:
         """The offsets from `origin` down to 0 (`way` -1) or up to infinity (`way` 1), in panels that double."""

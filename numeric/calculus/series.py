@@ -125,7 +125,7 @@ def series(A: Arithmetic, body: Body, low: int) -> Value:
             (int(x.p) for x in (*survey.cuts, *survey.marks) if stop is None or x < stop), default=low
         )
         first = max(horizon + (horizon - low), 0) + 32
-        if stop is None or stop - first > 8 * A.prec:
+        if stop is None or stop - first > (8 * A.prec if survey.complete else 4 * A.direct_terms):
             try:
                 if survey.rough:
                     raise OutOfReach("the series converges slowly, and its terms are not smooth")

@@ -120,7 +120,7 @@ def _unrefuted(
         return Result(claim, Verdict.UNDECIDED, "", doubt, points=points, digits=hunt.digits)
     if certificate:
         splits = ", ".join(dict.fromkeys(map(text, certificate.splits)))
-        method = "normal form" + (f", by cases on the sign of {splits}" if splits else "")
+        method = ("normal form" if claim.relation == "=" else "sign of the normal form") + (f", by cases on the sign of {splits}" if splits else "")
         return Result(
             claim, Verdict.PROVED, method, "", None, None, points, hunt.digits, excluded, certificate
         )

@@ -15,6 +15,7 @@ from finetti.numeric.arithmetic.values import (
 from finetti.numeric.calculus.body import Body, known
 from finetti.numeric.calculus.extrapolation import euler_sum
 from finetti.numeric.calculus.series import series
+from finetti.numeric.calculus.sums import finite_sum
 from finetti.numeric.functions.gamma import at_pole, gamma, rf
 from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
 
@@ -45,7 +46,8 @@ def hyper(A: Arithmetic, p: int, *args: Value) -> Value:
 
 
 def _polynomial(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, degree: int) -> Value:
-    A.afford(degree, "a terminating hypergeometric series")
+    if degree > 5000:
+        return finite_sum(A, _terms(upper, lower, z), 0, degree)
     total = term = ONE
     for j in range(degree):
         A.tick()
@@ -62,7 +64,8 @@ def _with_cut(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value) -
     side = A.sign(z - 1)
     if len(upper) == 2:
         (a, b), (c,) = upper, lower
-        if is_nonpositive_integer(c - a) or is_nonpositive_integer(c - b):  # Euler's transformation stops
+        if any(is_nonpositive_integer(x) and (side > 0 or x > -64) for x in (c - a, c - b)):
+            # After Euler's transformation the series stops.
             return A.mul(A.pow(1 - z, excess), hyper(A, 2, c - a, c - b, c, z))
     if side > 0:
         raise NotReal("hyper lies on its branch cut, past 1")
@@ -87,8 +90,11 @@ def _library_or_series(
     try:
         return A.primitive("hyper", upper, lower, z)
     except OutOfReach:
-        if not converges:
+        if not converges and len(upper) > 2:
             raise
+    if not converges:  # Pfaff's transformation brings the argument between 0 and 1
+        (a, b), (c,) = upper, lower
+        return A.mul(A.pow(1 - z, -a), hyper(A, 2, a, c - b, c, z / (z - 1)))
     return series(A, _terms(upper, lower, z), 0)
 
 

@@ -57,9 +57,9 @@ class Claim:
         return f"Claim({self}{f' given {self.domain}' if self.domain.conditions else ''})"
 
     def _repr_latex_(self) -> str:
-        from finetti.symbolic.latex.display import notebook_claim
+        from finetti.symbolic.latex.display import Typesetter
 
-        return notebook_claim(self)
+        return f"$\\displaystyle {Typesetter().claim(self)}$"
 
 
 def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "") -> Claim:

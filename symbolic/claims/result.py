@@ -88,9 +88,10 @@ class Result:
     __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
-        from finetti.symbolic.latex.display import notebook_result
+        from finetti.symbolic.latex.display import Typesetter
+        from finetti.symbolic.latex.markdown import Markdown
 
-        return notebook_result(self)
+        return Markdown(Typesetter()).result(self)
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,7 @@ class CheckedDerivation:
         return tuple(step.result for step in self.checked)
 
     def _repr_markdown_(self) -> str:
-        from finetti.symbolic.latex.display import notebook_derivation
+        from finetti.symbolic.latex.display import Typesetter
+        from finetti.symbolic.latex.markdown import markdown_document
 
-        return notebook_derivation(self)
+        return markdown_document([self], Typesetter())

@@ -12,7 +12,7 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.facts import Split
 from finetti.symbolic.proof.normal_form import NormalForm
-from finetti.symbolic.proof.ratio import Stuck
+from finetti.symbolic.proof.ratio import Ratio, Stuck
 from finetti.symbolic.proof.terms import NoValue
 
 
@@ -96,9 +96,10 @@ class Goal:
             return self.thin
         except Stuck:
             return False
-        if form and not (form.single and not form.single[1] and form.single[0].constant is not None):
+        ratio = form.single[0] if form.single and not form.single[1] else None
+        if ratio is None or facts.has_unknown(ratio) or 0 in facts.region.signs(Ratio(ratio.bottom)):
             return False
-        return facts.sign(facts.ratio(form)) in nodes.RELATIONS[self.relation]
+        return facts.region.signs(ratio) <= nodes.RELATIONS[self.relation]
 
 
 def is_empty(domain: Domain, tick: Callable[[], None]) -> bool:

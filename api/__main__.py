@@ -1,0 +1,5 @@
+"""`python -m finetti`."""
+
+from finetti.cli import main
+
+main()

@@ -1,1 +1,0 @@
-"""Documents that hold checked claims."""

@@ -1,0 +1,1 @@
+"""Random partitions, where numbers are needed."""

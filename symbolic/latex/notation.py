@@ -1,0 +1,89 @@
+"""How functions and symbols are written, and how a user changes that."""
+
+import re
+from collections.abc import Mapping
+
+from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula.functions import ALIASES, ARITY
+from finetti.symbolic.latex.escape import GREEK, greek_name, tex_text
+
+# Functions that are written like \sin x, and squared like \sin^2 x.
+OPERATORS = {
+    **{name: "\\" + name for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")},
+    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"},
+    **{name: rf"\operatorname{{ar{name[1:]}}}" for name in ("asinh", "acosh", "atanh")},
+}
+
+# Keyed by name and number of operands. #1, #2, ... are the operands.
+TEMPLATES = {
+    ("rf", 2): "(#1)_{#2}",
+    ("ff", 2): r"#1^{\underline{#2}}",
+    ("factorial", 1): "#1!",
+    ("gamma", 1): r"\Gamma(#1)",
+    ("loggamma", 1): r"\log\Gamma(#1)",
+    ("beta", 2): "B(#1, #2)",
+    ("digamma", 1): r"\psi(#1)",
+    ("trigamma", 1): r"\psi'(#1)",
+    ("polygamma", 2): r"\psi^{(#1)}(#2)",
+    ("harmonic", 1): "H_{#1}",
+    ("harmonic", 2): "H_{#1}^{(#2)}",
+    ("zeta", 1): r"\zeta(#1)",
+    ("zeta", 2): r"\zeta(#1, #2)",
+    ("uppergamma", 2): r"\Gamma(#1, #2)",
+    ("lowergamma", 2): r"\gamma(#1, #2)",
+    ("betainc", 4): "B_{#3, #4}(#1, #2)",
+    ("betainc_regularized", 4): "I_{#3, #4}(#1, #2)",
+    ("erf", 1): r"\operatorname{erf}(#1)",
+    ("erfc", 1): r"\operatorname{erfc}(#1)",
+    ("sign", 1): r"\operatorname{sgn}(#1)",
+    ("log", 2): r"\log_{#2}(#1)",
+    ("gfc", 3): r"\mathcal{C}(#1, #2; #3)",
+    ("gstirling", 3): "S_{#3}(#1, #2)",
+}
+
+_ACCENTS = ("bar", "hat", "tilde")
+
+
+class Notation:
+    """A value with #1 in it is a function's template; any other is a symbol's spelling. Both are LaTeX as given."""
+
+    def __init__(self, choices: Mapping[str, str] | None = None) -> None:
+        self.functions: dict[str, str] = {}
+        self.symbols: dict[str, str] = {}
+        for key, code in (choices or {}).items():
+            name, bare = ALIASES.get(str(key), str(key)), re.sub(r"\\.", "", code)
+            depths = [bare[: i + 1].count("{") - bare[: i + 1].count("}") for i in range(len(bare))]
+            if not code.strip() or min(depths, default=0) < 0 or any(depths[-1:]):
+                raise BadInput(f"the notation for {key} is empty or has unbalanced braces")
+            if "#" not in bare:
+                self.symbols[str(key)] = code
+            elif name not in ARITY:
+                raise BadInput(f"{key} is not a function, so its notation cannot hold #")
+            elif any(not digit or not 1 <= int(digit) < ARITY[name].stop for digit in re.findall(r"#(\d?)", bare)):
+                raise BadInput(f"the notation for {key} may use #1 to #{min(ARITY[name].stop - 1, 9)}")
+            else:
+                self.functions[name] = code
+
+    def template(self, name: str, count: int) -> str | None:
+        chosen = self.functions.get(name)
+        used = set(re.findall(r"#(\d)", chosen or ""))
+        return chosen if used == {str(i + 1) for i in range(count)} else TEMPLATES.get((name, count))
+
+    def symbol(self, name: str) -> tuple[str, str]:
+        """The letter and its subscript: `a01`, `x_max` and `zbar` are read as a mathematician means them."""
+        if name in self.symbols:
+            return self.symbols[name], ""
+        match = re.fullmatch(r"\\?([^\W\d_]+)(?:_\{?([A-Za-z0-9]+)\}?|([0-9]+))?", name)
+        if not match or not (match[1].isascii() or greek_name(match[1][:1]) and len(match[1]) == 1):
+            return rf"\text{{{tex_text(name)}}}", ""
+        subscript = match[2] or match[3] or ""
+        return self._word(match[1], r"\mathit"), subscript if subscript.isdigit() else self._word(subscript, r"\mathrm")
+
+    def _word(self, word: str, font: str) -> str:
+        word = word if word.isascii() else greek_name(word) or ""
+        if word in GREEK or len(word) < 2:
+            return "\\" * (word in GREEK) + word
+        for accent in _ACCENTS:
+            if word.endswith(accent) and ((stem := word.removesuffix(accent)) in GREEK or len(stem) == 1):
+                return rf"\{accent}{{{self._word(stem, font)}}}"
+        return f"{font}{{{word}}}"

@@ -1,0 +1,105 @@
+"""What a report says, apart from the markup that it is said in."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from finetti.symbolic.claims.derivation import Table
+from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.latex.display import Typesetter, number_formula, point_formulas
+from finetti.symbolic.latex.layout import Run
+
+
+class Outline(ABC):
+    """The methods return markup, so only `text` may be given anything that a user wrote."""
+
+    def __init__(self, typesetter: Typesetter) -> None:
+        self.typesetter = typesetter
+        self.count = 0  # of the claims so far
+
+    @abstractmethod
+    def text(self, text: str) -> str: ...
+
+    @abstractmethod
+    def bold(self, markup: str) -> str: ...
+
+    @abstractmethod
+    def math(self, run: Run) -> str: ...
+
+    @abstractmethod
+    def heading(self, markup: str) -> str: ...
+
+    @abstractmethod
+    def display(self, formula: Formula, number: int | None) -> str: ...
+
+    @abstractmethod
+    def finding(self, paragraphs: Sequence[str]) -> str:
+        """What the check found, set off from the author's own prose."""
+
+    @abstractmethod
+    def grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str: ...
+
+    def derivation(self, derivation: CheckedDerivation) -> Iterator[str]:
+        yield self.heading(self.text(derivation.title))
+        if derivation.source:
+            yield self.text(derivation.source)
+        if len(derivation.checked) > 1:
+            yield self.text(summary(derivation.checked))
+        for step in derivation.steps:
+            if isinstance(step, Table):
+                yield self._lead(step.label, "", step.prose)
+                yield self.grid(self._cells(step.header), [self._cells(row) for row in step.rows])
+            else:
+                self.count += 1
+                claim = step.result.claim
+                lead = self._lead(claim.label * (not claim.label.isdigit()), claim.source, step.prose)
+                yield f"{lead}\n{self.display(claim.statement, self.count)}"
+                yield self.finding(list(self.findings(step.result, step.expected == "fails")))
+
+    def _lead(self, label: str, source: str, prose: str) -> str:
+        name = " ".join(filter(None, (label, source and f"[{source}]")))
+        return " ".join(filter(None, (name and self.bold(self.text(name + ".")), self.text(prose))))
+
+    def _cells(self, row: Sequence[str | Formula]) -> list[str]:
+        return [self.text(c) if isinstance(c, str) else self.math(self.typesetter.inline(c)) for c in row]
+
+    def _formulas(self, formulas: Sequence[Formula]) -> str:
+        return ", ".join(self.math(self.typesetter.inline(formula)) for formula in formulas)
+
+    def _value(self, written: str) -> str:
+        if (formula := number_formula(written)) is not None:
+            return "is " + self._formulas([formula])
+        return written if written == "diverges" else self.text("is " + written)
+
+    def findings(self, result: Result, expected_to_fail: bool = False) -> Iterator[str]:
+        domain = result.claim.domain
+        where = [f"For {self._formulas(domain.stated)}."] if domain.stated else []
+        where += [f"It is assumed that {self._formulas(domain.assumed)}."] if domain.assumed else []
+        if where:
+            yield " ".join(where)
+        verdict = self.bold(result.verdict.title() + (", as expected" * (expected_to_fail and result.verdict is Verdict.REFUTED)))
+        sentences = [verdict + (self.text(f": {result.method}.") if result.method else ".")]
+        if result.excluded:
+            sentences.append(f"Except where {self._formulas([nodes.Some(*result.excluded)])}.")
+        if found := result.counterexample:
+            at = f"At {self._formulas(point_formulas(found.point))}, the" if found.point else "The"
+            sentences.append(f"{at} left side {self._value(found.lhs)} and the right side {self._value(found.rhs)}.")
+        if result.reason:
+            sentences.append(self.text(_sentence(result.reason)))
+        yield " ".join(sentences)
+        if result.hint:
+            lead = self.text(f"A likely typo: {result.hint.description}. This agrees at the points tried:")
+            yield f"{lead}\n{self.display(result.hint.mended.statement, None)}"
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def summary(steps: Sequence[CheckedStep]) -> str:
+    counts = Counter(step.result.verdict for step in steps)
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    foreseen = sum(step.expected == "fails" and step.as_expected for step in steps)
+    return f"{len(steps)} claims: {tally}" + (f" ({foreseen} as expected)." if foreseen else ".")

@@ -1,0 +1,330 @@
+"""Formulas as runs of LaTeX, in the author's order. A subclass changes one construct by overriding its method."""
+
+import copy
+import re
+from collections.abc import Sequence
+from typing import Self
+
+import sympy
+from flint import fmpz
+
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.text import chain
+from finetti.symbolic.latex.layout import (
+    FRACTION,
+    OPERATOR,
+    PLAIN,
+    RAISED,
+    TALL,
+    Piece,
+    Run,
+    breakable,
+    fenced,
+    flat,
+    height,
+    literal,
+    measure,
+    width,
+)
+from finetti.symbolic.latex.notation import OPERATORS, Notation
+
+_RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_SETS = {"Naturals": r"\mathbb{N}", "Naturals0": r"\mathbb{N}_0", "Integers": r"\mathbb{Z}", "Reals": r"\mathbb{R}"}
+_CONSTANTS = {sympy.pi: r"\pi", sympy.oo: r"\infty", sympy.EulerGamma: r"\gamma_{\mathrm{E}}"}
+_FENCES = {"Abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
+_STACKS = {"binomial": r"\binom", "stirling1": r"\genfrac{[}{]}{0pt}{}", "stirling2": r"\genfrac{\{}{\}}{0pt}{}"}
+
+
+def formula_latex(formula: Formula) -> str:
+    """On one line, in the standard notation."""
+    formula = as_formula(formula)
+    return flat(Printer(Notation(), None, formula).run(formula))
+
+
+class Printer:
+    """`room` is the width that no fraction or root may pass. An `inline` printer writes a/b for a fraction."""
+
+    def __init__(self, notation: Notation, room: int | None, whole: Formula, inline: bool = False) -> None:
+        self.notation, self.room, self.inline = notation, room, inline
+        self._has_e = whole.has(sympy.Symbol("e"))
+
+    def _inline(self) -> Self:
+        other = copy.copy(self)
+        other.inline = True
+        return other
+
+    def _fits(self, size: int) -> bool:
+        return self.room is None or size <= self.room
+
+    def run(self, node: Formula, followed: bool = False) -> Run:
+        """`followed` says that another factor comes next, so the formula must not be open to the right."""
+        if node.is_Symbol:
+            letter, subscript = self.notation.symbol(node.name)
+            return literal(letter) + (self._script("_", literal(subscript)) if subscript else [])
+        if node.is_Integer:
+            return _digits(str(fmpz(node.p)))
+        if node in _CONSTANTS:
+            return literal(self.notation.symbols.get(str(node), _CONSTANTS[node]))
+        if isinstance(node, nodes.Call):
+            return self.call(node, followed)
+        if isinstance(node, nodes.Times | nodes.Power):
+            return self.times(node.args, followed) if isinstance(node, nodes.Times) else self.power(node, followed)
+        if isinstance(node, nodes.Condition):
+            return self.condition(node)
+        run: Run = getattr(self, type(node).__name__.lower())(node)
+        is_open = isinstance(node, nodes.Binder) and not isinstance(node, nodes.Integral)
+        return fenced(run) if followed and (is_open or isinstance(node, nodes.Cases)) else run
+
+    def _script(self, mark: str, run: Run) -> Run:
+        code = flat(run)
+        return [Piece(mark + (code if len(code) == 1 else f"{{{code}}}"), width(run) * 3 // 4 + 8)]
+
+    def script(self, mark: str, node: Formula) -> Run:
+        return self._script(mark, self._inline().run(node))
+
+    def operand(self, node: Formula, followed: bool = False) -> Run:
+        """As a factor, or after a minus sign or a big operator."""
+        return fenced(self.run(node)) if isinstance(node, nodes.Plus | nodes.Minus) else self.run(node, followed)
+
+    def base(self, node: Formula) -> Run:
+        """As the thing that an exponent or an exclamation mark is attached to."""
+        plain = not node.args or isinstance(node, nodes.Entry)
+        plain |= isinstance(node, nodes.Decimal) and "e" not in node.spelling.lower()
+        run = self.run(node)
+        if isinstance(node, nodes.Call) and node.name not in (*OPERATORS, "exp", "sqrt", "loggamma"):
+            plain = not re.match(r"[!^]", run[-1].code)
+        return run if plain and "^" not in run[-1].code else fenced(run)
+
+    def decimal(self, node: Formula) -> Run:
+        mantissa, _, exponent = node.spelling.lower().partition("e")
+        run = _digits("0" * mantissa.startswith(".") + mantissa.rstrip("."))
+        if not exponent:
+            return run
+        power = literal("10") + self._script("^", literal(re.sub(r"^\+?(-?)0*(?=\d)", r"\1", exponent)))
+        return power if mantissa == "1" else run + breakable(literal(r" \times "), 8) + power
+
+    def entry(self, node: Formula) -> Run:
+        letter, subscript = self.notation.symbol(node.family.name)
+        index = self._inline().run(node.index)
+        return literal(f"{{{letter}}}" if "_" in letter else letter) + self._script("_", literal(subscript + ",") + index if subscript else index)
+
+    def plus(self, node: Formula) -> Run:
+        first, *others = node.args
+        run = self.run(first) if isinstance(first, nodes.Minus) else self.operand(first)
+        for term in others:
+            sign, size = ("-", term.operand) if isinstance(term, nodes.Minus) else ("+", term)
+            run += breakable(literal(f" {sign} "), 1, "{}") + self.operand(size)
+        return run
+
+    def minus(self, node: Formula) -> Run:
+        return [Piece("-", 80), *self.operand(node.operand)]
+
+    def times(self, factors: Sequence[Formula], followed: bool = False) -> Run:
+        factors = [part for factor in factors for part in (factor.args if isinstance(factor, nodes.Times) else [factor])]
+        run: Run = []
+        for i, factor in enumerate(factors):
+            more = followed or i + 1 < len(factors)
+            part = self.operand(factor, more)
+            if self.inline and isinstance(factor, nodes.Over) and (more or i):
+                part = fenced(part)
+            if run:
+                # Two numbers side by side would read as one, and so would 2 and 1/2.
+                before, after = flat(run[-3:]), flat(part[:1])
+                numeric = after[:1].isdigit() or (before[-1].isdigit() and re.match(r"\\t?frac\{\d+\}\{\d+\}", after))
+                tight = not self._spaced(before, after)
+                glue = r" \cdot " if numeric else " " * (before[-1].isalpha() and after[0] != "(") if tight else r"\,"
+                run += breakable(literal(glue), 3, "{}" if numeric else r"{}\times ")
+            run += part
+        return run
+
+    def _spaced(self, before: str, after: str) -> bool:
+        wordy = re.search(r"(!|\\mathit\{\w+\}|\\,d\S+|[)}]_\S+)$", before)
+        return not self.inline and bool(wordy or re.match(r"\\(mathit|Gamma|psi|mathcal)|B|\{\}", after)) or "\\mathit" in before + after
+
+    def over(self, node: Formula) -> Run:
+        if not self.inline:
+            top, bottom = self.run(node.numerator), self.run(node.denominator)
+            size = max(width(top), width(bottom)) + 30
+            if self._fits(size):
+                tall = OPERATOR if max(height(top), height(bottom)) >= FRACTION else FRACTION
+                tall = TALL if TALL in (height(top), height(bottom)) else tall
+                return [Piece(rf"\frac{{{flat(top)}}}{{{flat(bottom)}}}", size, tall)]
+        top = fenced(self.run(node.numerator)) if isinstance(node.numerator, nodes.Over) else self.operand(node.numerator, True)
+        bottom = self.run(node.denominator)
+        if not self.inline:  # too wide for a bar: a product, in which any factor may start a line
+            inverse = fenced(bottom, "[", "]") + self._script("^", literal("-1"))
+            return inverse if node.numerator == 1 else top + breakable(literal(r"\,"), 2, r"{}\times ") + inverse
+        if isinstance(node.denominator, nodes.Plus | nodes.Minus | nodes.Times | nodes.Over | nodes.Binder) or r"\times" in flat(bottom):
+            bottom = fenced(bottom)
+        return top + breakable(literal("/"), 6) + bottom
+
+    def power(self, node: Formula, followed: bool = False) -> Run:
+        base, exponent = node.args
+        script = self.script("^", exponent)
+        if self._is_operator(base) and exponent.is_Integer:
+            return literal(OPERATORS[base.name]) + script + self._argument(base.operands[0], followed)
+        return self.base(base) + script
+
+    def _is_operator(self, node: Formula) -> bool:
+        known = isinstance(node, nodes.Call) and node.name in OPERATORS and len(node.operands) == 1
+        return known and node.name not in self.notation.functions
+
+    def _argument(self, node: Formula, followed: bool) -> Run:
+        bare = (node.is_Symbol or node.is_Integer) and not followed
+        return literal(" ") + self.run(node) if bare else fenced(self._within(node))
+
+    def _within(self, node: Formula) -> Run:
+        """An argument. Its fractions take a slash if they are all short, as in Gamma(theta/alpha + 1)."""
+        if isinstance(node, sympy.Tuple):
+            return self._listed(node.args) if node else literal("-")
+        fractions = [part for part in nodes.walk(node) if isinstance(part, nodes.Over)]
+        short = all(not arg.args for part in fractions for arg in part.args)
+        flat_enough = not any(isinstance(part, nodes.Binder | nodes.Cases) for part in nodes.walk(node))
+        return (self._inline() if fractions and short and flat_enough else self).run(node)
+
+    def _listed(self, items: Sequence[Formula], separator: str = ", ") -> Run:
+        run = self._within(items[0])
+        for item in items[1:]:
+            run += literal(separator) + breakable(self._within(item), 1 + (separator == ", "))
+        return run
+
+    def call(self, node: Formula, followed: bool = False) -> Run:
+        name, operands = node.name, node.operands
+        if template := self.notation.template(name, len(operands)):
+            return self._filled(template, operands)
+        x = operands[0]
+        if name in OPERATORS:
+            return literal(OPERATORS[name]) + self._argument(x, followed)
+        if name in _FENCES:
+            return fenced(self.run(x), *_FENCES[name])
+        if name in _STACKS:
+            top, bottom = (self._within(operand) for operand in operands)
+            code = f"{_STACKS[name]}{{{flat(top)}}}{{{flat(bottom)}}}"
+            return [Piece(code, max(width(top), width(bottom)) + 160, RAISED if self.inline else FRACTION)]
+        if name == "sqrt":
+            inner = self.run(x)
+            if self._fits(width(inner) + 110):
+                return [Piece(rf"\sqrt{{{flat(inner)}}}", width(inner) + 110, height(inner) or RAISED)]
+            return fenced(inner) + self._script("^", literal("1/2"))
+        if name == "exp":
+            script = self.script("^", x)
+            nested = x.has(nodes.Binder, nodes.Cases) or any(call.name != "sqrt" for call in x.atoms(nodes.Call))
+            if self._has_e or nested or width(script) > 550:
+                return literal(r"\exp") + fenced(self.run(x))
+            return literal("e") + (script if x != 1 else [])
+        if name == "hyper":
+            p, q = (self._script("_", literal(str(len(row)))) for row in operands[:2])
+            return literal("{}") + p + literal("F") + q + fenced(self._listed(operands, "; "))
+        return literal("\\" + name.lower()) + fenced(self._listed(operands), r"\{", r"\}")  # Min and Max
+
+    def _filled(self, template: str, operands: Sequence[Formula]) -> Run:
+        """A template's round and square brackets grow with what they hold. What is in braces cannot break."""
+        tokens = re.findall(r"#\d|\\[A-Za-z]+|\\.|.", template)
+        stack: list[tuple[str, Run]] = [("", [])]
+        sized = not re.search(r"\\(left|[Bb]ig)", template)
+        for i, token in enumerate(tokens):
+            before, after = "".join(tokens[:i]).rstrip(), "".join(tokens[i + 1 :]).lstrip()
+            opener, run = stack[-1]
+            if token == "{" or (sized and token in "(["):
+                stack.append((before[-1:] + token if token == "{" and before[-1:] in ("_", "^") else token, []))
+            elif token == "}" and opener in ("_{", "^{"):
+                stack.pop()
+                stack[-1][1][-1:] = self._script(opener[0], run)
+            elif token == "}" and opener == "{":
+                stack.pop()
+                stack[-1][1].append(Piece(f"{{{flat(run)}}}", width(run), height(run)))
+            elif token in ")]" and opener in ("(", "["):
+                stack.pop()
+                stack[-1][1].extend(fenced(run, opener, token))
+            elif token[0] == "#":
+                operand = operands[int(token[1]) - 1]
+                printer = self._inline() if any(o[0] in "_^" for o, _ in stack[1:]) else self
+                enclosed = before[-1:] in ("(", "[", "{", ",", ";") and after[:1] in (")", "]", "}", ",", ";")
+                part = printer._within(operand) if enclosed or isinstance(operand, sympy.Tuple) else printer.base(operand)
+                if before[-1:] in ("_", "^"):
+                    run[-1:] = self._script(before[-1], self._inline()._within(operand))
+                else:
+                    run += breakable(part, 2) if before[-1:] in (",", ";") else part
+            else:
+                run.append(Piece(token, measure(token)))
+        return [piece for opener, run in stack for piece in (*(literal(opener) if opener else ()), *run)]
+
+    def _big(self, symbol: str, below: Run, above: Run, body: Formula) -> Run:
+        scripts = self._script("_", below) + (self._script("^", above) if above else [])
+        widest = max(piece.width for piece in scripts)
+        size = 130 + widest if symbol == r"\int" or self.inline else max(widest, 150) + 20
+        # In a fraction the limits stand beside the operator, and take more room.
+        head = Piece(symbol + flat(scripts) + " ", max(size, widest + 110), RAISED if self.inline else OPERATOR if above else FRACTION)
+        return [head, *(breakable(self.operand(body), 9))]
+
+    def _over_range(self, symbol: str, node: Formula) -> Run:
+        small = self._inline()
+        return self._big(symbol, small.run(node.variable) + literal("=") + small.run(node.lower), small.run(node.upper), node.body)
+
+    def sum(self, node: Formula) -> Run:
+        return self._over_range(r"\sum", node)
+
+    def product(self, node: Formula) -> Run:
+        return self._over_range(r"\prod", node)
+
+    def integral(self, node: Formula) -> Run:
+        small = self._inline()
+        run = self._big(r"\int", small.run(node.lower), small.run(node.upper), node.body)
+        return [*run, Piece(r"\,d" + flat(variable := self.run(node.variable)), 75 + width(variable))]
+
+    def limit(self, node: Formula) -> Run:
+        small = self._inline()
+        arrow = r" \to " if node.side == "+-" or node.point.has(sympy.oo) else r" \downarrow " if node.side == "+" else r" \uparrow "
+        return self._big(r"\lim", small.run(node.variable) + [Piece(arrow, 130)] + small.run(node.point), [], node.body)
+
+    def derivative(self, node: Formula) -> Run:
+        d = r"\partial" if node.body.free_symbols - {node.variable} else "d"
+        order = [] if node.order == 1 else self.script("^", node.order)
+        bottom = literal(d) + self.run(node.variable) + order
+        head = Piece(rf"\frac{{{flat(literal(d) + order)}}}{{{flat(bottom)}}}", width(bottom) + 50, FRACTION)
+        single = isinstance(node.body, nodes.Call | nodes.Power | nodes.Over | nodes.Binder) or not node.body.args
+        body = self.run(node.body)
+        run = [head, *literal(r"\,"), *(body if single and not self.inline else fenced(body, "[", "]"))]
+        if node.point == node.variable:
+            return run
+        small = self._inline()
+        at = small.run(node.variable) + literal("=") + small.run(node.point)
+        return [*run, Piece(r"\,\bigg\rvert", 55, FRACTION), *self._script("_", at)]
+
+    def cases(self, node: Formula) -> Run:
+        rows = [
+            (self.run(value), literal(r"\text{otherwise}") if test == nodes.All() else literal(r"\text{if } ") + self.run(test))
+            for value, test in node.args
+        ]
+        body = r" \\ ".join(f"{flat(value)} & {flat(test)}" for value, test in rows)
+        size = max(width(value) for value, _ in rows) + max(width(test) for _, test in rows) + 260
+        return [Piece(rf"\begin{{cases}} {body} \end{{cases}}", size, TALL)]
+
+    def relation(self, relation: str) -> Run:
+        return breakable(literal(f" {_RELATIONS.get(relation, relation)} "), 0)
+
+    def condition(self, node: Formula) -> Run:
+        if links := chain(node):
+            run = self.run(links[0].left)
+            for link in links:
+                run += self.relation(link.relation) + self.run(link.right)
+            return run
+        if isinstance(node, nodes.Member):
+            return self.run(node.element) + literal(r" \in " + self.notation.symbols.get(node.set_name, _SETS[node.set_name]))
+        if isinstance(node, nodes.Not):
+            return literal(r"\text{not }") + fenced(self.run(node.operand))
+        word = "and" if isinstance(node, nodes.All) else "or"
+        run = [] if node.args else literal(rf"\text{{{str(word == 'and').lower()}}}")
+        for part in node.args:
+            inner = self.run(part)
+            run += breakable([Piece(rf" \text{{ {word} }} ", 240)], 0) if run else []
+            run += fenced(inner) if isinstance(part, nodes.Some) else inner
+        return run
+
+
+def _digits(digits: str) -> Run:
+    """A number too long for a line may be broken between groups of digits."""
+    groups = [digits[i : i + 10] for i in range(0, len(digits), 10)] if len(digits) > 40 else [digits]
+    return [Piece(group, 50 * len(group), PLAIN, 12 if i else None) for i, group in enumerate(groups)]

@@ -1,0 +1,272 @@
+"""Exchangeable partition probability functions, and the prediction rules that go with them.
+
+The two determine each other: Hansen and Pitman, Prediction rules for exchangeable sequences related to species
+sampling (1998), Theorem 2.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from finetti.symbolic.claims.claim import Claim, claim
+from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
+from finetti.symbolic.errors import BadInput, Undefined
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.nodes import Formula, shifted
+from finetti.symbolic.formula.parse import parse_conditions
+from finetti.symbolic.partitions.sizes import (
+    N,
+    Sizes,
+    added,
+    checked_sizes,
+    in_sizes,
+    j,
+    k,
+    n,
+    tidy,
+    total_of,
+    with_sizes,
+    written_out,
+)
+from finetti.symbolic.proof.proposals import as_rational
+
+_ANY_PARTITION = "k in Naturals, n[i] in Naturals"
+_ANY_BLOCK = "j in Naturals, j <= k"
+
+
+def _domain(given: Any, *formulas: Any) -> Domain:
+    carried = (c for formula in formulas for c in assumptions(formula) if not c.free_symbols & {n, k, N, j})
+    return Domain(tuple(dict.fromkeys((*carried, *as_conditions(given)))))
+
+
+def _is_function(thing: Any) -> bool:
+    return callable(thing) and not isinstance(thing, sympy.Basic)
+
+
+def _entry(index: Formula) -> Formula:
+    return nodes.Entry(n, index)
+
+
+def _claim(sides: tuple[Formula, Formula], domain: Domain, *conditions: str) -> Claim:
+    """A claim about every partition, with the total written as a sum."""
+    spelled = tuple(nodes.substitute(side, {N: total_of(k, *sides)}) for side in sides)
+    return claim(spelled, [domain.conditions, *conditions])
+
+
+class EPPF:
+    """The probability of any one partition with given block sizes.
+
+    Give it as a formula in the sizes `n[i]`, their number `k` and their total `N`; or as a Python function of a
+    tuple of sizes, which serves for given sizes but not for claims about all of them.
+    """
+
+    def __init__(self, probability: Any, given: Any = ()) -> None:
+        self._function = probability if _is_function(probability) else None
+        self._formula = None if self._function else in_sizes(probability)
+        self.domain = _domain(given, probability)
+
+    @property
+    def formula(self) -> Formula:
+        if self._formula is None:
+            raise BadInput("a claim about every partition needs the model as a formula, not as a Python function")
+        return self._formula
+
+    def __repr__(self) -> str:
+        return f"EPPF({self._function or self._formula})"
+
+    def __call__(self, *sizes: int) -> Formula:
+        """An exact SymPy expression."""
+        return tidy(self._at(checked_sizes(sizes)), self.domain)
+
+    def _at(self, sizes: Sizes) -> Formula:
+        if self._function:
+            return as_formula(self._function(sizes))
+        return written_out(self.formula, [*map(sympy.Integer, sizes)])
+
+    def _joining(self, block: Formula) -> Formula:
+        def size(index: Formula) -> Formula:
+            return nodes.Plus(_entry(index), nodes.Cases((1, nodes.Compare("=", index, block)), (0, nodes.All())))
+
+        return with_sizes(self.formula, size, k, shifted(N, 1))
+
+    def _opening(self) -> Formula:
+        def size(index: Formula) -> Formula:
+            return nodes.Cases((_entry(index), nodes.Compare("<=", index, k)), (1, nodes.All()))
+
+        return with_sizes(self.formula, size, shifted(k, 1), shifted(N, 1))
+
+    def _product_form(self) -> tuple[Formula, Formula] | None:
+        """V in N and k, and W in n[j], if this is V times the product of W over the blocks."""
+        blocks: list[Formula] = []
+
+        def without_blocks(node: Formula, inverted: bool) -> Formula:
+            if isinstance(node, nodes.Times):
+                return nodes.times(*(without_blocks(factor, inverted) for factor in node.args))
+            if isinstance(node, nodes.Over):
+                top, bottom = without_blocks(node.numerator, inverted), without_blocks(node.denominator, not inverted)
+                return top if bottom == 1 else nodes.Over(top, bottom)
+            if isinstance(node, nodes.Product) and node.args[2:] == (1, k):
+                others = node.body.xreplace({_entry(node.variable): sympy.S.One}).free_symbols
+                if n in node.free_symbols and not others & {n, k, N, node.variable}:
+                    weight = nodes.substitute(node.body, {node.variable: j})
+                    blocks.append(nodes.Over(1, weight) if inverted else weight)
+                    return sympy.S.One
+            return node
+
+        rest = without_blocks(self.formula, False)
+        return None if n in rest.free_symbols else (rest, nodes.times(*blocks))
+
+    def _ratios(self) -> tuple[Formula, Formula]:
+        """p(n^j+)/p(n) for an old block and for a new one. In product form the other blocks cancel."""
+        if not (form := self._product_form()):
+            return nodes.Over(self._joining(j), self.formula), nodes.Over(self._opening(), self.formula)
+        V, W = form
+        grown = with_sizes(W, lambda index: shifted(_entry(index), 1), k, N)
+        single = with_sizes(W, lambda _: sympy.S.One, k, N)
+        joined, opened = (nodes.substitute(V, {N: shifted(N, 1), k: blocks}) for blocks in (k, shifted(k, 1)))
+        return nodes.times(nodes.Over(joined, V), nodes.Over(grown, W)), nodes.times(nodes.Over(opened, V), single)
+
+    def _for_one_block(self, formula: Formula) -> tuple[Formula, Domain]:
+        """In the plain symbols n, k and n_j, which is all that a model in product form depends on."""
+        plain = formula.xreplace({_entry(j): sympy.Symbol("n_j")})
+        conditions = "n in Naturals, k in Naturals, " + ("n_j in Naturals, n_j + k - 1 <= n" if plain != formula else "k <= n")
+        return nodes.substitute(plain, {N: n}), Domain((*self.domain.conditions, *parse_conditions(conditions)))
+
+    def prediction_rule(self) -> "PredictionRule":
+        """The chances of the next observation: ratios of this function, simplified where they are rational."""
+        if self._function:
+
+            def chances(sizes: Sizes) -> list[Formula]:
+                if self(*sizes) == 0:
+                    raise Undefined(f"the sizes {sizes} have probability 0, so nothing is predicted from them")
+                return [self(*added(sizes, block)) / self(*sizes) for block in range(len(sizes) + 1)]
+
+            return PredictionRule(chances, given=self.domain)
+
+        def simplified(ratio: Formula) -> Formula:
+            if not self._product_form() or (short := as_rational(*self._for_one_block(ratio))) is None:
+                return ratio
+            return as_formula(short).xreplace({n: N}).xreplace({sympy.Symbol("n_j"): _entry(j)})
+
+        old, new = map(simplified, self._ratios())
+        return PredictionRule(old, new, given=self.domain)
+
+    def predicts(self, rule: "PredictionRule | None" = None) -> tuple[Claim, Claim]:
+        """That its ratios are the rule's chances of an old block and of a new one. By default, of its own rule."""
+        pairs = list(zip(self._ratios(), (rule or self.prediction_rule()).formulas, strict=True))
+        claims = []
+        for pair, extra in zip(pairs, ([_ANY_BLOCK], []), strict=True):
+            if sympy.Tuple(*pair).xreplace({_entry(j): sympy.S.One}).free_symbols & {n, j}:
+                claims.append(_claim(pair, self.domain, _ANY_PARTITION, *extra))
+            else:
+                sides, domain = self._for_one_block(sympy.Tuple(*pair))
+                claims.append(claim(tuple(sides), domain))
+        return claims[0], claims[1]
+
+    def normalization(self) -> Claim:
+        """p(1) = 1."""
+        return claim((self._at((1,)), 1), self.domain)
+
+    def addition_rule(self, blocks: int | None = None) -> Claim:
+        """That p(n) is the sum of p over the ways to place one more; for every number of blocks, or for this one."""
+        if blocks is None:
+            sides = self.formula, nodes.Plus(nodes.Sum(self._joining(j), j, 1, k), self._opening())
+            return _claim(sides, self.domain, _ANY_PARTITION)
+        sizes = list(sympy.symbols(f"n_1:{checked_sizes([blocks])[0] + 1}"))
+        grown = [[*sizes[:i], shifted(size, 1), *sizes[i + 1 :]] for i, size in enumerate(sizes)]
+        ways = nodes.Plus(*(written_out(self.formula, way) for way in (*grown, [*sizes, sympy.S.One])))
+        return claim((written_out(self.formula, sizes), ways), [self.domain, *(nodes.Member(s, "Naturals") for s in sizes)])
+
+    def symmetry(self) -> Claim:
+        """That swapping blocks j and j + 1 changes nothing. Such swaps give every order."""
+
+        def size(index: Formula) -> Formula:
+            swaps = ((_entry(to), nodes.Compare("=", index, at)) for at, to in ((j, shifted(j, 1)), (shifted(j, 1), j)))
+            return nodes.Cases(*swaps, (_entry(index), nodes.All()))
+
+        sides = self.formula, with_sizes(self.formula, size, k, N)
+        return _claim(sides, self.domain, _ANY_PARTITION, "j in Naturals, j < k")
+
+    def subs(self, values: Mapping[Any, Any], given: Any = ()) -> "EPPF":
+        """The same function with other parameters, on the domain `given`."""
+        table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
+        return EPPF(nodes.substitute(self.formula, table), given)
+
+    def agrees_with(self, other: "EPPF") -> Claim:
+        """That the two agree on every partition."""
+        return _claim((self.formula, other.formula), _domain([self.domain, other.domain]), _ANY_PARTITION)
+
+
+class PredictionRule:
+    """The chance that the next observation joins block j, and the chance that it opens a new block.
+
+    Give formulas in `n[j]`, `j`, `k`, `N` and any other `n[i]`; `new` is what is left if omitted. Or give one Python
+    function that takes the sizes in order of appearance and returns the k + 1 chances, the new block's last.
+    """
+
+    def __init__(self, old: Any, new: Any = None, given: Any = ()) -> None:
+        self.domain = _domain(given, old, new)
+        self._function: Callable[[Sizes], Sequence[Any]] | None = old if _is_function(old) else None
+        self._formulas = None
+        if not self._function:
+            old = in_sizes(old)
+            self._formulas = old, nodes.Plus(1, nodes.Minus(nodes.Sum(old, j, 1, k))) if new is None else in_sizes(new)
+            if j in self._formulas[1].free_symbols:
+                raise BadInput("the chance of a new block cannot depend on j")
+
+    @property
+    def formulas(self) -> tuple[Formula, Formula]:
+        if self._formulas is None:
+            raise BadInput("a claim about every partition needs the rule as formulas, not as a Python function")
+        return self._formulas
+
+    def __repr__(self) -> str:
+        return f"PredictionRule({self._function or ', '.join(map(str, self.formulas))})"
+
+    def __call__(self, *sizes: int) -> tuple[Formula, ...]:
+        """The k + 1 chances, as exact SymPy expressions."""
+        sizes = checked_sizes(sizes)
+        if self._function:
+            chances = [*map(as_formula, self._function(sizes))]
+            if len(chances) != len(sizes) + 1:
+                raise BadInput(f"for {sizes} the rule must give {len(sizes) + 1} chances, the last for a new block")
+        else:
+            old, new = self.formulas
+            chosen = [*(nodes.substitute(old, {j: sympy.Integer(i + 1)}) for i in range(len(sizes))), new]
+            chances = [written_out(chance, [*map(sympy.Integer, sizes)]) for chance in chosen]
+        return tuple(tidy(chance, self.domain) for chance in chances)
+
+    def probability(self, arrivals: Iterable[Hashable]) -> Formula:
+        """The chance of the pattern of ties in a sequence such as "ABAC"."""
+        blocks: dict[Hashable, int] = {}
+        sizes: Sizes = ()
+        chance = sympy.S.One
+        for arrival in arrivals:
+            block = blocks.setdefault(arrival, len(blocks))
+            chance *= self(*sizes)[block] if sizes and chance != 0 else 1
+            sizes = added(sizes, block)
+        return chance
+
+    def total_mass(self) -> Claim:
+        """That the chances add up to 1."""
+        old, new = self.formulas
+        return _claim((nodes.Plus(nodes.Sum(old, j, 1, k), new), sympy.S.One), self.domain, _ANY_PARTITION)
+
+    def eppf(self) -> EPPF:
+        """The chance that the blocks arrive one after another. It is an EPPF exactly if the rule is exchangeable."""
+        if self._function:
+            return EPPF(lambda sizes: self.probability(b for b, size in enumerate(sizes) for _ in range(size)), self.domain)
+        old, new = self.formulas
+        taken = old.atoms(sympy.Symbol) | new.atoms(sympy.Symbol)
+        b, m = nodes.fresh("b", taken), nodes.fresh("m", taken)
+
+        def size(index: Formula) -> Formula:
+            return m if index == b else nodes.Cases((m, nodes.Compare("=", index, b)), (_entry(index), nodes.All()))
+
+        before = total_of(shifted(b, -1), old, new)
+        joins = with_sizes(nodes.substitute(old, {j: b}), size, b, nodes.Plus(before, m))
+        opens = with_sizes(new, _entry, shifted(b, -1), before)
+        filling = nodes.Product(nodes.Product(joins, m, 1, shifted(_entry(b), -1)), b, 1, k)
+        return EPPF(nodes.Times(nodes.Product(opens, b, 2, k), filling), self.domain)

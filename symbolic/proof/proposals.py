@@ -1,0 +1,32 @@
+"""Shorter forms that the normal form suggests. They are guesses until a claim that states them is checked."""
+
+import sympy
+
+from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.proof.facts import Split
+from finetti.symbolic.proof.normal_form import NormalForm
+from finetti.symbolic.proof.ratio import Ratio, Stuck
+from finetti.symbolic.proof.terms import NoValue
+
+_MAX_GUESSES = 8
+
+
+def as_rational(formula: Formula, domain: Domain) -> Formula | None:
+    """A factored SymPy rational function that equals the formula away from the edges of the domain, if there is one."""
+    try:
+        for _ in range(_MAX_GUESSES):
+            facts = NormalForm([formula], domain, False, lambda: None)
+            try:
+                ratio = facts.ratio(facts.settled(formula))
+            except Split as split:
+                domain = Domain((*domain.conditions, nodes.Compare(">", as_formula(facts.formula(split.ratio)), 0)))
+                continue
+            content, factors = ratio.factors()
+            powers = (facts.formula(factor) ** multiplicity for factor, multiplicity in factors)
+            return sympy.Mul(facts.formula(Ratio(facts.one.top * content)), *powers)
+    except (Stuck, NoValue):
+        pass
+    return None
