@@ -36,18 +36,21 @@ def _divide(top: Any, bottom: Any, prec: int) -> Any:
     return libmpi.mpi_div(top, bottom, prec)
 
 
-def _exp(ends: Any, prec: int) -> Any:
+def _exp(x: Any, prec: int) -> Any:
     """mpmath raises e to a large whole exponent by squaring. Taking out a power of 2 first is far quicker."""
+    if _bits(x) < 20:
+        return libmp.mpf_exp(x, prec)
+    wide = prec + _bits(x) + 20
+    twos = int(libmp.to_int(libmp.mpf_div(x, libmp.mpf_ln2(wide), wide)))
+    rest = libmp.mpf_sub(x, libmp.mpf_mul_int(libmp.mpf_ln2(wide), twos, wide), wide)
+    return libmp.mpf_shift(libmp.mpf_exp(rest, prec), twos)
 
-    def bound(x: Any, rounding: str) -> Any:
-        if _bits(x) < 20:
-            return libmp.mpf_exp(x, prec, rounding)
-        wide = prec + _bits(x) + 20
-        twos = int(libmp.to_int(libmp.mpf_div(x, libmp.mpf_ln2(wide), wide)))
-        rest = libmp.mpf_sub(x, libmp.mpf_mul_int(libmp.mpf_ln2(wide), twos, wide), wide)
-        return libmp.mpf_shift(libmp.mpf_exp(rest, prec, rounding), twos)
 
-    return bound(ends[0], round_floor), bound(ends[1], round_ceiling)
+def _rational(p: int, q: int, prec: int) -> tuple[Any, Any]:
+    shift = prec + q.bit_length() - p.bit_length()
+    whole, rest = divmod(libmp.MPZ(p) << shift, q) if shift >= 0 else divmod(p, libmp.MPZ(q) << -shift)
+    low = libmp.from_man_exp(whole, -shift)
+    return low, libmp.from_man_exp(whole + 1, -shift) if rest else low
 
 
 class Interval:
@@ -61,10 +64,7 @@ class Interval:
         if type(x) is Interval:
             return x
         if type(x) is fmpq:
-            p, q, prec = libmp.from_int(int(x.p)), libmp.from_int(int(x.q)), CONTEXT.prec
-            return Interval(
-                (libmp.mpf_div(p, q, prec, round_floor), libmp.mpf_div(p, q, prec, round_ceiling))
-            )
+            return Interval(_rational(int(x.p), int(x.q), CONTEXT.prec))
         return Interval.point(libmp.from_int(int(x)))
 
     @staticmethod
@@ -154,32 +154,47 @@ class Interval:
     def union(self, other: "Interval") -> "Interval":
         return Interval(libmpi.mpf_min_max([*self.ends, *other.ends]))
 
-    def _moderate(self) -> Any:
+    def _moderate(self) -> "Interval":
         if max(map(_bits, self.ends)) > _LARGEST_ARGUMENT:
             raise Imprecise("the argument of an exponential or a sine is too large")
-        return self.ends
+        return self
 
-    def _padded(self, function: Callable[..., Any], ends: Any) -> "Interval":
-        """mpmath rounds an approximation, so its direction can be off by a last bit: widen by a few."""
-        low, high = function(ends, CONTEXT.prec + 10)
-        slack = Interval(tuple(libmp.from_man_exp((1 << CONTEXT.prec) + s, -CONTEXT.prec) for s in (-1, 1)))
-        return Interval((low, high)) * slack
+    def _through(self, function: Callable[..., Any], slope: Callable[[Any, Any], Any]) -> "Interval":
+        """The function at the lower end, widened by the width times a bound on the slope, and by a few last bits."""
+        low, high = self.ends
+        value = function(low, CONTEXT.prec + 10)
+        error = libmp.mpf_shift(libmp.mpf_abs(value), -CONTEXT.prec)
+        if low != high:
+            spread = libmp.mpf_mul(libmp.mpf_sub(high, low, 30, round_ceiling), slope(low, value), 30, round_ceiling)
+            error = libmp.mpf_add(error, spread, 30, round_ceiling)
+        prec = CONTEXT.prec + 10
+        return Interval((libmp.mpf_sub(value, error, prec, round_floor), libmp.mpf_add(value, error, prec, round_ceiling)))
+
+    def _ends(self) -> tuple["Interval", "Interval"] | None:
+        """Both ends of an interval so wide that a monotone function is better taken at each."""
+        if self.is_exact() or _bits(libmp.mpf_sub(self.ends[1], self.ends[0], 30)) < -8:
+            return None
+        return self.lower(), self.upper()
 
     def exp(self) -> "Interval":
-        floor = Interval.point(libmp.from_man_exp(-1, min(_LARGEST_ARGUMENT - 1, 2 * CONTEXT.prec)))
-        if self < floor:
-            return Interval((fzero, libmp.from_man_exp(1, -(1 << _bits(floor.ends[0]) - 1))))
-        if self > -floor:
-            raise Imprecise("an exponential is too large")
-        return self._padded(_exp, self._moderate())
+        limit = min(_LARGEST_ARGUMENT - 1, 2 * CONTEXT.prec)
+        if _bits(self.ends[1]) > limit:
+            if not self < 0:
+                raise Imprecise("an exponential is too large")
+            return Interval((fzero, libmp.from_man_exp(1, -(1 << limit))))
+        if ends := self._ends():
+            return ends[0].exp().union(ends[1].exp())
+        return self._moderate()._through(_exp, lambda _, value: libmp.mpf_shift(value, 1))
 
     def log(self) -> "Interval":
         if not self > 0:
             raise Imprecise("the argument of a logarithm cannot be told from 0")
-        return self._padded(libmpi.mpi_log, self.ends)
+        if self.rel_accuracy_bits() < 8:
+            return self.lower().log().union(self.upper().log())
+        return self._through(libmp.mpf_log, lambda low, _: libmp.mpf_div(libmp.fone, low, 30, round_ceiling))
 
     def sin(self) -> "Interval":
-        return self._padded(libmpi.mpi_sin, self._moderate())
+        return self._moderate()._through(libmp.mpf_sin, lambda *_: libmp.fone)
 
     def cos(self) -> "Interval":
-        return self._padded(libmpi.mpi_cos, self._moderate())
+        return self._moderate()._through(libmp.mpf_cos, lambda *_: libmp.fone)

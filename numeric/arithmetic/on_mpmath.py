@@ -72,6 +72,8 @@ class MpmathArithmetic(Arithmetic):
             case "cosh":
                 grown = Interval.of(args[0]).exp()
                 return (grown + 1 / grown) / 2
+            case "digamma" if args[0] > self.power_of_two(2 * self.prec):  # log x, less something below 1/x
+                return self.plus_minus(Interval.of(args[0]).log(), 1 / args[0])
         flat = list(_flattened(args))
         if any(magnitude(x) > (_LARGEST if name != "sinh" else 2 * self.prec) for x in flat):
             raise Imprecise(f"an argument of {name} is too large")

@@ -58,7 +58,8 @@ class Survey:
     cuts: dict[Exact, Exact] = field(default_factory=dict)
     marks: list[Exact] = field(default_factory=list)
     complete: bool = True  # whether the probes went as far out as asked
-    rough: bool = False  # whether a sine or a floor of the variable was met
+    rough: bool = False  # whether the argument of some sine or floor keeps moving, to the end of the range
+    restless: Exact | None = None  # if not, up to where one did
     follow_phases: bool = False
 
     def probe(self, x: Exact, bits: int = 40) -> Probe:
@@ -89,7 +90,10 @@ class Survey:
                 self.complete = x > far
                 break
             self.probes.append(probe)
-        self.rough = any(map(self._turns, self.probes, self.probes[1:]))
+        turning = [second.x for first, second in pairwise(self.probes) if self._turns(first, second)]
+        self.rough = bool(turning) and (far is None or turning[-1] > self.probes[-1].x / 256 or turning[-1] > far)
+        if turning and not self.rough:  # the phases come to rest
+            self.cuts[turning[-1]], self.restless = fmpq(0), turning[-1]
         if self.follow_phases:
             self._resolve_phases()
         for first, second in pairwise(self.probes):

@@ -125,7 +125,7 @@ def series(A: Arithmetic, body: Body, low: int) -> Value:
             (int(x.p) for x in (*survey.cuts, *survey.marks) if stop is None or x < stop), default=low
         )
         first = max(horizon + (horizon - low), 0) + 32
-        if stop is None or stop - first > (8 * A.prec if survey.complete else 4 * A.direct_terms):
+        if stop is None or stop - first > (8 * A.prec if survey.complete else 200_000):
             try:
                 if survey.rough:
                     raise OutOfReach("the series converges slowly, and its terms are not smooth")
@@ -160,7 +160,7 @@ class _Tail:
         parts = (
             [self._wave(wave) for wave in moving]
             if moving
-            else [self._plain(Body(self.body.f, self.body.constants))]
+            else [self._plain(self.body)]
         )
         if moving and steady:
             parts.append(self._plain(steady))

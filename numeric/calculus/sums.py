@@ -108,7 +108,8 @@ def surveyed_sum(A: Arithmetic, body: Body, survey: Survey, low: int, high: int)
             if start in skipped:
                 part = A.plus_minus(ZERO, 1024 * skipped[start])
             else:
-                part = _run(A, body, start, stop - 1, scale, not survey.rough and not body.waves)
+                smooth = not survey.rough and not body.waves and (survey.restless is None or start >= survey.restless)
+                part = _run(A, body, start, stop - 1, scale, smooth)
             total = A.tamed(A.add(total, part))
     return total
 

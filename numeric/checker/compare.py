@@ -49,6 +49,7 @@ class Outcome:
     left: Value = None
     right: Value = None
     A: Any = None  # the arithmetic that gave the two values
+    prec: int = 0
 
     @property
     def exact(self) -> bool:
@@ -114,7 +115,7 @@ class Comparison:
             )
             if missing <= 0 or gap.is_zero():
                 if 0 in self.signs:
-                    return Outcome(Finding.HOLDS, "", left, right, A)
+                    return Outcome(Finding.HOLDS, "", left, right, A, prec)
                 doubt = "the two sides cannot be told apart, and the inequality is strict"
                 if slow:
                     break
@@ -134,7 +135,7 @@ class Comparison:
         else:
             holds = (left_sign > right_sign) - (left_sign < right_sign) in self.signs
         reason = "" if self._mentions_infinity else f"on the {where}, {infinite.reason}"
-        return Outcome(Finding.HOLDS if holds else Finding.FAILS, reason, left, right, A)
+        return Outcome(Finding.HOLDS if holds else Finding.FAILS, reason, left, right, A, A.prec)
 
 
 def shown(outcome: Outcome) -> tuple[str, str]:

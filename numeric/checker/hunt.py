@@ -2,22 +2,28 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
 from flint import fmpq
 
-from finetti.numeric.arithmetic.values import Infinite, Value, is_zero, midpoint
+from finetti.numeric.arithmetic.values import Infinite, Value, is_zero, magnitude, midpoint
 from finetti.numeric.checker.compare import Comparison, Finding, Outcome
 from finetti.numeric.checker.points import Sample, Sampler
 from finetti.numeric.compiler.precision import LOCK, Settings
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Point
+from finetti.symbolic.formula import nodes
 
+_FIRST_POINTS = 25
 _QUICK = 0.02  # seconds a point; quicker claims get more points
 _LOW_DIGITS = 15
-_SUSPICION = 24  # bits at which a counterexample is first confirmed
+_SIDE_TASK = 1.0  # seconds for each thing that is done only if it is cheap
+
+# Functions whose cost grows with the size of their arguments.
+_COSTLY = {"hyper", "uppergamma", "lowergamma", "betainc", "betainc_regularized", "zeta", "polygamma", "trigamma"}
+_COSTLY |= {"gfc", "gstirling", "stirling1", "stirling2"}
 
 
 @dataclass
@@ -46,139 +52,135 @@ class Hunt:
         self._digits = self.settings.digits
         self._margins: list[tuple[Value, Sample]] = []
 
-    def run(self, thorough: bool) -> Iterator[None]:
-        """Yields now and then, so that the caller can record how things stand."""
-        started = time.monotonic()
-        budget = (self.deadline - started) * 0.8
-        if not self.sampler.symbols:
-            for sample in filter(None, [self.sampler.sample(lambda _: self.sampler.edge)]):
-                self._try(sample, budget)
-        else:
-            early = self.sampler.early()
-            yield from self._stage(islice(early, 25), started + 0.7 * budget, budget / 6)
-            quick = time.monotonic() - started < 25 * _QUICK
-            yield from self._stage(self.sampler.named(), started + 0.8 * budget, budget / 10)
-            yield from self._stage(
-                self.sampler.large(), min(time.monotonic() + 0.25 * budget, started + budget), budget / 10
-            )
-            more = (400 if quick else 14) if thorough else 14
-            spare = min(budget / 10, 1.0) if quick else budget / 10
-            yield from self._stage(
-                islice(early, more), min(time.monotonic() + spare, started + budget), budget / 10
-            )
-            if self.claim.relation is not Relation.EQUAL:
-                yield from self._stage(
-                    self._descent(), min(time.monotonic() + spare, started + budget), budget / 10
-                )
-        if thorough and not self.refutation and self.digits == self.settings.digits:
-            self._magnify(min(budget / 10, 1.0))
+    def _within(self, seconds: float) -> float:
+        return min(time.monotonic() + seconds, self.deadline)
 
-    def _stage(self, samples: Iterator[Sample | None], end: float, each: float) -> Iterator[None]:
-        if self.refutation:
-            return
+    def run(self, thorough: bool) -> Iterator[None]:
+        """Yields after each point, so that the caller can record how things stand."""
+        sampler, started = self.sampler, time.monotonic()
+        budget = 0.8 * (self.deadline - started)
+        if not sampler.symbols:
+            yield from self._stage([sampler.sample(lambda _: sampler.edge)], budget, budget)
+        else:
+
+            def left(share: float) -> float:
+                return min(share * budget, started + budget - time.monotonic())
+
+            early = sampler.early()
+            yield from self._stage(islice(early, _FIRST_POINTS), left(0.7), budget / 6)
+            quick = time.monotonic() - started < _FIRST_POINTS * _QUICK
+            yield from self._stage(sampler.named(), left(0.15), budget / 10)
+            yield from self._stage(sampler.large(), left(0.2), budget / 10)
+            more, share = (400, min(0.1, _SIDE_TASK / budget)) if quick and thorough else (14, 0.1)
+            yield from self._stage(islice(early, more), left(share), budget / 10)
+            statement = self.claim.statement
+            if not statement.has(nodes.Binder) and not _COSTLY & {call.name for call in statement.atoms(nodes.Call)}:
+                yield from self._stage(sampler.extreme(), min(left(0.1), _SIDE_TASK), _SIDE_TASK / 4, optional=True)
+            if self.claim.relation is not Relation.EQUAL:
+                yield from self._stage(self._descent(), left(share), budget / 10, optional=True)
+        if thorough and self.digits == self.settings.digits:
+            self._magnify()
+
+    def _stage(self, samples: Iterable[Sample | None], seconds: float, each: float, optional: bool = False) -> Iterator[None]:
+        """At an `optional` point, only a failure counts."""
+        end = self._within(seconds)
         for sample in samples:
+            if self.refutation or self.suspect:
+                return
             if sample and (self.sampler.families or sample.point not in self._seen):
                 self._seen.add(sample.point)
-                self._try(sample, min(each, self.deadline - time.monotonic()))
+                outcome = self._compared(sample, each, not optional)
+                if outcome.finding is Finding.FAILS:
+                    self._confirm(sample, outcome)
+                elif outcome.finding is Finding.HOLDS:
+                    self.held.append(sample)
+                    self._note_margin(sample, outcome)
+                elif not optional:
+                    self.missed.append((sample, outcome))
                 yield
-            if self.refutation or time.monotonic() > end:
+            if time.monotonic() > end:
                 self.cut_short = True
                 return
 
-    def _try(self, sample: Sample, seconds: float) -> None:
-        started = time.monotonic()
-        outcome = self.comparison.at(
-            sample.values, _bits(self._digits), started + seconds * (0.6 if self._digits > _LOW_DIGITS else 1)
-        )
-        # More points are worth more than more digits.
-        if self._digits > _LOW_DIGITS and time.monotonic() - started > seconds / 4 and len(self.held) < 8:
-            retry = outcome.finding is Finding.TIMED_OUT
-            self.digits = self.digits if retry else self._digits
+    def _compared(self, sample: Sample, seconds: float, may_lower: bool) -> Outcome:
+        """If the first points are slow, the digits are lowered: more points are worth more than more digits."""
+        started, digits = time.monotonic(), self._digits
+        may_lower = may_lower and digits > _LOW_DIGITS and len(self.held) < 8
+        outcome = self.comparison.at(sample.values, _bits(digits), self._within(seconds * (0.6 if may_lower else 1)))
+        if may_lower and time.monotonic() - started > seconds / 4:
             self._digits = _LOW_DIGITS
-            if retry:
-                outcome = self.comparison.at(
-                    sample.values, _bits(_LOW_DIGITS), min(time.monotonic() + seconds, self.deadline)
-                )
-            elif outcome.finding is Finding.HOLDS:
-                self.held.append(sample)
-                return
-        if outcome.finding is Finding.HOLDS:
-            self.held.append(sample)
-            self.digits = self.digits if outcome.exact else self._digits
-            self._note_margin(sample, outcome)
-        elif outcome.finding is Finding.FAILS:
-            self._confirm(sample, outcome, _bits(self._digits))
-        else:
-            self.missed.append((sample, outcome))
+            if outcome.finding is Finding.TIMED_OUT:
+                return self._compared(sample, seconds, False)
+        if outcome.finding is Finding.HOLDS and not outcome.exact:
+            self.digits = digits
+        return outcome
 
-    def _confirm(self, sample: Sample, first: Outcome, bits: int) -> None:
+    def _confirm(self, sample: Sample, first: Outcome) -> None:
         """Exact arithmetic and proved balls refute by themselves. An estimate needs a second, independent one."""
         if first.exact or (not first.A.estimated and (first.A.rigorous or first.diverges)):
-            method = (
-                "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
-            )
+            method = "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
             self.refutation = Refutation(sample, first, method)
             return
-        second = self.comparison.at(sample.values, bits + _SUSPICION, self.deadline, second_opinion=True)
-        if (
-            second.finding is Finding.FAILS
-            and _alike(first.left, second.left)
-            and _alike(first.right, second.right)
-        ):
-            method = (
-                "two independent methods at rising precision"
-                if first.A.estimated
-                else "disjoint mpmath intervals"
-            )
-            self.refutation = Refutation(
-                sample, first, "growth measured at two scales" if first.diverges else method
-            )
+        with LOCK.held, first.A.at(first.prec):
+            shared = 0 if first.diverges else max(map(magnitude, (first.left, first.right))) - magnitude(first.left - first.right)
+        second = self.comparison.at(sample.values, max(shared, 0) + 16, self.deadline, second_opinion=True)
+        if second.finding is Finding.FAILS and _alike(first.left, second.left) and _alike(first.right, second.right):
+            method = "two independent methods, at two precisions" if first.A.estimated else "disjoint mpmath intervals"
+            self.refutation = Refutation(sample, first, "growth measured at two scales" if first.diverges else method)
         else:
-            why = (
-                second.reason
-                if second.finding not in (Finding.FAILS, Finding.HOLDS)
-                else "it gave other values"
-            )
+            why = second.reason if second.finding not in (Finding.FAILS, Finding.HOLDS) else "it gave other values"
             self.suspect = self.suspect or (sample, why)
 
-    def _magnify(self, seconds: float) -> None:
+    def _magnify(self) -> None:
         """A few points at far more digits, for identities that are only nearly true."""
-        end, bits = min(time.monotonic() + seconds, self.deadline), 4 * self.settings.bits + 200
-        for sample in (
-            self.held[:: max(1, len(self.held) // 6)][:3] + sorted(self.held, key=lambda s: not s.special)[:3]
-        ):
-            outcome = self.comparison.at(sample.values, bits, end)
-            if outcome.finding is Finding.FAILS:
-                self._confirm(sample, outcome, bits)
-                return
+        end = self._within(_SIDE_TASK)
+        chosen = self.held[:: max(1, len(self.held) // 6)][:3] + [s for s in self.held if s.special][:3]
+        for bits in (4 * self.settings.bits + 200, 8000)[: 2 - self.claim.statement.has(nodes.Integral, nodes.Limit)]:
+            for sample in chosen:
+                if self.refutation or self.suspect or time.monotonic() > end:
+                    return
+                outcome = self.comparison.at(sample.values, bits, end)
+                if outcome.finding is Finding.FAILS:
+                    self._confirm(sample, outcome)
+
+    def shrink(self) -> None:
+        """Move the integers of the counterexample towards 0, by bisection, while the claim still plainly fails."""
+        end = self._within(_SIDE_TASK)
+        for position, symbol in enumerate(self.sampler.symbols):
+            if symbol not in self.sampler.integers or symbol in self.sampler.families:
+                continue
+            holds = fmpq(0)
+            while (found := self.refutation) and abs((fails := found.sample.values[position]) - holds) > 1 and abs(fails) > 8:
+                middle = fmpq(((holds + fails) / 2).floor())
+                sample = self.sampler.moved(found.sample, {symbol: middle})
+                outcome = sample and self.comparison.at(sample.values, _bits(self._digits), end)
+                if sample and outcome and outcome.finding is Finding.FAILS and not outcome.A.estimated:
+                    self._confirm(sample, outcome)
+                holds = middle if self.refutation is found else holds
 
     def _note_margin(self, sample: Sample, outcome: Outcome) -> None:
         if self.claim.relation is not Relation.EQUAL and not outcome.diverges:
-            with LOCK.held, outcome.A.at(64):
-                left, right = outcome.A.ball(outcome.left), outcome.A.ball(outcome.right)
-                gap, size = (
-                    abs(outcome.left - outcome.right),
-                    abs(left) + abs(right) + (is_zero(outcome.right) or is_zero(outcome.left)),
-                )
+            A, left, right = outcome.A, outcome.left, outcome.right
+            with LOCK.held, A.at(64):
+                gap, size = A.ball(abs(left - right)), A.ball(abs(left) + abs(right) + int(is_zero(left) or is_zero(right)))
                 if gap > 0 and size > 0:
-                    self._margins.append((midpoint(outcome.A.ball(gap / size).log()), sample))
+                    self._margins.append((midpoint((gap / size).log()), sample))
 
     def _descent(self) -> Iterator[Sample | None]:
         """From each of the points where an inequality was tightest, steps towards where it is tighter still."""
         sampler = self.sampler
-        for start in sorted(self._margins, key=lambda pair: pair[0])[:12:3]:
-            best, step = start, fmpq(1, 2)
+        for margin, best in sorted(self._margins, key=lambda pair: pair[0])[:12:3]:
+            step = fmpq(1, 2)
             for _ in range(120):
-                moved = {}
-                for symbol, x in zip(best[1].symbols, best[1].values, strict=True):
-                    if symbol not in sampler.families:
-                        size = 1 if symbol in sampler.integers else step * (abs(x).floor() + 1)
-                        moved[symbol] = sampler.among([x + size * sampler.random.choice((-1, 0, 1))])
+                changes = {
+                    symbol: x + sampler.random.choice((-1, 0, 1)) * (1 if symbol in sampler.integers else step * (abs(x).floor() + 1))
+                    for symbol, x in zip(best.symbols, best.values, strict=True)
+                    if symbol not in sampler.families
+                }
                 tried = len(self._margins)
-                sample = sampler.sample(lambda symbol: moved[symbol], True)  # noqa: B023
-                yield sample
-                if len(self._margins) > tried and self._margins[-1][0] < best[0]:
-                    best = self._margins[-1]
+                yield sampler.moved(best, changes)
+                if len(self._margins) > tried and self._margins[-1][0] < margin:
+                    margin, best = self._margins[-1]
                 elif sampler.random.random() < 0.25:
                     step /= 2
 

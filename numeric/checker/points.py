@@ -205,12 +205,12 @@ class Sampler:
             if whole:
                 reach = size if low is None or high is None else min(size, int((high - low).p))
                 return _nth(low, high, self.random.randint(0, reach))
-            q = self.random.choice((3, 5, 7, 11, 13))
+            q = self.random.choice((3, 5, 7, 11, 13)[: max(size, 3)])
             share = fmpq(self.random.randint(1, q - 1), q)
             distance = share + self.random.choice((0, 0, 1, 2, 4))
             rough = self._between(low, high, share, distance)
             room = min(abs(rough - end) for end in (low, high, rough + 1) if end is not None)
-            return rough if rough.q < 100 else simplest_between(rough - room / 50, rough + room / 50)
+            return rough if rough.q <= q else simplest_between(rough - room / 12, rough + room / 12)
 
         return pick
 
@@ -275,6 +275,34 @@ class Sampler:
                 pick = self.among([fmpq(size), fmpq(-size)])
                 for others in (self.ordinary(3), self.ordinary(size))[: 1 + (len(whole) > 1)]:
                     yield self.sample(lambda s: pick if s == leader else others)  # noqa: B023
+
+    def extreme(self) -> Iterator[Sample | None]:
+        """Very large values and very small ones, for a claim whose cost does not grow with them."""
+        for power in (3, 6, 12, 40, 150):
+            for symbol in self.symbols[:8]:
+                for size in (fmpq(10) ** power + 1, fmpq(10) ** -power):
+
+                    def pick(low: Exact | None, high: Exact | None, whole: bool, size: Exact = size) -> Exact:
+                        share = size if size < 1 else 1 - 1 / size
+                        value = self._between(low, high, share, size)
+                        return fmpq(value.floor()) if whole else value
+
+                    yield self.sample(lambda s: pick if s == symbol else self.ordinary(8), True)  # noqa: B023
+
+    def moved(self, sample: Sample, changes: dict[Formula, Exact]) -> Sample | None:
+        """The same point but for these values, if that is in the domain."""
+        known = dict(zip(sample.symbols, sample.values, strict=True)) | changes
+        tests = (*(c.holds for c in self._conditions if not c.symbols & self.families), *self._whole)
+        inside = all(self._value(holds, known) for holds in tests)
+        return Sample(self.symbols, tuple(known.values()), True) if inside else None
+
+    def is_empty(self) -> bool:
+        """Whether the conditions on one symbol alone, or on none, plainly cannot be met."""
+        for symbol in self.symbols:
+            low, high = self._bounds(symbol, {}, [c for c in self._conditions if c.symbols == {symbol}])
+            if low is not None and high is not None and low - high > (abs(low) + abs(high)) / 10**6:
+                return True
+        return any(self._value(c.holds, {}) is False for c in self._conditions if not c.symbols)
 
     def early(self) -> Iterator[Sample | None]:
         """The points that decide most claims, with the kinds taking turns after the very smallest."""

@@ -1,6 +1,8 @@
 """After a refutation: is there one small change under which the claim holds?"""
 
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -10,10 +12,12 @@ from flint import fmpq
 from finetti.numeric.arithmetic.values import Value, accuracy, is_exact, magnitude, midpoint, simplest_between
 from finetti.numeric.checker.compare import Comparison, Finding
 from finetti.numeric.checker.hunt import Hunt, Refutation
+from finetti.numeric.checker.points import Sample
 from finetti.numeric.compiler.precision import LOCK
 from finetti.numeric.compiler.printer import compiled
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Hint
+from finetti.symbolic.errors import TimedOut
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.edits import local_edits, shifts
 from finetti.symbolic.formula.nodes import Formula
@@ -22,6 +26,7 @@ from finetti.symbolic.formula.text import text
 
 _BITS = 70
 _POINTS = 8
+_RETRIAL = 0.4  # seconds for a hunt on the mended claim
 _IRRATIONAL = ("pi", "sqrt(pi)", "sqrt(2)", "sqrt(2*pi)", "pi^2", "exp(1)", "log(2)")
 
 
@@ -35,20 +40,32 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
         if symbols
         else ()
     )
-    samples = [refutation.sample, *hunt.held[:3], *islice(others, _POINTS)]
+    ordinary = list(islice(others, _POINTS))
+    # A claim that fails only at an edge has no typo: a shift would merely dodge the counterexample.
+    quick = ordinary if hunt.held else []
+    if 2 * sum(hunt.comparison.at(s.values, _BITS, deadline).finding is Finding.HOLDS for s in quick) > len(quick):
+        return None
+    samples = [refutation.sample, *hunt.held[:3], *ordinary]
     for description, mended in _candidates(hunt, refutation):
-        comparison, held = Comparison(mended, symbols, hunt.settings), 0
-        for sample in samples:
-            finding = comparison.at(sample.values, _BITS, deadline).finding
-            if finding is Finding.TIMED_OUT:
-                return None
-            if finding is Finding.FAILS or (finding is not Finding.HOLDS and not held):
-                break
-            held += finding is Finding.HOLDS
-        else:
-            if 4 * held >= 3 * len(samples):
+        if time.monotonic() > deadline:
+            return None
+        if _holds_at(Comparison(mended, symbols, hunt.settings), samples, deadline):
+            retrial = Hunt(mended, replace(hunt.settings, digits=20), min(deadline, time.monotonic() + _RETRIAL))
+            with suppress(TimedOut):
+                list(retrial.run(thorough=False))
+            if not (retrial.refutation or retrial.suspect):
                 return Hint(description, mended)
     return None
+
+
+def _holds_at(comparison: Comparison, samples: list[Sample], deadline: float) -> bool:
+    held = 0
+    for sample in samples:
+        finding = comparison.at(sample.values, _BITS, deadline).finding
+        if finding in (Finding.FAILS, Finding.TIMED_OUT) or (finding is not Finding.HOLDS and not held):
+            return False
+        held += finding is Finding.HOLDS
+    return 4 * held >= 3 * len(samples)
 
 
 def _candidates(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim]]:

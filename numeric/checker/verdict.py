@@ -26,7 +26,7 @@ _HINT_SECONDS = 3.0
 
 def decide(claim: Claim, settings: Settings) -> Result:
     try:
-        return last_within(settings.timeout, lambda: _results(claim, settings))
+        return replace(last_within(settings.timeout, lambda: _results(claim.spelled_out(), settings)), claim=claim)
     except (OutOfReach, TimedOut) as error:
         advice = "; try a longer timeout or fewer digits" if isinstance(error, TimedOut) else ""
         return Result(claim, Verdict.UNDECIDED, "", f"{error}{advice}")
@@ -40,10 +40,12 @@ def _results(claim: Claim, settings: Settings) -> Iterator[Result]:
     certificate, excluded = None, ()
     with suppress(TimedOut):
         if is_empty(claim.domain, tick):
-            raise BadInput(f"no point satisfies the conditions: {claim.domain}")
+            raise _empty(claim)
         if found := prove(claim, tick):
             certificate, excluded = found, exclusions(claim, tick)
     hunt = Hunt(claim, settings, start + seconds)
+    if hunt.sampler.is_empty():
+        raise _empty(claim)
     reported = time.monotonic()
     with suppress(TimedOut):
         for _ in hunt.run(thorough=certificate is None):
@@ -53,6 +55,8 @@ def _results(claim: Claim, settings: Settings) -> Iterator[Result]:
         if not hunt.refutation:
             yield _unrefuted(hunt, certificate, excluded, interrupted=False)
             return
+    with suppress(TimedOut):
+        hunt.shrink()
     if not (refutation := hunt.refutation):
         yield _unrefuted(hunt, certificate, excluded, interrupted=True)
         return
@@ -65,6 +69,11 @@ def _results(claim: Claim, settings: Settings) -> Iterator[Result]:
         yield replace(
             result, hint=hint(hunt, refutation, min(hunt.deadline, time.monotonic() + _HINT_SECONDS))
         )
+
+
+def _empty(claim: Claim) -> BadInput:
+    assumed = "; what counts terms is taken to be an integer" * bool(claim.domain.assumed)
+    return BadInput(f"no point satisfies the conditions {claim.domain}{assumed}")
 
 
 def _at(sample: Sample) -> str:

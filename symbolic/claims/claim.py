@@ -50,6 +50,15 @@ class Claim:
         conditions += [condition for value in values.values() for condition in assumptions(value)]
         return replace(self, lhs=lhs, rhs=rhs, domain=domain_for((lhs, rhs), conditions))
 
+    def spelled_out(self) -> "Claim":
+        """Without the symbols that its domain defines through a family, as in `N = Sum(n[i], (i, 1, k))`."""
+        for fact in self.domain.facts():
+            is_definition = isinstance(fact, nodes.Compare) and fact.relation == "=" and fact.left.is_Symbol
+            if is_definition and nodes.families(fact.right) and fact.left not in fact.right.free_symbols:
+                others = Domain(tuple(other for other in self.domain.facts() if other != fact))
+                return replace(self, domain=others).subs({fact.left: fact.right}).spelled_out()
+        return self
+
     def __str__(self) -> str:
         return text(self.statement)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sympy
 
 from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula, minus, shifted
 from finetti.symbolic.formula.text import text
 
@@ -22,23 +23,8 @@ def shifts(formula: Formula, integers: set[Formula]) -> Iterator[Edit]:
             new = shifted(symbol, step)
             yield Edit(
                 f"{symbol} should be {text(new)} throughout",
-                _tidied(nodes.substitute(formula, {symbol: new})),
+                folded(nodes.substitute(formula, {symbol: new})),
             )
-
-
-def _tidied(node: Formula) -> Formula:
-    """(n + 1) - 1 as n."""
-    if not node.args:
-        return node
-    node = node.func(*map(_tidied, node.args))
-    if not isinstance(node, nodes.Plus):
-        return node
-    terms = [part for term in node.args for part in (term.args if isinstance(term, nodes.Plus) else [term])]
-    numbers = [term for term in terms if term.is_Integer or minus(term).is_Integer]
-    if len(terms) == len(node.args) or len(numbers) < 2:
-        return nodes.Plus(*terms)
-    total = sum(int(term) if term.is_Integer else -int(minus(term)) for term in numbers)
-    return nodes.plus(*(term for term in terms if term not in numbers), nodes.number(total))
 
 
 def local_edits(node: Formula, counters: set[Formula], whole: bool = True) -> Iterator[Edit]:
@@ -53,7 +39,7 @@ def local_edits(node: Formula, counters: set[Formula], whole: bool = True) -> It
         places = dict.fromkeys(
             range(1, len(node.args)), "the argument" if isinstance(node, nodes.Call) else "the index"
         )
-    elif isinstance(node, sympy.Tuple):
+    elif isinstance(node, sympy.Tuple) and not node.has(nodes.Condition):
         places = dict.fromkeys(range(len(node.args)), "the parameter")
     for i, arg in enumerate(node.args):
 
@@ -84,7 +70,7 @@ def local_edits(node: Formula, counters: set[Formula], whole: bool = True) -> It
             if isinstance(node, nodes.Plus):
                 yield Edit(f"{_brief(node)} should be {_brief(rebuilt(new))}", rebuilt(new))
             else:
-                place = places.get(i, "the factor")
+                place = places.get(i, "the part")
                 yield Edit(f"{place} {_brief(arg)} should be {_brief(new)} in {_brief(node)}", rebuilt(new))
         for description, new in local_edits(
             arg, counters, whole and i not in places and not isinstance(arg, nodes.Plus)

@@ -46,6 +46,9 @@ class Typesetter:
     def inline(self, formula: Formula) -> Run:
         return self._printer(formula, inline=True).run(formula)
 
+    def displayed(self, formula: Formula) -> Run:
+        return self._printer(formula).run(formula)
+
     def listed(self, formulas: Sequence[Formula]) -> Run:
         run: Run = []
         for formula in formulas:
@@ -60,13 +63,15 @@ class Typesetter:
         left: Run = []
         if isinstance(formula, nodes.Compare) and width(side := printer.run(formula.left)) <= room // 4:
             left, run = side, run[len(side) :]
+        elif isinstance(formula, nodes.Compare):
+            return self._broken([], run[: len(side)]) + self._broken([], run[len(side) :], r"\quad ")
         return self._broken(left, run)
 
-    def _broken(self, left: Run, run: Run) -> list[Row]:
-        room = self._room - width(left)
+    def _broken(self, left: Run, run: Run, lead: str = "") -> list[Row]:
+        room = self._room - width(left) - width(literal(lead))
         rows = []
         for i, line in enumerate(lines(run, room, room - _INDENT)):
-            indent = "" if not i else r"\quad " if line[0].cost == 0 else r"\qquad "
+            indent = lead if not i else r"\qquad "
             rows.append(Row("" if i else flat(left), indent + flat(line), width(line) > room - _INDENT * bool(i)))
         return rows
 
@@ -77,7 +82,7 @@ class Typesetter:
         """With its domain after it, as a journal would set it."""
         rows = self.rows(claim.statement)
         domain = self.listed(claim.domain.conditions)
-        size = width(self._printer(claim.statement).run(claim.statement)) + width(domain) + 250
+        size = width(self.displayed(claim.statement)) + width(domain) + 250
         if domain and size <= self._room:
             rows = [Row("", rf"{rows[0].right}, \qquad {flat(domain)}")]
         elif domain:

@@ -10,7 +10,7 @@ from finetti.symbolic.latex.layout import Run, flat, lines, width
 from finetti.symbolic.latex.outline import Outline
 
 WIDTH = 36  # ems left for a formula inside an indented finding
-_ROWS_PER_BLOCK = 35
+_ROWS_PER_BLOCK = 16
 _LONG_CELL = 60
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -23,8 +23,8 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \newsavebox{\fitbox}
 \newcommand{\fit}[2]{\sbox{\fitbox}{#2}%
   \ifdim\wd\fitbox>#1\resizebox{#1}{!}{\usebox{\fitbox}}\else\usebox{\fitbox}\fi}
-\newenvironment{finding}{\nopagebreak\list{}{\leftmargin=1.5em \topsep=0pt \partopsep=0pt \parsep=0.3ex}%
-  \item\relax\small}{\endlist\medskip}
+\newenvironment{finding}{\leftskip=1.5em \small}{\par\medskip}
+\postdisplaypenalty=10000
 \begin{document}
 \raggedright
 """
@@ -55,17 +55,17 @@ class Document(Outline):
         return f"\\begin{{align{star}}}\n{body}\n\\end{{align{star}}}"
 
     def finding(self, paragraphs: Sequence[str]) -> str:
-        return "\\begin{finding}\n" + "\n\n".join(paragraphs) + "\n\\end{finding}"
+        return "\\begin{finding}%\n" + "\n\n\\nopagebreak\n".join(paragraphs) + "\n\\end{finding}"
 
     def grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         long = [any(len(cell) > _LONG_CELL and "$" not in cell for cell in column) for column in zip(header, *rows, strict=True)]
         columns = "".join(r">{\raggedright\arraybackslash}p{20em}" if wraps else "l" for wraps in long)
         blocks = []
         for start in range(0, max(len(rows), 1), _ROWS_PER_BLOCK):  # a box cannot break across pages
-            head, *body = (" & ".join(row) + r" \\" for row in (header, *rows[start : start + _ROWS_PER_BLOCK]))
+            head, *body = (" & ".join(row) + r" \\" + r" \addlinespace" * any(r"\frac" in cell for cell in row) for row in (header, *rows[start : start + _ROWS_PER_BLOCK]))
             table = "\n".join((rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"))
-            blocks.append(f"\\begin{{center}}\\fit{{\\linewidth}}{{{table}\n\\end{{tabular}}}}\\end{{center}}")
-        return "\n".join(blocks)
+            blocks.append(f"\\centerline{{\\fit{{\\linewidth}}{{{table}\n\\end{{tabular}}}}}}\\medskip")
+        return "\\nopagebreak\n" + "\n".join(blocks)
 
 
 def _fitted(row: Row) -> str:

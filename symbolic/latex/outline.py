@@ -9,7 +9,7 @@ from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Resul
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.latex.display import Typesetter, number_formula, point_formulas
-from finetti.symbolic.latex.layout import Run
+from finetti.symbolic.latex.layout import Run, flat
 
 
 class Outline(ABC):
@@ -27,6 +27,9 @@ class Outline(ABC):
 
     @abstractmethod
     def math(self, run: Run) -> str: ...
+
+    def cell(self, run: Run) -> str:
+        return f"$\\displaystyle {flat(run)}$"
 
     @abstractmethod
     def heading(self, markup: str) -> str: ...
@@ -59,11 +62,11 @@ class Outline(ABC):
                 yield self.finding(list(self.findings(step.result, step.expected == "fails")))
 
     def _lead(self, label: str, source: str, prose: str) -> str:
-        name = " ".join(filter(None, (label, source and f"[{source}]")))
-        return " ".join(filter(None, (name and self.bold(self.text(name + ".")), self.text(prose))))
+        parts = (label and self.bold(self.text(label + ".")), self.text(prose), source and self.text(f"[{source}]"))
+        return " ".join(filter(None, parts))
 
     def _cells(self, row: Sequence[str | Formula]) -> list[str]:
-        return [self.text(c) if isinstance(c, str) else self.math(self.typesetter.inline(c)) for c in row]
+        return [self.text(c) if isinstance(c, str) else self.cell(self.typesetter.displayed(c)) for c in row]
 
     def _formulas(self, formulas: Sequence[Formula]) -> str:
         return ", ".join(self.math(self.typesetter.inline(formula)) for formula in formulas)

@@ -48,12 +48,16 @@ class Printer:
 
     def __init__(self, notation: Notation, room: int | None, whole: Formula, inline: bool = False) -> None:
         self.notation, self.room, self.inline = notation, room, inline
+        self.small = inline  # whether TeX sets this in text style, as it does inside a fraction
         self._has_e = whole.has(sympy.Symbol("e"))
 
-    def _inline(self) -> Self:
+    def _with(self, **settings: bool) -> Self:
         other = copy.copy(self)
-        other.inline = True
+        vars(other).update(settings)
         return other
+
+    def _inline(self) -> Self:
+        return self._with(inline=True, small=True)
 
     def _fits(self, size: int) -> bool:
         return self.room is None or size <= self.room
@@ -69,6 +73,10 @@ class Printer:
             return literal(self.notation.symbols.get(str(node), _CONSTANTS[node]))
         if isinstance(node, nodes.Call):
             return self.call(node, followed)
+        if isinstance(node, nodes.Over):
+            node = _unstacked(node)
+        if _is_indicator(node):
+            return literal(r"\mathbf{1}") + fenced(self._inline().run(node.args[0][1]), r"\{", r"\}")
         if isinstance(node, nodes.Times | nodes.Power):
             return self.times(node.args, followed) if isinstance(node, nodes.Times) else self.power(node, followed)
         if isinstance(node, nodes.Condition):
@@ -78,7 +86,7 @@ class Printer:
         return fenced(run) if followed and (is_open or isinstance(node, nodes.Cases)) else run
 
     def _script(self, mark: str, run: Run) -> Run:
-        code = flat(run)
+        code = re.sub(r"\\[Bb]igg?[lr](?![a-z])", "", flat(run))
         return [Piece(mark + (code if len(code) == 1 else f"{{{code}}}"), width(run) * 3 // 4 + 8)]
 
     def script(self, mark: str, node: Formula) -> Run:
@@ -111,11 +119,16 @@ class Printer:
         return literal(f"{{{letter}}}" if "_" in letter else letter) + self._script("_", literal(subscript + ",") + index if subscript else index)
 
     def plus(self, node: Formula) -> Run:
-        first, *others = node.args
-        run = self.run(first) if isinstance(first, nodes.Minus) else self.operand(first)
-        for term in others:
+        run: Run = []
+        for i, term in enumerate(node.args):
             sign, size = ("-", term.operand) if isinstance(term, nodes.Minus) else ("+", term)
-            run += breakable(literal(f" {sign} "), 1, "{}") + self.operand(size)
+            # After the sum of n_i, a bare "- 1" or anything in i would seem to belong to the summand.
+            last = size.args[-1] if isinstance(size, nodes.Times) else size
+            drawn_in = isinstance(last, nodes.Sum | nodes.Product | nodes.Limit) and any(
+                not nodes.minus(later).args or not later.args or last.variable in later.free_symbols for later in node.args[i + 1 : i + 2]
+            )
+            run += breakable(literal(f" {sign} "), 1, "{}") if i else [Piece("-", 80)] * (sign == "-")
+            run += self.operand(size, drawn_in)
         return run
 
     def minus(self, node: Formula) -> Run:
@@ -127,7 +140,8 @@ class Printer:
         for i, factor in enumerate(factors):
             more = followed or i + 1 < len(factors)
             part = self.operand(factor, more)
-            if self.inline and isinstance(factor, nodes.Over) and (more or i):
+            slashed = isinstance(factor, nodes.Over) and (self.inline or all(isinstance(p, nodes.Over) for p in factor.args))
+            if slashed and (more or i):
                 part = fenced(part)
             if run:
                 # Two numbers side by side would read as one, and so would 2 and 1/2.
@@ -140,16 +154,18 @@ class Printer:
         return run
 
     def _spaced(self, before: str, after: str) -> bool:
-        wordy = re.search(r"(!|\\mathit\{\w+\}|\\,d\S+|[)}]_\S+)$", before)
+        wordy = re.search(r"(!|\\mathit\{\w+\}|\\,d\S+)$", before)
         return not self.inline and bool(wordy or re.match(r"\\(mathit|Gamma|psi|mathcal)|B|\{\}", after)) or "\\mathit" in before + after
 
     def over(self, node: Formula) -> Run:
+        if not self.inline and all(isinstance(part, nodes.Over) for part in node.args):
+            return self.operand(node.numerator, True) + breakable(literal(r" \bigg/ "), 2) + self._whole(node.denominator)
         if not self.inline:
-            top, bottom = self.run(node.numerator), self.run(node.denominator)
+            top, bottom = (self._with(small=True).run(part) for part in node.args)
             size = max(width(top), width(bottom)) + 30
             if self._fits(size):
                 tall = OPERATOR if max(height(top), height(bottom)) >= FRACTION else FRACTION
-                tall = TALL if TALL in (height(top), height(bottom)) else tall
+                tall = TALL if TALL in (height(top), height(bottom)) else tall - self.small
                 return [Piece(rf"\frac{{{flat(top)}}}{{{flat(bottom)}}}", size, tall)]
         top = fenced(self.run(node.numerator)) if isinstance(node.numerator, nodes.Over) else self.operand(node.numerator, True)
         bottom = self.run(node.denominator)
@@ -159,6 +175,10 @@ class Printer:
         if isinstance(node.denominator, nodes.Plus | nodes.Minus | nodes.Times | nodes.Over | nodes.Binder) or r"\times" in flat(bottom):
             bottom = fenced(bottom)
         return top + breakable(literal("/"), 6) + bottom
+
+    def _whole(self, node: Formula) -> Run:
+        run = self.run(node)
+        return run if len(run) == 1 else fenced(run)
 
     def power(self, node: Formula, followed: bool = False) -> Run:
         base, exponent = node.args
@@ -202,7 +222,7 @@ class Printer:
         if name in _STACKS:
             top, bottom = (self._within(operand) for operand in operands)
             code = f"{_STACKS[name]}{{{flat(top)}}}{{{flat(bottom)}}}"
-            return [Piece(code, max(width(top), width(bottom)) + 160, RAISED if self.inline else FRACTION)]
+            return [Piece(code, max(width(top), width(bottom)) + 160, RAISED if self.small else FRACTION)]
         if name == "sqrt":
             inner = self.run(x)
             if self._fits(width(inner) + 110):
@@ -254,9 +274,8 @@ class Printer:
     def _big(self, symbol: str, below: Run, above: Run, body: Formula) -> Run:
         scripts = self._script("_", below) + (self._script("^", above) if above else [])
         widest = max(piece.width for piece in scripts)
-        size = 130 + widest if symbol == r"\int" or self.inline else max(widest, 150) + 20
-        # In a fraction the limits stand beside the operator, and take more room.
-        head = Piece(symbol + flat(scripts) + " ", max(size, widest + 110), RAISED if self.inline else OPERATOR if above else FRACTION)
+        size = 140 + widest if symbol == r"\int" or self.small else max(widest, 150) + 30
+        head = Piece(symbol + flat(scripts) + " ", size, RAISED if self.small else OPERATOR if above else FRACTION)
         return [head, *(breakable(self.operand(body), 9))]
 
     def _over_range(self, symbol: str, node: Formula) -> Run:
@@ -322,6 +341,23 @@ class Printer:
             run += breakable([Piece(rf" \text{{ {word} }} ", 240)], 0) if run else []
             run += fenced(inner) if isinstance(part, nodes.Some) else inner
         return run
+
+
+def _unstacked(node: Formula) -> Formula:
+    """a/b*c/d as two fractions and not one upon another; an integral or a sum beside its divisor, not over it."""
+    top, bottom = node.args
+    if isinstance(top, nodes.Over) and not isinstance(bottom, nodes.Over):
+        return _unstacked(nodes.Over(top.numerator, nodes.Times(top.denominator, bottom)))
+    *front, last = top.args if isinstance(top, nodes.Times) else (top,)
+    if front and isinstance(front[0], nodes.Over):
+        return nodes.Times(front[0], nodes.Over(nodes.Times(*front[1:], last), bottom))
+    if isinstance(last, nodes.Integral | nodes.Sum | nodes.Derivative) and not bottom.has(nodes.Binder):
+        return nodes.Times(nodes.Over(nodes.Times(*front) if len(front) > 1 else front[0] if front else 1, bottom), last)
+    return node
+
+
+def _is_indicator(node: Formula) -> bool:
+    return isinstance(node, nodes.Cases) and len(node.args) == 2 and node.args[0][0] == 1 and node.args[1] == (0, nodes.All())
 
 
 def _digits(digits: str) -> Run:

@@ -14,6 +14,7 @@ from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula, shifted
 from finetti.symbolic.formula.parse import parse_conditions
 from finetti.symbolic.partitions.sizes import (
@@ -49,10 +50,14 @@ def _entry(index: Formula) -> Formula:
     return nodes.Entry(n, index)
 
 
-def _claim(sides: tuple[Formula, Formula], domain: Domain, *conditions: str) -> Claim:
-    """A claim about every partition, with the total written as a sum."""
-    spelled = tuple(nodes.substitute(side, {N: total_of(k, *sides)}) for side in sides)
-    return claim(spelled, [domain.conditions, *conditions])
+def _claim(sides: Iterable[Formula], domain: Domain, *conditions: str) -> Claim:
+    pair = tuple(map(folded, sides))
+    total = [nodes.Compare("=", N, total_of(k))] if N in sympy.Tuple(*pair).free_symbols else []
+    return claim(pair, [domain.conditions, *conditions, *total])
+
+
+def _if_equal(index: Formula, other: Formula) -> Formula:
+    return nodes.Cases((1, nodes.Compare("=", index, other)), (0, nodes.All()))
 
 
 class EPPF:
@@ -87,11 +92,18 @@ class EPPF:
 
     def _joining(self, block: Formula) -> Formula:
         def size(index: Formula) -> Formula:
-            return nodes.Plus(_entry(index), nodes.Cases((1, nodes.Compare("=", index, block)), (0, nodes.All())))
+            return nodes.Plus(_entry(index), _if_equal(index, block))
 
         return with_sizes(self.formula, size, k, shifted(N, 1))
 
     def _opening(self) -> Formula:
+        if form := self._product_form():
+            V, W = form
+            i = nodes.fresh("i", W.free_symbols)
+            blocks = nodes.Product(nodes.substitute(W, {j: i}), i, 1, k)
+            single = with_sizes(W, lambda _: sympy.S.One, k, N)
+            return nodes.Times(nodes.substitute(V, {N: shifted(N, 1), k: shifted(k, 1)}), single, blocks)
+
         def size(index: Formula) -> Formula:
             return nodes.Cases((_entry(index), nodes.Compare("<=", index, k)), (1, nodes.All()))
 
@@ -162,7 +174,7 @@ class EPPF:
                 claims.append(_claim(pair, self.domain, _ANY_PARTITION, *extra))
             else:
                 sides, domain = self._for_one_block(sympy.Tuple(*pair))
-                claims.append(claim(tuple(sides), domain))
+                claims.append(_claim(sides, domain))
         return claims[0], claims[1]
 
     def normalization(self) -> Claim:
@@ -177,14 +189,13 @@ class EPPF:
         sizes = list(sympy.symbols(f"n_1:{checked_sizes([blocks])[0] + 1}"))
         grown = [[*sizes[:i], shifted(size, 1), *sizes[i + 1 :]] for i, size in enumerate(sizes)]
         ways = nodes.Plus(*(written_out(self.formula, way) for way in (*grown, [*sizes, sympy.S.One])))
-        return claim((written_out(self.formula, sizes), ways), [self.domain, *(nodes.Member(s, "Naturals") for s in sizes)])
+        return _claim((written_out(self.formula, sizes), ways), self.domain, *(f"{s} in Naturals" for s in sizes))
 
     def symmetry(self) -> Claim:
         """That swapping blocks j and j + 1 changes nothing. Such swaps give every order."""
 
         def size(index: Formula) -> Formula:
-            swaps = ((_entry(to), nodes.Compare("=", index, at)) for at, to in ((j, shifted(j, 1)), (shifted(j, 1), j)))
-            return nodes.Cases(*swaps, (_entry(index), nodes.All()))
+            return _entry(nodes.Plus(index, _if_equal(index, j), nodes.Minus(_if_equal(index, shifted(j, 1)))))
 
         sides = self.formula, with_sizes(self.formula, size, k, N)
         return _claim(sides, self.domain, _ANY_PARTITION, "j in Naturals, j < k")

@@ -8,6 +8,7 @@ from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
+from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.parse import parse_formula
 from finetti.symbolic.partitions.eppf import EPPF
 from finetti.symbolic.partitions.sizes import N, j, k, n
@@ -18,11 +19,11 @@ def _model(formula: str, conditions: str, **parameters: Any) -> EPPF:
     values = {sympy.Symbol(name): as_formula(value) for name, value in parameters.items()}
     if any(value.free_symbols & {n, k, N, j} for value in values.values()):
         raise BadInput("n, k, N and j stand for the partition, so a parameter needs another name")
-    given = [nodes.substitute(condition, values) for condition in as_conditions(conditions)]
+    given = [folded(nodes.substitute(condition, values)) for condition in as_conditions(conditions)]
     given += [condition for value in parameters.values() for condition in assumptions(value)]
     if is_empty(Domain(tuple(given)), lambda: None):
         raise BadInput(f"the parameters must satisfy {conditions}")
-    return EPPF(nodes.substitute(parse_formula(formula), values), [c for c in given if c.free_symbols])
+    return EPPF(folded(nodes.substitute(parse_formula(formula), values)), [c for c in given if c.free_symbols])
 
 
 def pitman_yor(alpha: Any = "alpha", theta: Any = "theta") -> EPPF:

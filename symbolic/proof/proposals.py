@@ -8,7 +8,7 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.facts import Split
 from finetti.symbolic.proof.normal_form import NormalForm
-from finetti.symbolic.proof.ratio import Ratio, Stuck
+from finetti.symbolic.proof.ratio import Stuck
 from finetti.symbolic.proof.terms import NoValue
 
 _MAX_GUESSES = 8
@@ -25,8 +25,12 @@ def as_rational(formula: Formula, domain: Domain) -> Formula | None:
                 domain = Domain((*domain.conditions, nodes.Compare(">", as_formula(facts.formula(split.ratio)), 0)))
                 continue
             content, factors = ratio.factors()
-            powers = (facts.formula(factor) ** multiplicity for factor, multiplicity in factors)
-            return sympy.Mul(facts.formula(Ratio(facts.one.top * content)), *powers)
+            powers = []
+            for factor, multiplicity in factors:  # 1 - alpha, and not -(alpha - 1)
+                way = -1 if facts.region.signs(factor) == {-1} else 1
+                content *= way ** (multiplicity % 2)
+                powers.append(facts.formula(factor * way) ** multiplicity)
+            return sympy.Mul(facts.formula(facts.one * content), *powers)
     except (Stuck, NoValue):
         pass
     return None

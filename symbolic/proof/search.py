@@ -12,7 +12,7 @@ from finetti.symbolic.proof.certificate import Certificate, Goal, accepts
 from finetti.symbolic.proof.facts import Split
 from finetti.symbolic.proof.ratio import Stuck
 
-_MAX_DEPTH = 7
+_MAX_DEPTH = 10
 
 
 def prove(claim: Claim, tick: Callable[[], None]) -> Certificate | None:

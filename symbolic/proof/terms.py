@@ -133,7 +133,7 @@ class Form:
     @property
     def single(self) -> tuple[Ratio, Powers] | None:
         """The coefficient and the powers, if this is one term."""
-        if len(self.top) > 1 or self.bottom != {frozenset(): self.algebra.one}:
+        if len(self.top) > 1 or (self and self.bottom != {frozenset(): self.algebra.one}):
             return None
         return next(((c, powers) for powers, c in self.top.items()), (self.algebra.one * 0, frozenset()))
 
