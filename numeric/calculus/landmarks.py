@@ -70,7 +70,7 @@ class Survey:
             return self.watch(probes[-1].trace, x)
 
         try:
-            value = self.A.accurately(traced, bits, most=2 * bits + 200 + 3 * x.height_bits())
+            value = self.A.accurately(traced, bits, most=2 * bits + self.A.prec + 64 + 3 * x.height_bits())
         except NotReal:
             raise
         except (Undefined, OutOfReach, Imprecise) as error:
@@ -100,7 +100,7 @@ class Survey:
             if any(
                 second.trace.leaders.get(step, term) != term for step, term in first.trace.leaders.items()
             ):
-                self.marks += [first.x, second.x]
+                self.marks += [] if self._is_level(first, second) else [first.x, second.x]
         self.cuts.update((probe.x, fmpq(0)) for probe in self.probes if probe.singular)
         found: list[Probe] = []
         for step in sorted({step for probe in self.probes for step in probe.trace.values}):
@@ -110,6 +110,13 @@ class Survey:
         self.probes = sorted(
             {probe.x: probe for probe in self.probes + found}.values(), key=lambda probe: probe.x
         )
+
+    def _is_level(self, first: Probe, second: Probe) -> bool:
+        """Where an integrand barely moves close to an end, a change of its leading term is at most a plain step."""
+        if self.spacing or first.singular or second.singular or first.value is None or second.value is None:
+            return False
+        close = self._distance(second.x) * 64 < (self.ends[-1] - self.ends[0] or 1)
+        return close and bool(abs(first.value - second.value) * 4 < abs(first.value))
 
     def _turns(self, first: Probe, second: Probe) -> bool:
         later = second.trace.phases

@@ -6,7 +6,17 @@ from functools import partial
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import ONE, ZERO, Ball, Imprecise, Infinite, Value, is_zero, two_to
+from finetti.numeric.arithmetic.values import (
+    ONE,
+    ZERO,
+    Ball,
+    Exact,
+    Imprecise,
+    Infinite,
+    Value,
+    is_zero,
+    two_to,
+)
 from finetti.numeric.calculus.body import Body, Scale, Wave
 from finetti.numeric.calculus.extrapolation import Term, euler_sum, finite_term, levin_sidi, wynn
 from finetti.numeric.calculus.growth import Growth, growth
@@ -61,15 +71,15 @@ def product(A: Arithmetic, body: Body, lower: Value, upper: Value) -> Value:
     A.estimate()
     scale = body.scale(A)
     survey = _survey(A, body, low, scale)
-    doubtful = [
-        int(probe.x.p) + 2
-        for probe in survey.probes
-        if (high is None or probe.x < high)
-        and (probe.singular or not all(body.f(A, probe.x + i) > 0 for i in (0, 1)))
-    ]
+
+    def positive(j: Exact) -> bool:
+        return bool(A.accurately(lambda: body.f(A, j), 16, A.prec + 4 * j.height_bits()) > 0)
+
+    inside = (probe for probe in survey.probes if high is None or probe.x < high)
+    doubtful = [int(p.x.p) + 2 for p in inside if p.singular or not (positive(p.x) and positive(p.x + 1))]
     first = max(doubtful, default=low - 2) + 2
     head = multiplied(A, body, low, first - 1 if high is None else min(first - 1, high))
-    logs = Body(lambda B, j: B.call(log, body.f(B, j)), body.constants)
+    logs = Body(lambda B, j: B.call(log, body.f(B, j)), body.constants + body.factors, closed=body.closed)
     return A.mul(head, A.call(exp, summation(A, logs, fmpq(first), upper)))
 
 

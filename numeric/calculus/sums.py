@@ -54,7 +54,8 @@ def multiplied(A: Arithmetic, body: Body, low: int, high: int) -> Value:
 
 
 def finite_sum(A: Arithmetic, body: Body, low: int, high: int) -> Value:
-    if high - low <= A.direct_terms or A.patience is not None:
+    # A sum whose limit moves with an outer variable mostly goes on from the last one.
+    if high - low <= A.direct_terms * (1 if body.fixed else 20) or A.patience is not None:
         return added(A, body, low, high)
     A.estimate()
     half = (high - low) // 2

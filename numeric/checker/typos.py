@@ -40,6 +40,8 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
         if symbols
         else ()
     )
+    if hunt.comparison.at(refutation.sample.values, _BITS, deadline).finding is not Finding.FAILS:
+        return None  # so near a miss that any candidate would pass
     ordinary = list(islice(others, _POINTS))
     # A claim that fails only at an edge has no typo: a shift would merely dodge the counterexample.
     quick = ordinary if hunt.held else []

@@ -53,11 +53,18 @@ class Goal:
         return NormalForm([self.difference], self.domain, reflect, self.tick)
 
     def cases(self, split: Formula) -> list["Goal"]:
-        def case(relation: str) -> Goal:
-            domain = Domain((*self.domain.conditions, nodes.Compare(relation, split, 0)))
-            return replace(self, domain=domain, thin=self.thin or relation == "=").solved()
+        def case(*equation: Formula) -> Goal:
+            domain = Domain((*self.domain.conditions, nodes.Compare(*equation)))
+            return replace(self, domain=domain, thin=self.thin or equation[0] == "=")
 
-        return [case(relation) for relation in "<=>"]
+        def strict(relation: str, edge: int) -> Goal:
+            """Where n >= 0, the case n - 1 < 0 is an equation too."""
+            goal = case(relation, split, 0)
+            facts = goal.normal_form()
+            pinned = not facts.region.is_empty() and facts.region.signs(facts.rational(split) - edge) == {0}
+            return case("=", split, nodes.number(edge)) if pinned else goal
+
+        return [goal.solved() for goal in (strict("<", -1), case("=", split, 0), strict(">", 1))]
 
     def solved(self) -> "Goal":
         """With each equation of the domain that is linear in a symbol solved for that symbol."""
