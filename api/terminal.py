@@ -14,7 +14,12 @@ from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Resul
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.latex.outline import summary
 
-_COLOURS = {Verdict.PROVED: "green", Verdict.VERIFIED: "cyan", Verdict.REFUTED: "red", Verdict.UNDECIDED: "yellow"}
+_COLOURS = {
+    Verdict.PROVED: "green",
+    Verdict.VERIFIED: "cyan",
+    Verdict.REFUTED: "red",
+    Verdict.UNDECIDED: "yellow",
+}
 
 
 def plain(line: str) -> str:
@@ -44,9 +49,13 @@ def derivation_text(derivation: CheckedDerivation) -> str:
             note = "" if step.expected == "holds" else "\n  expected: to fail"
             lines.append(name + (result_text(result) + note).replace("\n", "\n    "))
         else:
-            notes = [f"assumed {', '.join(map(text, result.claim.domain.assumed))}"] * bool(result.claim.domain.assumed)
+            notes = [f"assumed {', '.join(map(text, result.claim.domain.assumed))}"] * bool(
+                result.claim.domain.assumed
+            )
             notes += [f"except where {'; '.join(map(text, result.excluded))}"] * bool(result.excluded)
-            lines.append(f"{name}{_coloured(result.verdict, f'{result.verdict:9}')} {'; '.join((result.method, *notes))}")
+            lines.append(
+                f"{name}{_coloured(result.verdict, f'{result.verdict:9}')} {'; '.join((result.method, *notes))}"
+            )
     return "\n".join((*lines, summary(derivation.checked)))
 
 
@@ -84,7 +93,11 @@ def progress_bar() -> Iterator[Progress | None]:
     from rich import progress
     from rich.console import Console
 
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TextColumn("{task.description}", markup=False))
+    columns = (
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task("", total=None)
 

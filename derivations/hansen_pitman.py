@@ -8,7 +8,9 @@ paper = Derivation(
 )
 
 model = pitman_yor()
-rule = PredictionRule(old="(n[j] - alpha)/(N + theta)", new="(theta + k*alpha)/(N + theta)", given=model.domain)
+rule = PredictionRule(
+    old="(n[j] - alpha)/(N + theta)", new="(theta + k*alpha)/(N + theta)", given=model.domain
+)
 
 paper.claim(
     "A sample of one has only one partition, so the two-parameter function gives it probability 1.",

@@ -165,10 +165,14 @@ class Interval:
         value = function(low, CONTEXT.prec + 10)
         error = libmp.mpf_shift(libmp.mpf_abs(value), -CONTEXT.prec)
         if low != high:
-            spread = libmp.mpf_mul(libmp.mpf_sub(high, low, 30, round_ceiling), slope(low, value), 30, round_ceiling)
+            spread = libmp.mpf_mul(
+                libmp.mpf_sub(high, low, 30, round_ceiling), slope(low, value), 30, round_ceiling
+            )
             error = libmp.mpf_add(error, spread, 30, round_ceiling)
         prec = CONTEXT.prec + 10
-        return Interval((libmp.mpf_sub(value, error, prec, round_floor), libmp.mpf_add(value, error, prec, round_ceiling)))
+        return Interval(
+            (libmp.mpf_sub(value, error, prec, round_floor), libmp.mpf_add(value, error, prec, round_ceiling))
+        )
 
     def _ends(self) -> tuple["Interval", "Interval"] | None:
         """Both ends of an interval so wide that a monotone function is better taken at each."""

@@ -71,8 +71,12 @@ class ArbArithmetic(Arithmetic):
                 (a, b), (c,) = upper, lower
                 flags = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
                 blurred = any(not is_exact(x) and x.contains_integer() for x in flags.values())
-                if blurred and not abs(z) * 10 < 7:  # Arb's transformations then divide by a ball around 0, slowly
-                    raise OutOfReach("Arb cannot evaluate hyper with parameters that nearly differ by an integer")
+                if (
+                    blurred and not abs(z) * 10 < 7
+                ):  # Arb's transformations then divide by a ball around 0, slowly
+                    raise OutOfReach(
+                        "Arb cannot evaluate hyper with parameters that nearly differ by an integer"
+                    )
                 integral = {flag: is_integer(difference) for flag, difference in flags.items()}
                 return self.ball(z).hypgeom_2f1(*map(self.ball, (a, b, c)), **integral)
             return self.ball(z).hypgeom([*map(self.ball, upper)], [*map(self.ball, lower)])

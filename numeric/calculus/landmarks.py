@@ -91,7 +91,9 @@ class Survey:
                 break
             self.probes.append(probe)
         turning = [second.x for first, second in pairwise(self.probes) if self._turns(first, second)]
-        self.rough = bool(turning) and (far is None or turning[-1] > self.probes[-1].x / 256 or turning[-1] > far)
+        self.rough = bool(turning) and (
+            far is None or turning[-1] > self.probes[-1].x / 256 or turning[-1] > far
+        )
         if turning and not self.rough:  # the phases come to rest
             self.cuts[turning[-1]], self.restless = fmpq(0), turning[-1]
         if self.follow_phases:
@@ -104,7 +106,7 @@ class Survey:
         self.cuts.update((probe.x, fmpq(0)) for probe in self.probes if probe.singular)
         found: list[Probe] = []
         for step in sorted({step for probe in self.probes for step in probe.trace.values}):
-            for seen, run in groupby(self.probes, key=lambda probe: step in probe.trace.values):  # noqa: B023
+            for seen, run in groupby(self.probes, key=lambda probe: step in probe.trace.values):
                 if seen:
                     found += self._events(step, list(run))
         self.probes = sorted(

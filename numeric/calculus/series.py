@@ -167,11 +167,7 @@ class _Tail:
     def total(self) -> Value:
         A = self.A
         steady, moving = steady_part(A, self.body, self.survey.probes[-1].x)
-        parts = (
-            [self._wave(wave) for wave in moving]
-            if moving
-            else [self._plain(self.body)]
-        )
+        parts = [self._wave(wave) for wave in moving] if moving else [self._plain(self.body)]
         if moving and steady:
             parts.append(self._plain(steady))
         if sum(isinstance(part, Infinite) for part in parts) > 1:

@@ -109,7 +109,11 @@ def surveyed_sum(A: Arithmetic, body: Body, survey: Survey, low: int, high: int)
             if start in skipped:
                 part = A.plus_minus(ZERO, 1024 * skipped[start])
             else:
-                smooth = not survey.rough and not body.waves and (survey.restless is None or start >= survey.restless)
+                smooth = (
+                    not survey.rough
+                    and not body.waves
+                    and (survey.restless is None or start >= survey.restless)
+                )
                 part = _run(A, body, start, stop - 1, scale, smooth)
             total = A.tamed(A.add(total, part))
     return total

@@ -103,7 +103,12 @@ class Comparison:
                 gap = left - right
                 if gap > 0 or gap < 0 or is_zero(gap):
                     return Outcome(
-                        Finding.HOLDS if A.sign(gap) in self.signs else Finding.FAILS, "", left, right, A, prec
+                        Finding.HOLDS if A.sign(gap) in self.signs else Finding.FAILS,
+                        "",
+                        left,
+                        right,
+                        A,
+                        prec,
                     )
                 error = magnitude(gap) if not gap.is_zero() else -(1 << 40)
                 sizes = [magnitude(side) for side in sides if not is_zero(side) and accuracy(side) > 0]

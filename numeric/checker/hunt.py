@@ -22,7 +22,16 @@ _LOW_DIGITS = 15
 _SIDE_TASK = 1.0  # seconds for each thing that is done only if it is cheap
 
 # Functions whose cost grows with the size of their arguments.
-_COSTLY = {"hyper", "uppergamma", "lowergamma", "betainc", "betainc_regularized", "zeta", "polygamma", "trigamma"}
+_COSTLY = {
+    "hyper",
+    "uppergamma",
+    "lowergamma",
+    "betainc",
+    "betainc_regularized",
+    "zeta",
+    "polygamma",
+    "trigamma",
+}
 _COSTLY |= {"gfc", "gstirling", "stirling1", "stirling2"}
 
 
@@ -74,14 +83,20 @@ class Hunt:
             more, share = (400, min(0.1, _SIDE_TASK / budget)) if quick and thorough else (14, 0.1)
             yield from self._stage(islice(early, more), left(share), budget / 10)
             statement = self.claim.statement
-            if not statement.has(nodes.Binder) and not _COSTLY & {call.name for call in statement.atoms(nodes.Call)}:
-                yield from self._stage(sampler.extreme(), min(left(0.1), _SIDE_TASK), _SIDE_TASK / 4, optional=True)
+            if not statement.has(nodes.Binder) and not _COSTLY & {
+                call.name for call in statement.atoms(nodes.Call)
+            }:
+                yield from self._stage(
+                    sampler.extreme(), min(left(0.1), _SIDE_TASK), _SIDE_TASK / 4, optional=True
+                )
             if self.claim.relation is not Relation.EQUAL:
                 yield from self._stage(self._descent(), left(share), budget / 10, optional=True)
         if thorough and self.digits == self.settings.digits:
             self._magnify()
 
-    def _stage(self, samples: Iterable[Sample | None], seconds: float, each: float, optional: bool = False) -> Iterator[None]:
+    def _stage(
+        self, samples: Iterable[Sample | None], seconds: float, each: float, optional: bool = False
+    ) -> Iterator[None]:
         """At an `optional` point, only a failure counts."""
         end = self._within(seconds)
         for sample in samples:
@@ -106,7 +121,9 @@ class Hunt:
         """If the first points are slow, the digits are lowered: more points are worth more than more digits."""
         started, digits = time.monotonic(), self._digits
         may_lower = may_lower and digits > _LOW_DIGITS and len(self.held) < 8
-        outcome = self.comparison.at(sample.values, _bits(digits), self._within(seconds * (0.6 if may_lower else 1)))
+        outcome = self.comparison.at(
+            sample.values, _bits(digits), self._within(seconds * (0.6 if may_lower else 1))
+        )
         if may_lower and time.monotonic() - started > seconds / 4:
             self._digits = _LOW_DIGITS
             if outcome.finding is Finding.TIMED_OUT:
@@ -118,24 +135,46 @@ class Hunt:
     def _confirm(self, sample: Sample, first: Outcome) -> None:
         """Exact arithmetic and proved balls refute by themselves. An estimate needs a second, independent one."""
         if first.exact or (not first.A.estimated and (first.A.rigorous or first.diverges)):
-            method = "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
+            method = (
+                "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
+            )
             self.refutation = Refutation(sample, first, method)
             return
         with LOCK.held, first.A.at(first.prec):
-            shared = 0 if first.diverges else max(map(magnitude, (first.left, first.right))) - magnitude(first.left - first.right)
+            shared = (
+                0
+                if first.diverges
+                else max(map(magnitude, (first.left, first.right))) - magnitude(first.left - first.right)
+            )
         second = self.comparison.at(sample.values, max(shared, 0) + 16, self.deadline, second_opinion=True)
-        if second.finding is Finding.FAILS and _alike(first.left, second.left) and _alike(first.right, second.right):
-            method = "two independent methods, at two precisions" if first.A.estimated else "disjoint mpmath intervals"
-            self.refutation = Refutation(sample, first, "growth measured at two scales" if first.diverges else method)
+        if (
+            second.finding is Finding.FAILS
+            and _alike(first.left, second.left)
+            and _alike(first.right, second.right)
+        ):
+            method = (
+                "two independent methods, at two precisions"
+                if first.A.estimated
+                else "disjoint mpmath intervals"
+            )
+            self.refutation = Refutation(
+                sample, first, "growth measured at two scales" if first.diverges else method
+            )
         else:
-            why = second.reason if second.finding not in (Finding.FAILS, Finding.HOLDS) else "it gave other values"
+            why = (
+                second.reason
+                if second.finding not in (Finding.FAILS, Finding.HOLDS)
+                else "it gave other values"
+            )
             self.suspect = self.suspect or (sample, why)
 
     def _magnify(self) -> None:
         """A few points at far more digits, for identities that are only nearly true."""
         end = self._within(_SIDE_TASK)
         chosen = self.held[:: max(1, len(self.held) // 6)][:3] + [s for s in self.held if s.special][:3]
-        for bits in (4 * self.settings.bits + 200, 8000)[: 2 - self.claim.statement.has(nodes.Integral, nodes.Limit)]:
+        for bits in (4 * self.settings.bits + 200, 8000)[
+            : 2 - self.claim.statement.has(nodes.Integral, nodes.Limit)
+        ]:
             for sample in chosen:
                 if self.refutation or self.suspect or time.monotonic() > end:
                     return
@@ -150,7 +189,11 @@ class Hunt:
             if symbol not in self.sampler.integers or symbol in self.sampler.families:
                 continue
             holds = fmpq(0)
-            while (found := self.refutation) and abs((fails := found.sample.values[position]) - holds) > 1 and abs(fails) > 8:
+            while (
+                (found := self.refutation)
+                and abs((fails := found.sample.values[position]) - holds) > 1
+                and abs(fails) > 8
+            ):
                 middle = fmpq(((holds + fails) / 2).floor())
                 sample = self.sampler.moved(found.sample, {symbol: middle})
                 outcome = sample and self.comparison.at(sample.values, _bits(self._digits), end)
@@ -162,7 +205,10 @@ class Hunt:
         if self.claim.relation is not Relation.EQUAL and not outcome.diverges:
             A, left, right = outcome.A, outcome.left, outcome.right
             with LOCK.held, A.at(64):
-                gap, size = A.ball(abs(left - right)), A.ball(abs(left) + abs(right) + int(is_zero(left) or is_zero(right)))
+                gap, size = (
+                    A.ball(abs(left - right)),
+                    A.ball(abs(left) + abs(right) + int(is_zero(left) or is_zero(right))),
+                )
                 if gap > 0 and size > 0:
                     self._margins.append((midpoint((gap / size).log()), sample))
 
@@ -173,7 +219,9 @@ class Hunt:
             step = fmpq(1, 2)
             for _ in range(120):
                 changes = {
-                    symbol: x + sampler.random.choice((-1, 0, 1)) * (1 if symbol in sampler.integers else step * (abs(x).floor() + 1))
+                    symbol: x
+                    + sampler.random.choice((-1, 0, 1))
+                    * (1 if symbol in sampler.integers else step * (abs(x).floor() + 1))
                     for symbol, x in zip(best.symbols, best.values, strict=True)
                     if symbol not in sampler.families
                 }

@@ -45,14 +45,18 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
     ordinary = list(islice(others, _POINTS))
     # A claim that fails only at an edge has no typo: a shift would merely dodge the counterexample.
     quick = ordinary if hunt.held else []
-    if 2 * sum(hunt.comparison.at(s.values, _BITS, deadline).finding is Finding.HOLDS for s in quick) > len(quick):
+    if 2 * sum(hunt.comparison.at(s.values, _BITS, deadline).finding is Finding.HOLDS for s in quick) > len(
+        quick
+    ):
         return None
     samples = [refutation.sample, *hunt.held[:3], *ordinary]
     for description, mended in _candidates(hunt, refutation):
         if time.monotonic() > deadline:
             return None
         if _holds_at(Comparison(mended, symbols, hunt.settings), samples, deadline):
-            retrial = Hunt(mended, replace(hunt.settings, digits=20), min(deadline, time.monotonic() + _RETRIAL))
+            retrial = Hunt(
+                mended, replace(hunt.settings, digits=20), min(deadline, time.monotonic() + _RETRIAL)
+            )
             with suppress(TimedOut):
                 list(retrial.run(thorough=False))
             if not (retrial.refutation or retrial.suspect):

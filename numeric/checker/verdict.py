@@ -26,7 +26,9 @@ _HINT_SECONDS = 3.0
 
 def decide(claim: Claim, settings: Settings) -> Result:
     try:
-        return replace(last_within(settings.timeout, lambda: _results(claim.spelled_out(), settings)), claim=claim)
+        return replace(
+            last_within(settings.timeout, lambda: _results(claim.spelled_out(), settings)), claim=claim
+        )
     except (OutOfReach, TimedOut) as error:
         advice = "; try a longer timeout or fewer digits" if isinstance(error, TimedOut) else ""
         return Result(claim, Verdict.UNDECIDED, "", f"{error}{advice}")
@@ -129,7 +131,9 @@ def _unrefuted(
         return Result(claim, Verdict.UNDECIDED, "", doubt, points=points, digits=hunt.digits)
     if certificate:
         splits = ", ".join(dict.fromkeys(map(text, certificate.splits)))
-        method = ("normal form" if claim.relation == "=" else "sign of the normal form") + (f", by cases on the sign of {splits}" if splits else "")
+        method = ("normal form" if claim.relation == "=" else "sign of the normal form") + (
+            f", by cases on the sign of {splits}" if splits else ""
+        )
         return Result(
             claim, Verdict.PROVED, method, "", None, None, points, hunt.digits, excluded, certificate
         )

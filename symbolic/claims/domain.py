@@ -92,7 +92,11 @@ def domain_for(formulas: Iterable[Formula], conditions: Iterable[Formula]) -> Do
     stated = Domain(tuple(dict.fromkeys(conditions)))
     facts = stated.facts()
     placed = {_owner(fact.element) for fact in facts if isinstance(fact, nodes.Member)}
-    placed |= {fact.left for fact in facts if isinstance(fact, nodes.Compare) and fact.relation == "=" and nodes.families(fact.right)}
+    placed |= {
+        fact.left
+        for fact in facts
+        if isinstance(fact, nodes.Compare) and fact.relation == "=" and nodes.families(fact.right)
+    }
     counters = dict.fromkeys(symbol for formula in formulas for symbol in _counters(formula, set()))
     assumed: dict[Formula, Formula] = {}
     for counter in counters:

@@ -41,7 +41,9 @@ class Document(Outline):
         if width(run) <= 1500:
             return f"${flat(run)}$"
         parts = ((f"${flat(line)}$", width(line)) for line in lines(run, 1500, 1500))
-        return r"\allowbreak{}".join(code if size < 3000 else rf"\fit{{0.9\linewidth}}{{{code}}}" for code, size in parts)
+        return r"\allowbreak{}".join(
+            code if size < 3000 else rf"\fit{{0.9\linewidth}}{{{code}}}" for code, size in parts
+        )
 
     def heading(self, markup: str) -> str:
         return rf"\section*{{\raggedright {markup}}}"
@@ -58,12 +60,20 @@ class Document(Outline):
         return "\\begin{finding}%\n" + "\n\n\\nopagebreak\n".join(paragraphs) + "\n\\end{finding}"
 
     def grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-        long = [any(len(cell) > _LONG_CELL and "$" not in cell for cell in column) for column in zip(header, *rows, strict=True)]
+        long = [
+            any(len(cell) > _LONG_CELL and "$" not in cell for cell in column)
+            for column in zip(header, *rows, strict=True)
+        ]
         columns = "".join(r">{\raggedright\arraybackslash}p{20em}" if wraps else "l" for wraps in long)
         blocks = []
         for start in range(0, max(len(rows), 1), _ROWS_PER_BLOCK):  # a box cannot break across pages
-            head, *body = (" & ".join(row) + r" \\" + r" \addlinespace" * any(r"\frac" in cell for cell in row) for row in (header, *rows[start : start + _ROWS_PER_BLOCK]))
-            table = "\n".join((rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"))
+            head, *body = (
+                " & ".join(row) + r" \\" + r" \addlinespace" * any(r"\frac" in cell for cell in row)
+                for row in (header, *rows[start : start + _ROWS_PER_BLOCK])
+            )
+            table = "\n".join(
+                (rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule")
+            )
             blocks.append(f"\\centerline{{\\fit{{\\linewidth}}{{{table}\n\\end{{tabular}}}}}}\\medskip")
         return "\\nopagebreak\n" + "\n".join(blocks)
 
@@ -74,5 +84,12 @@ def _fitted(row: Row) -> str:
 
 def tex_document(derivations: Sequence[CheckedDerivation], typesetter: Typesetter) -> str:
     outline = Document(typesetter)
-    blocks = [block.strip() for derivation in derivations for block in outline.derivation(derivation) if block]
-    return _PREAMBLE + "\n" + "\n\n".join(blocks).replace("\n\n\\begin{finding}", "\n\\begin{finding}") + "\n\n\\end{document}\n"
+    blocks = [
+        block.strip() for derivation in derivations for block in outline.derivation(derivation) if block
+    ]
+    return (
+        _PREAMBLE
+        + "\n"
+        + "\n\n".join(blocks).replace("\n\n\\begin{finding}", "\n\\begin{finding}")
+        + "\n\n\\end{document}\n"
+    )

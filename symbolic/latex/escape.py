@@ -4,21 +4,98 @@ import re
 import unicodedata
 
 GREEK = {
-    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu"),
-    *("xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "varepsilon", "vartheta", "varphi"),
+    *(
+        "alpha",
+        "beta",
+        "gamma",
+        "delta",
+        "epsilon",
+        "zeta",
+        "eta",
+        "theta",
+        "iota",
+        "kappa",
+        "lambda",
+        "mu",
+        "nu",
+    ),
+    *(
+        "xi",
+        "pi",
+        "rho",
+        "sigma",
+        "tau",
+        "upsilon",
+        "phi",
+        "chi",
+        "psi",
+        "omega",
+        "varepsilon",
+        "vartheta",
+        "varphi",
+    ),
     *("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega", "ell"),
 }
 
 _CHARACTERS = {
     **{c: "\\" + c for c in "#%&_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "$": r"\char36{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}", "`": "`{}"},
-    **{"[": "{[}", "]": "{]}", "*": "{*}", "–": "--{}", "—": "---{}", "‘": "`{}", "’": "'", "“": "``", "”": "''"},
-    **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}", "Æ": r"\AE{}"},
-    **{"œ": r"\oe{}", "Œ": r"\OE{}", "ı": r"\i{}", "…": r"\ldots{}"},
-    **{c: rf"\ensuremath{{{name}}}" for c, name in zip("≤≥≠×∞∈→±−·≈", r"\le \ge \ne \times \infty \in \to \pm - \cdot \approx".split(), strict=True)},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "$": r"\char36{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": "`{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--{}",
+    "—": "---{}",
+    "‘": "`{}",
+    "’": "'",
+    "“": "``",
+    "”": "''",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
+    "Ø": r"\O{}",
+    "ł": r"\l{}",
+    "Ł": r"\L{}",
+    "æ": r"\ae{}",
+    "Æ": r"\AE{}",
+    "œ": r"\oe{}",
+    "Œ": r"\OE{}",
+    "ı": r"\i{}",
+    "…": r"\ldots{}",
+    **{
+        c: rf"\ensuremath{{{name}}}"
+        for c, name in zip(
+            "≤≥≠×∞∈→±−·≈",
+            [
+                r"\le",
+                r"\ge",
+                r"\ne",
+                r"\times",
+                r"\infty",
+                r"\in",
+                r"\to",
+                r"\pm",
+                r"-",
+                r"\cdot",
+                r"\approx",
+            ],
+            strict=True,
+        )
+    },
 }
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True))
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
 _LONGEST_WORD = 24
 
 

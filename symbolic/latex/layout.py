@@ -12,9 +12,17 @@ _WIDTHS = {
     **dict.fromkeys((r"\times", r"\infty", r"\quad", "M", "W", "m"), 110),
     **dict.fromkeys("()[]!|ijlt", 42),
     **dict.fromkeys("0123456789/", 50),
-    **{",": 45, ";": 45, ".": 28, r"\,": 17, r"\cdot": 75, "w": 76, r"\ ": 34},
+    ",": 45,
+    ";": 45,
+    ".": 28,
+    r"\,": 17,
+    r"\cdot": 75,
+    "w": 76,
+    r"\ ": 34,
 }
-_SILENT = re.compile(r"[{}\s^_]|\\(math[a-z]+|text|operatorname|[a-z]*bar|hat|tilde|(und|ov)erline|!|left|right)$")
+_SILENT = re.compile(
+    r"[{}\s^_]|\\(math[a-z]+|text|operatorname|[a-z]*bar|hat|tilde|(und|ov)erline|!|left|right)$"
+)
 _SIZES = ("", r"\big", r"\bigg", r"\Bigg")
 
 PLAIN, RAISED, FRACTION, OPERATOR, TALL = range(5)  # heights
@@ -41,7 +49,11 @@ def measure(code: str) -> int:
         if token in _WIDTHS:
             total += _WIDTHS[token]
         elif not _SILENT.match(token):
-            word = token[1:] if re.fullmatch(r"\\(arc)?(sin|cos|tan|cot|sec|csc|log|exp|lim|min|max)h?", token) else "x"
+            word = (
+                token[1:]
+                if re.fullmatch(r"\\(arc)?(sin|cos|tan|cot|sec|csc|log|exp|lim|min|max)h?", token)
+                else "x"
+            )
             total += 88 if token.lstrip("\\")[:1].isupper() else 62 if word == "x" else 17 + 48 * len(word)
     return total
 

@@ -9,8 +9,13 @@ from finetti.symbolic.latex.escape import GREEK, greek_name, tex_text
 
 # Functions that are written like \sin x, and squared like \sin^2 x.
 OPERATORS = {
-    **{name: "\\" + name for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")},
-    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"},
+    **{
+        name: "\\" + name
+        for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
+    },
+    "asin": r"\arcsin",
+    "acos": r"\arccos",
+    "atan": r"\arctan",
     **{name: rf"\operatorname{{ar{name[1:]}}}" for name in ("asinh", "acosh", "atanh")},
 }
 
@@ -44,6 +49,14 @@ TEMPLATES = {
 _ACCENTS = ("bar", "hat", "tilde")
 
 
+def _used(template: str) -> set[str]:
+    return set(re.findall(r"(?<!\\)#\d?", template))
+
+
+def _all(count: int) -> set[str]:
+    return {f"#{i + 1}" for i in range(count)}
+
+
 class Notation:
     """A value with #1 in it is a function's template; any other is a symbol's spelling. Both are LaTeX as given."""
 
@@ -59,25 +72,28 @@ class Notation:
                 self.symbols[str(key)] = code
             elif name not in ARITY:
                 raise BadInput(f"{key} is not a function, so its notation cannot hold #")
-            elif any(not digit or not 1 <= int(digit) < ARITY[name].stop for digit in re.findall(r"#(\d?)", bare)):
-                raise BadInput(f"the notation for {key} may use #1 to #{min(ARITY[name].stop - 1, 9)}")
+            elif not any(_used(bare) == _all(count) for count in ARITY[name][:9]):
+                raise BadInput(
+                    f"the notation for {key} must use each of its arguments, #1, #2, ..., and no other"
+                )
             else:
                 self.functions[name] = code
 
     def template(self, name: str, count: int) -> str | None:
         chosen = self.functions.get(name)
-        used = set(re.findall(r"#(\d)", chosen or ""))
-        return chosen if used == {str(i + 1) for i in range(count)} else TEMPLATES.get((name, count))
+        return chosen if chosen and _used(chosen) == _all(count) else TEMPLATES.get((name, count))
 
     def symbol(self, name: str) -> tuple[str, str]:
         """The letter and its subscript: `a01`, `x_max` and `zbar` are read as a mathematician means them."""
         if name in self.symbols:
             return self.symbols[name], ""
         match = re.fullmatch(r"\\?([^\W\d_]+)(?:_\{?([A-Za-z0-9]+)\}?|([0-9]+))?", name)
-        if not match or not (match[1].isascii() or greek_name(match[1][:1]) and len(match[1]) == 1):
+        if not match or not (match[1].isascii() or (greek_name(match[1][:1]) and len(match[1]) == 1)):
             return rf"\text{{{tex_text(name)}}}", ""
         subscript = match[2] or match[3] or ""
-        return self._word(match[1], r"\mathit"), subscript if subscript.isdigit() else self._word(subscript, r"\mathrm")
+        return self._word(match[1], r"\mathit"), subscript if subscript.isdigit() else self._word(
+            subscript, r"\mathrm"
+        )
 
     def _word(self, word: str, font: str) -> str:
         word = word if word.isascii() else greek_name(word) or ""

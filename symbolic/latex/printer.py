@@ -31,10 +31,23 @@ from finetti.symbolic.latex.layout import (
 from finetti.symbolic.latex.notation import OPERATORS, Notation
 
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
-_SETS = {"Naturals": r"\mathbb{N}", "Naturals0": r"\mathbb{N}_0", "Integers": r"\mathbb{Z}", "Reals": r"\mathbb{R}"}
+_SETS = {
+    "Naturals": r"\mathbb{N}",
+    "Naturals0": r"\mathbb{N}_0",
+    "Integers": r"\mathbb{Z}",
+    "Reals": r"\mathbb{R}",
+}
 _CONSTANTS = {sympy.pi: r"\pi", sympy.oo: r"\infty", sympy.EulerGamma: r"\gamma_{\mathrm{E}}"}
-_FENCES = {"Abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
-_STACKS = {"binomial": r"\binom", "stirling1": r"\genfrac{[}{]}{0pt}{}", "stirling2": r"\genfrac{\{}{\}}{0pt}{}"}
+_FENCES = {
+    "Abs": (r"\lvert", r"\rvert"),
+    "floor": (r"\lfloor", r"\rfloor"),
+    "ceiling": (r"\lceil", r"\rceil"),
+}
+_STACKS = {
+    "binomial": r"\binom",
+    "stirling1": r"\genfrac{[}{]}{0pt}{}",
+    "stirling2": r"\genfrac{\{}{\}}{0pt}{}",
+}
 
 
 def formula_latex(formula: Formula) -> str:
@@ -78,7 +91,11 @@ class Printer:
         if _is_indicator(node):
             return literal(r"\mathbf{1}") + fenced(self._inline().run(node.args[0][1]), r"\{", r"\}")
         if isinstance(node, nodes.Times | nodes.Power):
-            return self.times(node.args, followed) if isinstance(node, nodes.Times) else self.power(node, followed)
+            return (
+                self.times(node.args, followed)
+                if isinstance(node, nodes.Times)
+                else self.power(node, followed)
+            )
         if isinstance(node, nodes.Condition):
             return self.condition(node)
         run: Run = getattr(self, type(node).__name__.lower())(node)
@@ -94,7 +111,9 @@ class Printer:
 
     def operand(self, node: Formula, followed: bool = False) -> Run:
         """As a factor, or after a minus sign or a big operator."""
-        return fenced(self.run(node)) if isinstance(node, nodes.Plus | nodes.Minus) else self.run(node, followed)
+        return (
+            fenced(self.run(node)) if isinstance(node, nodes.Plus | nodes.Minus) else self.run(node, followed)
+        )
 
     def base(self, node: Formula) -> Run:
         """As the thing that an exponent or an exclamation mark is attached to."""
@@ -103,7 +122,7 @@ class Printer:
         run = self.run(node)
         if isinstance(node, nodes.Call) and node.name not in (*OPERATORS, "exp", "sqrt", "loggamma"):
             plain = not re.match(r"[!^]", run[-1].code)
-        return run if plain and "^" not in run[-1].code else fenced(run)
+        return run if (plain or flat(run) == "e") and "^" not in run[-1].code else fenced(run)
 
     def decimal(self, node: Formula) -> Run:
         mantissa, _, exponent = node.spelling.lower().partition("e")
@@ -116,7 +135,9 @@ class Printer:
     def entry(self, node: Formula) -> Run:
         letter, subscript = self.notation.symbol(node.family.name)
         index = self._inline().run(node.index)
-        return literal(f"{{{letter}}}" if "_" in letter else letter) + self._script("_", literal(subscript + ",") + index if subscript else index)
+        return literal(f"{{{letter}}}" if "_" in letter else letter) + self._script(
+            "_", literal(subscript + ",") + index if subscript else index
+        )
 
     def plus(self, node: Formula) -> Run:
         run: Run = []
@@ -125,7 +146,8 @@ class Printer:
             # After the sum of n_i, a bare "- 1" or anything in i would seem to belong to the summand.
             last = size.args[-1] if isinstance(size, nodes.Times) else size
             drawn_in = isinstance(last, nodes.Sum | nodes.Product | nodes.Limit) and any(
-                not nodes.minus(later).args or not later.args or last.variable in later.free_symbols for later in node.args[i + 1 : i + 2]
+                not nodes.minus(later).args or not later.args or last.variable in later.free_symbols
+                for later in node.args[i + 1 : i + 2]
             )
             run += breakable(literal(f" {sign} "), 1, "{}") if i else [Piece("-", 80)] * (sign == "-")
             run += self.operand(size, drawn_in)
@@ -135,31 +157,51 @@ class Printer:
         return [Piece("-", 80), *self.operand(node.operand)]
 
     def times(self, factors: Sequence[Formula], followed: bool = False) -> Run:
-        factors = [part for factor in factors for part in (factor.args if isinstance(factor, nodes.Times) else [factor])]
+        factors = [
+            part
+            for factor in factors
+            for part in (factor.args if isinstance(factor, nodes.Times) else [factor])
+        ]
         run: Run = []
         for i, factor in enumerate(factors):
             more = followed or i + 1 < len(factors)
             part = self.operand(factor, more)
-            slashed = isinstance(factor, nodes.Over) and (self.inline or all(isinstance(p, nodes.Over) for p in factor.args))
+            slashed = isinstance(factor, nodes.Over) and (
+                self.inline or all(isinstance(p, nodes.Over) for p in factor.args)
+            )
             if slashed and (more or i):
                 part = fenced(part)
             if run:
                 # Two numbers side by side would read as one, and so would 2 and 1/2.
                 before, after = flat(run[-3:]), flat(part[:1])
-                numeric = after[:1].isdigit() or (before[-1].isdigit() and re.match(r"\\t?frac\{\d+\}\{\d+\}", after))
+                numeric = after[:1].isdigit() or (
+                    before[-1].isdigit() and re.match(r"\\t?frac\{\d+\}\{\d+\}", after)
+                )
                 tight = not self._spaced(before, after)
-                glue = r" \cdot " if numeric else " " * (before[-1].isalpha() and after[0] != "(") if tight else r"\,"
+                glue = (
+                    r" \cdot "
+                    if numeric
+                    else " " * (before[-1].isalpha() and after[0] != "(")
+                    if tight
+                    else r"\,"
+                )
                 run += breakable(literal(glue), 3, "{}" if numeric else r"{}\times ")
             run += part
         return run
 
     def _spaced(self, before: str, after: str) -> bool:
         wordy = re.search(r"(!|\\mathit\{\w+\}|\\,d\S+)$", before)
-        return not self.inline and bool(wordy or re.match(r"\\(mathit|Gamma|psi|mathcal)|B|\{\}", after)) or "\\mathit" in before + after
+        return (
+            not self.inline and bool(wordy or re.match(r"\\(mathit|Gamma|psi|mathcal)|B|\{\}", after))
+        ) or "\\mathit" in before + after
 
     def over(self, node: Formula) -> Run:
         if not self.inline and all(isinstance(part, nodes.Over) for part in node.args):
-            return self.operand(node.numerator, True) + breakable(literal(r" \bigg/ "), 2) + self._whole(node.denominator)
+            return (
+                self.operand(node.numerator, True)
+                + breakable(literal(r" \bigg/ "), 2)
+                + self._whole(node.denominator)
+            )
         if not self.inline:
             top, bottom = (self._with(small=True).run(part) for part in node.args)
             size = max(width(top), width(bottom)) + 30
@@ -167,12 +209,20 @@ class Printer:
                 tall = OPERATOR if max(height(top), height(bottom)) >= FRACTION else FRACTION
                 tall = TALL if TALL in (height(top), height(bottom)) else tall - self.small
                 return [Piece(rf"\frac{{{flat(top)}}}{{{flat(bottom)}}}", size, tall)]
-        top = fenced(self.run(node.numerator)) if isinstance(node.numerator, nodes.Over) else self.operand(node.numerator, True)
+        top = (
+            fenced(self.run(node.numerator))
+            if isinstance(node.numerator, nodes.Over)
+            else self.operand(node.numerator, True)
+        )
         bottom = self.run(node.denominator)
         if not self.inline:  # too wide for a bar: a product, in which any factor may start a line
             inverse = fenced(bottom, "[", "]") + self._script("^", literal("-1"))
-            return inverse if node.numerator == 1 else top + breakable(literal(r"\,"), 2, r"{}\times ") + inverse
-        if isinstance(node.denominator, nodes.Plus | nodes.Minus | nodes.Times | nodes.Over | nodes.Binder) or r"\times" in flat(bottom):
+            return (
+                inverse if node.numerator == 1 else top + breakable(literal(r"\,"), 2, r"{}\times ") + inverse
+            )
+        if isinstance(
+            node.denominator, nodes.Plus | nodes.Minus | nodes.Times | nodes.Over | nodes.Binder
+        ) or r"\times" in flat(bottom):
             bottom = fenced(bottom)
         return top + breakable(literal("/"), 6) + bottom
 
@@ -230,7 +280,9 @@ class Printer:
             return fenced(inner) + self._script("^", literal("1/2"))
         if name == "exp":
             script = self.script("^", x)
-            nested = x.has(nodes.Binder, nodes.Cases) or any(call.name != "sqrt" for call in x.atoms(nodes.Call))
+            nested = x.has(nodes.Binder, nodes.Cases) or any(
+                call.name != "sqrt" for call in x.atoms(nodes.Call)
+            )
             if self._has_e or nested or width(script) > 550:
                 return literal(r"\exp") + fenced(self.run(x))
             return literal("e") + (script if x != 1 else [])
@@ -248,7 +300,9 @@ class Printer:
             before, after = "".join(tokens[:i]).rstrip(), "".join(tokens[i + 1 :]).lstrip()
             opener, run = stack[-1]
             if token == "{" or (sized and token in "(["):
-                stack.append((before[-1:] + token if token == "{" and before[-1:] in ("_", "^") else token, []))
+                stack.append(
+                    (before[-1:] + token if token == "{" and before[-1:] in ("_", "^") else token, [])
+                )
             elif token == "}" and opener in ("_{", "^{"):
                 stack.pop()
                 stack[-1][1][-1:] = self._script(opener[0], run)
@@ -262,7 +316,11 @@ class Printer:
                 operand = operands[int(token[1]) - 1]
                 printer = self._inline() if any(o[0] in "_^" for o, _ in stack[1:]) else self
                 enclosed = before[-1:] in ("(", "[", "{", ",", ";") and after[:1] in (")", "]", "}", ",", ";")
-                part = printer._within(operand) if enclosed or isinstance(operand, sympy.Tuple) else printer.base(operand)
+                part = (
+                    printer._within(operand)
+                    if enclosed or isinstance(operand, sympy.Tuple)
+                    else printer.base(operand)
+                )
                 if before[-1:] in ("_", "^"):
                     run[-1:] = self._script(before[-1], self._inline()._within(operand))
                 else:
@@ -275,12 +333,19 @@ class Printer:
         scripts = self._script("_", below) + (self._script("^", above) if above else [])
         widest = max(piece.width for piece in scripts)
         size = 140 + widest if symbol == r"\int" or self.small else max(widest, 150) + 30
-        head = Piece(symbol + flat(scripts) + " ", size, RAISED if self.small else OPERATOR if above else FRACTION)
+        head = Piece(
+            symbol + flat(scripts) + " ", size, RAISED if self.small else OPERATOR if above else FRACTION
+        )
         return [head, *(breakable(self.operand(body), 9))]
 
     def _over_range(self, symbol: str, node: Formula) -> Run:
         small = self._inline()
-        return self._big(symbol, small.run(node.variable) + literal("=") + small.run(node.lower), small.run(node.upper), node.body)
+        return self._big(
+            symbol,
+            small.run(node.variable) + literal("=") + small.run(node.lower),
+            small.run(node.upper),
+            node.body,
+        )
 
     def sum(self, node: Formula) -> Run:
         return self._over_range(r"\sum", node)
@@ -295,15 +360,25 @@ class Printer:
 
     def limit(self, node: Formula) -> Run:
         small = self._inline()
-        arrow = r" \to " if node.side == "+-" or node.point.has(sympy.oo) else r" \downarrow " if node.side == "+" else r" \uparrow "
-        return self._big(r"\lim", small.run(node.variable) + [Piece(arrow, 130)] + small.run(node.point), [], node.body)
+        arrow = (
+            r" \to "
+            if node.side == "+-" or node.point.has(sympy.oo)
+            else r" \downarrow "
+            if node.side == "+"
+            else r" \uparrow "
+        )
+        return self._big(
+            r"\lim", small.run(node.variable) + [Piece(arrow, 130)] + small.run(node.point), [], node.body
+        )
 
     def derivative(self, node: Formula) -> Run:
         d = r"\partial" if node.body.free_symbols - {node.variable} else "d"
         order = [] if node.order == 1 else self.script("^", node.order)
         bottom = literal(d) + self.run(node.variable) + order
         head = Piece(rf"\frac{{{flat(literal(d) + order)}}}{{{flat(bottom)}}}", width(bottom) + 50, FRACTION)
-        single = isinstance(node.body, nodes.Call | nodes.Power | nodes.Over | nodes.Binder) or not node.body.args
+        single = (
+            isinstance(node.body, nodes.Call | nodes.Power | nodes.Over | nodes.Binder) or not node.body.args
+        )
         body = self.run(node.body)
         run = [head, *literal(r"\,"), *(body if single and not self.inline else fenced(body, "[", "]"))]
         if node.point == node.variable:
@@ -314,7 +389,12 @@ class Printer:
 
     def cases(self, node: Formula) -> Run:
         rows = [
-            (self.run(value), literal(r"\text{otherwise}") if test == nodes.All() else literal(r"\text{if } ") + self.run(test))
+            (
+                self.run(value),
+                literal(r"\text{otherwise}")
+                if test == nodes.All()
+                else literal(r"\text{if } ") + self.run(test),
+            )
             for value, test in node.args
         ]
         body = r" \\ ".join(f"{flat(value)} & {flat(test)}" for value, test in rows)
@@ -331,7 +411,9 @@ class Printer:
                 run += self.relation(link.relation) + self.run(link.right)
             return run
         if isinstance(node, nodes.Member):
-            return self.run(node.element) + literal(r" \in " + self.notation.symbols.get(node.set_name, _SETS[node.set_name]))
+            return self.run(node.element) + literal(
+                r" \in " + self.notation.symbols.get(node.set_name, _SETS[node.set_name])
+            )
         if isinstance(node, nodes.Not):
             return literal(r"\text{not }") + fenced(self.run(node.operand))
         word = "and" if isinstance(node, nodes.All) else "or"
@@ -352,12 +434,19 @@ def _unstacked(node: Formula) -> Formula:
     if front and isinstance(front[0], nodes.Over):
         return nodes.Times(front[0], nodes.Over(nodes.Times(*front[1:], last), bottom))
     if isinstance(last, nodes.Integral | nodes.Sum | nodes.Derivative) and not bottom.has(nodes.Binder):
-        return nodes.Times(nodes.Over(nodes.Times(*front) if len(front) > 1 else front[0] if front else 1, bottom), last)
+        return nodes.Times(
+            nodes.Over(nodes.Times(*front) if len(front) > 1 else front[0] if front else 1, bottom), last
+        )
     return node
 
 
 def _is_indicator(node: Formula) -> bool:
-    return isinstance(node, nodes.Cases) and len(node.args) == 2 and node.args[0][0] == 1 and node.args[1] == (0, nodes.All())
+    return (
+        isinstance(node, nodes.Cases)
+        and len(node.args) == 2
+        and node.args[0][0] == 1
+        and node.args[1] == (0, nodes.All())
+    )
 
 
 def _digits(digits: str) -> Run:

@@ -81,7 +81,7 @@ class Goal:
             integers = self.domain.integers()
             usable = [i for i in sorted(slopes) if slopes[i]]
             if usable:
-                i = min(usable, key=lambda i: (facts.symbols[i] in integers, abs(slopes[i]) != 1))  # noqa: B023
+                i = min(usable, key=lambda i: (facts.symbols[i] in integers, abs(slopes[i]) != 1))
                 value = {
                     facts.symbols[i]: as_formula(facts.formula(facts.generators[i] - excess / slopes[i]))
                 }
