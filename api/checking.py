@@ -21,12 +21,7 @@ Progress = Callable[[int, int, Claim], None]
 
 
 def check(
-    statement: Any,
-    given: Any = (),
-    *,
-    digits: int = DIGITS,
-    timeout: float | None = TIMEOUT,
-    backend: Backend = "auto",
+    statement: Any, given: Any = (), *, digits: int = DIGITS, timeout: float | None = TIMEOUT, backend: Backend = "auto"
 ) -> Result:
     """Prove a claim, or hunt for a counterexample, on the domain that `given` describes.
 

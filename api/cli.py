@@ -28,20 +28,15 @@ _FILE_SUFFIXES = (".py", ".tex", ".md", ".txt", ".ipynb")
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Given = Annotated[
-    list[str] | None,
-    typer.Option(metavar="COND", help="A condition, such as '0 < alpha < 1' or 'n in Naturals'."),
+    list[str] | None, typer.Option(metavar="COND", help="A condition, such as '0 < alpha < 1' or 'n in Naturals'.")
 ]
 Digits = Annotated[int, typer.Option(help="Significant digits.")]
 Timeout = Annotated[float, typer.Option(help="Seconds after which the work on one formula is stopped.")]
-BackendOption = Annotated[
-    Backend, typer.Option(help="auto takes Arb where it reaches, and mpmath elsewhere.")
-]
+BackendOption = Annotated[Backend, typer.Option(help="auto takes Arb where it reaches, and mpmath elsewhere.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a whole document: .tex or .md.")]
 NotationOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--notation", metavar="NAME=LATEX", help=r"As in 'rf=#1^{\overline{#2}}' or 'theta=\vartheta'."
-    ),
+    typer.Option("--notation", metavar="NAME=LATEX", help=r"As in 'rf=#1^{\overline{#2}}' or 'theta=\vartheta'."),
 ]
 
 
@@ -52,11 +47,7 @@ def _reported(as_json: bool) -> Iterator[None]:
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             yield
     except FinettiError as error:
-        message = (
-            f"{error}; try a longer --timeout or fewer --digits"
-            if isinstance(error, TimedOut)
-            else str(error)
-        )
+        message = f"{error}; try a longer --timeout or fewer --digits" if isinstance(error, TimedOut) else str(error)
         if as_json:
             bound = {"smaller_than": error.bound} if isinstance(error, NearZero) else {}
             typer.echo(json.dumps({"error": message, "kind": type(error).__name__, **bound}))
@@ -91,9 +82,7 @@ def _prepared(report: Path | None, notation: Sequence[str] | None) -> dict[str, 
 
 @app.command(context_settings=_MAY_START_WITH_MINUS)
 def check(
-    claim: Annotated[
-        str, typer.Argument(metavar="CLAIM|FILE", help="'LHS = RHS', an inequality, or a .py script.")
-    ],
+    claim: Annotated[str, typer.Argument(metavar="CLAIM|FILE", help="'LHS = RHS', an inequality, or a .py script.")],
     given: Given = None,
     digits: Digits = checking.DIGITS,
     timeout: Timeout = checking.TIMEOUT,
@@ -126,9 +115,7 @@ def check(
 @app.command("eval", context_settings=_MAY_START_WITH_MINUS)
 def evaluate(
     expression: Annotated[str, typer.Argument(metavar="EXPR")],
-    at: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A symbol's value, such as x=1/3.")
-    ] = None,
+    at: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A symbol's value, such as x=1/3.")] = None,
     digits: Digits = evaluation.DIGITS,
     timeout: Timeout = evaluation.TIMEOUT,
     backend: BackendOption = "auto",
@@ -151,17 +138,14 @@ def latex(
 ) -> None:
     """Print a formula or a claim as math-mode LaTeX."""
     with _reported(as_json):
-        code = export.latex(
-            expression, given or (), notation=_pairs(notation, "--notation"), width=width or None
-        )
+        code = export.latex(expression, given or (), notation=_pairs(notation, "--notation"), width=width or None)
     _finish(as_json, {"latex": code}, code)
 
 
 @app.command()
 def papers(
     names: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="Authors, as in hansen-pitman; all by default."),
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Authors, as in hansen-pitman; all by default.")
     ] = None,
     digits: Digits = checking.DIGITS,
     timeout: Timeout = checking.TIMEOUT,
@@ -174,18 +158,14 @@ def papers(
     with _reported(as_json):
         choices = _prepared(report, notation)
         with terminal.progress_bar() as progress:
-            checked = scripts.papers(
-                names or (), digits=digits, timeout=timeout, backend=backend, progress=progress
-            )
+            checked = scripts.papers(names or (), digits=digits, timeout=timeout, backend=backend, progress=progress)
         if report:
             export.report(checked.values(), report, notation=choices)
     steps = [(name, step) for name, derivation in checked.items() for step in derivation.checked]
     surprises = [step.result.verdict for _, step in steps if not step.as_expected]
     status = terminal.exit_status([v if v is Verdict.UNDECIDED else Verdict.REFUTED for v in surprises])
     results = [{"paper": name, **terminal.result_json(step)} for name, step in steps]
-    _finish(
-        as_json, {"results": results}, "\n\n".join(map(terminal.derivation_text, checked.values())), status
-    )
+    _finish(as_json, {"results": results}, "\n\n".join(map(terminal.derivation_text, checked.values())), status)
 
 
 def main() -> None:

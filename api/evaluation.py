@@ -21,12 +21,7 @@ def _symbol(thing: Any) -> Formula:
 
 
 def evaluator(
-    formula: Any,
-    symbols: Any = (),
-    digits: int = DIGITS,
-    *,
-    timeout: float | None = TIMEOUT,
-    backend: Backend = "auto",
+    formula: Any, symbols: Any = (), digits: int = DIGITS, *, timeout: float | None = TIMEOUT, backend: Backend = "auto"
 ) -> Evaluator:
     """Compile a formula to a function of these symbols. It returns `digits` right digits, or raises and says why.
 

@@ -20,9 +20,7 @@ from finetti.symbolic.latex.notation import Notation
 _SIGNATURES = {".tex": "% A finetti report.\n", ".md": "<!-- A finetti report. -->\n"}
 
 
-def latex(
-    thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = None, width: int | None = WIDTH
-) -> str:
+def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = None, width: int | None = WIDTH) -> str:
     r"""Math-mode LaTeX for a formula, a claim or a result, broken into lines of at most `width` ems.
 
     >>> latex("rf(a, n - k)")
@@ -50,11 +48,7 @@ def report_path(path: str | os.PathLike[str]) -> Path:
         raise BadInput(f"the folder of the report {path} does not exist, or cannot be written to")
     if target.exists() and not (target.is_file() and os.access(target, os.R_OK)):
         raise BadInput(f"the report {path} is not a file that can be replaced")
-    if (
-        target.exists()
-        and target.stat().st_size
-        and not target.read_bytes().startswith(signature.strip().encode())
-    ):
+    if target.exists() and target.stat().st_size and not target.read_bytes().startswith(signature.strip().encode()):
         raise BadInput(f"{path} exists and is not a finetti report; choose another name, or remove it")
     return target
 
@@ -71,9 +65,7 @@ def report(checked: Any, path: str | os.PathLike[str], *, notation: Mapping[str,
     write = document.tex_document if suffix == ".tex" else markdown_document
     content = _SIGNATURES[suffix] + write(derivations, Typesetter(Notation(notation), document.WIDTH))
     try:
-        with tempfile.TemporaryDirectory(
-            dir=target.parent
-        ) as folder:  # so that it is written whole or not at all
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:  # so that it is written whole or not at all
             draft = Path(folder, "report")
             draft.write_text(content, encoding="utf-8")
             draft.replace(target)

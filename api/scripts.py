@@ -26,9 +26,7 @@ def _run(path: Path) -> dict[str, Any]:
     except SyntaxError as error:
         raise BadInput(f"{error.filename or path}:{error.lineno or 1}: {error.msg}") from None
     except (Exception, SystemExit) as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         kind = "" if isinstance(error, FinettiError) else f"{type(error).__name__}: "
         raise BadInput(f"{path}{f':{lines[-1]}' if lines else ''}: {kind}{error}") from error
     finally:
@@ -51,10 +49,7 @@ def _derivations(path: Path) -> list[Derivation]:
     ]
     derivations = list({id(item): item for _, item in named if isinstance(item, Derivation)}.values())
     seen = {
-        (step.claim.statement, step.claim.domain)
-        for d in derivations
-        for step in d.steps
-        if isinstance(step, Step)
+        (step.claim.statement, step.claim.domain) for d in derivations for step in d.steps if isinstance(step, Step)
     }
     loose = Derivation(path.name)
     for name, item in named:
@@ -63,9 +58,7 @@ def _derivations(path: Path) -> list[Derivation]:
             seen.add((stated.statement, stated.domain))
             loose.claim("", stated, label=stated.label or name)
     if not seen:
-        raise BadInput(
-            f"{path} holds no claim; keep a finetti.Derivation or a finetti.claim in a top-level variable"
-        )
+        raise BadInput(f"{path} holds no claim; keep a finetti.Derivation or a finetti.claim in a top-level variable")
     return derivations + [loose] * bool(loose.steps)
 
 
@@ -76,11 +69,7 @@ def check_script(path: str | os.PathLike[str], given: Any = (), **options: Any) 
 
 def _paper_files() -> dict[str, Path]:
     files = (Path(str(file)) for file in resources.files("finetti.derivations").iterdir())
-    return {
-        file.stem.replace("_", "-"): file
-        for file in sorted(files)
-        if file.suffix == ".py" and file.stem[0] != "_"
-    }
+    return {file.stem.replace("_", "-"): file for file in sorted(files) if file.suffix == ".py" and file.stem[0] != "_"}
 
 
 def paper_names() -> list[str]:

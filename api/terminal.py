@@ -14,12 +14,7 @@ from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Resul
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.latex.outline import summary
 
-_COLOURS = {
-    Verdict.PROVED: "green",
-    Verdict.VERIFIED: "cyan",
-    Verdict.REFUTED: "red",
-    Verdict.UNDECIDED: "yellow",
-}
+_COLOURS = {Verdict.PROVED: "green", Verdict.VERIFIED: "cyan", Verdict.REFUTED: "red", Verdict.UNDECIDED: "yellow"}
 
 
 def plain(line: str) -> str:
@@ -49,9 +44,7 @@ def derivation_text(derivation: CheckedDerivation) -> str:
             note = "" if step.expected == "holds" else "\n  expected: to fail"
             lines.append(name + (result_text(result) + note).replace("\n", "\n    "))
         else:
-            notes = [f"assumed {', '.join(map(text, result.claim.domain.assumed))}"] * bool(
-                result.claim.domain.assumed
-            )
+            notes = [f"assumed {', '.join(map(text, result.claim.domain.assumed))}"] * bool(result.claim.domain.assumed)
             notes += [f"except where {'; '.join(map(text, result.excluded))}"] * bool(result.excluded)
             lines.append(
                 f"{name}{_coloured(result.verdict, f'{result.verdict:9}')} {'; '.join((result.method, *notes))}"
@@ -69,7 +62,7 @@ def result_json(step: CheckedStep) -> dict[str, Any]:
         "verdict": result.verdict.value,
         "method": result.method,
         "counterexample": found and {"point": dict(found.point), "lhs": found.lhs, "rhs": found.rhs},
-        "reason": "; ".join(filter(None, (result.reason, result.hint and result.hint.description))) or None,
+        "reason": "; ".join(filter(None, (result.reason, result.hint.description if result.hint else None))) or None,
         "hint": result.hint and {"description": result.hint.description, "claim": str(result.hint.mended)},
         "excluded": [*map(text, result.excluded)],
         "digits": result.digits,

@@ -8,9 +8,7 @@ paper = Derivation(
 )
 
 model = pitman_yor()
-rule = PredictionRule(
-    old="(n[j] - alpha)/(N + theta)", new="(theta + k*alpha)/(N + theta)", given=model.domain
-)
+rule = PredictionRule(old="(n[j] - alpha)/(N + theta)", new="(theta + k*alpha)/(N + theta)", given=model.domain)
 
 paper.claim(
     "A sample of one has only one partition, so the two-parameter function gives it probability 1.",
@@ -90,9 +88,7 @@ paper.claim(
 paper.claim("A new value has weight θ.", opens, label="urn-new-species", source="(1)")
 
 finite = fisher()
-joins, opens = finite.predicts(
-    PredictionRule(old="(n[j] + kappa)/(N + m*kappa)", new="(m - k)*kappa/(N + m*kappa)")
-)
+joins, opens = finite.predicts(PredictionRule(old="(n[j] + kappa)/(N + m*kappa)", new="(m - k)*kappa/(N + m*kappa)"))
 negative_discount = model.subs({"alpha": "-kappa", "theta": "m*kappa"}, given=finite.domain)
 paper.claim(
     "With α = −κ and θ = mκ the function is Fisher's: a moment of m symmetric Dirichlet frequencies, "

@@ -27,9 +27,7 @@ def last_within(timeout: float | None, work: Callable[[], Iterable[T]]) -> T:
     receiver, sender = Pipe(duplex=False)
     deadline = time.monotonic() + timeout + _GRACE
     with LOCK.held, warnings.catch_warnings():  # no other thread is then half way through an evaluation
-        warnings.simplefilter(
-            "ignore", DeprecationWarning
-        )  # about forking with threads; the child needs none of them
+        warnings.simplefilter("ignore", DeprecationWarning)  # about forking with threads; the child needs none of them
         child = os.fork()
     if not child:
         _serve(sender, timeout, work)

@@ -20,9 +20,7 @@ def _bits(x: Any) -> int:
     return int(x[2] + x[3]) if x[1] else 0
 
 
-def _binary(
-    operation: Callable[..., Any], reflected: bool = False
-) -> Callable[["Interval", Any], "Interval"]:
+def _binary(operation: Callable[..., Any], reflected: bool = False) -> Callable[["Interval", Any], "Interval"]:
     def method(self: "Interval", other: Any) -> "Interval":
         first, second = self.ends, Interval.of(other).ends
         return Interval(operation(*((second, first) if reflected else (first, second)), CONTEXT.prec))
@@ -136,11 +134,7 @@ class Interval:
         low, high = self.ends
         if low == high:
             return 1 << 40
-        return (
-            min(_bits(low), _bits(high)) - _bits(libmp.mpf_sub(high, low, 30)) - 1
-            if low[1] and high[1]
-            else 0
-        )
+        return min(_bits(low), _bits(high)) - _bits(libmp.mpf_sub(high, low, 30)) - 1 if low[1] and high[1] else 0
 
     def is_exact(self) -> bool:
         return bool(self.ends[0] == self.ends[1])
@@ -165,9 +159,7 @@ class Interval:
         value = function(low, CONTEXT.prec + 10)
         error = libmp.mpf_shift(libmp.mpf_abs(value), -CONTEXT.prec)
         if low != high:
-            spread = libmp.mpf_mul(
-                libmp.mpf_sub(high, low, 30, round_ceiling), slope(low, value), 30, round_ceiling
-            )
+            spread = libmp.mpf_mul(libmp.mpf_sub(high, low, 30, round_ceiling), slope(low, value), 30, round_ceiling)
             error = libmp.mpf_add(error, spread, 30, round_ceiling)
         prec = CONTEXT.prec + 10
         return Interval(

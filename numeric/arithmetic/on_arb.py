@@ -6,15 +6,7 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import (
-    Ball,
-    Imprecise,
-    Value,
-    accuracy,
-    is_exact,
-    is_integer,
-    magnitude,
-)
+from finetti.numeric.arithmetic.values import Ball, Imprecise, Value, accuracy, is_exact, is_integer, magnitude
 from finetti.symbolic.errors import OutOfReach
 
 _ELEMENTARY = {"exp", "log", "sin", "cos"}
@@ -58,9 +50,7 @@ class ArbArithmetic(Arithmetic):
             if value.is_finite() and accuracy(value) >= self.prec - 20:
                 break
             prec *= 2
-        if not value.is_finite() or (
-            name in _CANCELLING and accuracy(value) < 8 and max(map(magnitude, flat)) > 8
-        ):
+        if not value.is_finite() or (name in _CANCELLING and accuracy(value) < 8 and max(map(magnitude, flat)) > 8):
             raise OutOfReach(f"Arb cannot evaluate {name} at these arguments")
         return value
 
@@ -71,12 +61,8 @@ class ArbArithmetic(Arithmetic):
                 (a, b), (c,) = upper, lower
                 flags = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
                 blurred = any(not is_exact(x) and x.contains_integer() for x in flags.values())
-                if (
-                    blurred and not abs(z) * 10 < 7
-                ):  # Arb's transformations then divide by a ball around 0, slowly
-                    raise OutOfReach(
-                        "Arb cannot evaluate hyper with parameters that nearly differ by an integer"
-                    )
+                if blurred and not abs(z) * 10 < 7:  # Arb's transformations then divide by a ball around 0, slowly
+                    raise OutOfReach("Arb cannot evaluate hyper with parameters that nearly differ by an integer")
                 integral = {flag: is_integer(difference) for flag, difference in flags.items()}
                 return self.ball(z).hypgeom_2f1(*map(self.ball, (a, b, c)), **integral)
             return self.ball(z).hypgeom([*map(self.ball, upper)], [*map(self.ball, lower)])
@@ -121,16 +107,14 @@ class AnalyticArithmetic(ArbArithmetic):
             return self.real.primitive(name, *args)
         if name in ("atan", "asinh") and not abs(args[0].imag) < 1:
             self.sign(args[0])  # their cuts run up and down from i and -i
-        return _finite(
-            self.ball(args[0]) ** self.ball(args[1]) if name == "pow" else self._special(name, args)
-        )
+        return _finite(self.ball(args[0]) ** self.ball(args[1]) if name == "pow" else self._special(name, args))
 
     def _from_complex(self, z: Any) -> Ball:
         return z
 
     def once(self, site: int, inputs: tuple[Value, ...], compute: Callable[[Any], Value]) -> Value:
-        owner = super() if any(type(x) is acb for x in inputs) else self.real
-        return owner.once(site, inputs, compute)
+        on_a_box = any(type(x) is acb for x in inputs)
+        return (super().once if on_a_box else self.real.once)(site, inputs, compute)
 
     def estimate(self) -> None:
         raise OutOfReach("an estimate is no bound")
@@ -143,11 +127,7 @@ class AnalyticArithmetic(ArbArithmetic):
 def enclosure(compute: Callable[[], Value]) -> Any:
     try:
         return acb(compute())
-    except (
-        ArithmeticError,
-        TypeError,
-        AttributeError,
-    ):  # a real-only step met a box, or the value is infinite
+    except (ArithmeticError, TypeError, AttributeError):  # a real-only step met a box, or the value is infinite
         return acb("nan")
 
 

@@ -92,12 +92,8 @@ class MpmathArithmetic(Arithmetic):
         def value(guard: int, moved: int = -1, end: int = 0) -> Any:
             with CONTEXT.workprec(self.prec + guard + extra):
                 balls = map(Interval.of, flat)
-                points = (
-                    CONTEXT.make_mpf((x if i == moved else x.mid()).ends[end]) for i, x in enumerate(balls)
-                )
-                result = function(
-                    *([next(points) for _ in a] if isinstance(a, list) else next(points) for a in args)
-                )
+                points = (CONTEXT.make_mpf((x if i == moved else x.mid()).ends[end]) for i, x in enumerate(balls))
+                result = function(*([next(points) for _ in a] if isinstance(a, list) else next(points) for a in args))
             if CONTEXT.im(result) or not CONTEXT.isfinite(result):
                 raise Imprecise("an argument cannot be told from the edge of a function's domain")
             return CONTEXT.re(result)

@@ -37,7 +37,7 @@ class Scale(NamedTuple):
 
     bits: int  # each constant, and its distance from an integer, is between 2^-bits and 2^bits
     height: int  # the rational ones have at most this many bits
-    count: int  # the largest that could count the terms of a sum
+    largest: int  # the largest that could count the terms of a sum
     cheap: bool  # whether the body can be evaluated very far out at little cost
 
     @property
@@ -47,7 +47,7 @@ class Scale(NamedTuple):
 
     def outward(self, first: int) -> list[int]:
         """Exponents of 2 at which to probe towards infinity. A constant c that acts on log x can reach exp(c)."""
-        reach = min(max(4 * self.count, 1024), 8192) if self.cheap else 0
+        reach = min(max(4 * self.largest, 1024), 8192) if self.cheap else 0
         return [
             *exponents(first, self.depth),
             *(e for e in (256, 512, 1024, 2048, 4096, 8192) if self.depth < e <= reach),

@@ -26,9 +26,7 @@ def certified_integral(A: Arithmetic, body: Body, lower: Value, upper: Value) ->
         if not (analytic := _analytic(A, body)):
             return None
         width = A.ball(upper - lower)
-        if not all(
-            analytic.bound(body.f, _box(end, width * two_to(-40))).is_finite() for end in (lower, upper)
-        ):
+        if not all(analytic.bound(body.f, _box(end, width * two_to(-40))).is_finite() for end in (lower, upper)):
             return None
 
         def integrand(z: Any, must_be_analytic: bool) -> Any:
@@ -41,9 +39,7 @@ def certified_integral(A: Arithmetic, body: Body, lower: Value, upper: Value) ->
         # The default absolute tolerance is 2^-prec, which would leave a tiny integral with no right digit.
         size = sum(sample.abs_upper() for sample in samples) * width
         tolerance = (size * two_to(-A.prec)).abs_upper()
-        value = acb.integral(
-            integrand, lower, upper, abs_tol=tolerance, eval_limit=100 * A.prec, use_heap=True
-        ).real
+        value = acb.integral(integrand, lower, upper, abs_tol=tolerance, eval_limit=100 * A.prec, use_heap=True).real
     A.tick()
     if not value.is_finite():
         return None

@@ -3,16 +3,7 @@
 from flint import fmpq, fmpz
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import (
-    Ball,
-    Exact,
-    Infinite,
-    Value,
-    is_exact,
-    magnitude,
-    midpoint,
-    two_to,
-)
+from finetti.numeric.arithmetic.values import Ball, Exact, Infinite, Value, is_exact, magnitude, midpoint, two_to
 from finetti.numeric.calculus.body import Body, Constant, Function
 from finetti.numeric.calculus.certified import difference_error
 from finetti.numeric.functions.elementary import integer
@@ -67,8 +58,6 @@ def _by_differences(A: Arithmetic, body: Body, point: Constant, order: int) -> B
         A.estimate()
         others = [quotient(fmpq(0), step), quotient(fmpq(-order), step), quotient(fmpq(0), step / 256)]
         spread = A.add(*(abs(other - central) for other in others))
-        if abs(others[0] - others[1]) * 2**20 > abs(others[0]) + abs(others[1]) and abs(others[2]) * 2 > abs(
-            others[0]
-        ):
+        if abs(others[0] - others[1]) * 2**20 > abs(others[0]) + abs(others[1]) and abs(others[2]) * 2 > abs(others[0]):
             raise Undefined("the function is not differentiable at the point")
         return A.plus_minus(central, 2 * spread)

@@ -65,9 +65,7 @@ def outward(ray: Ray, middle: Exact, algebraic: bool) -> bool:
         x, weight = _exp_exp(t, bits, algebraic)
         return ray, x * middle, weight * middle
 
-    return ray.marks_within(middle / 4096, middle * 128) and _trapezoid(
-        ray, nodes, {1: 3 if algebraic else 5, -1: 3}
-    )
+    return ray.marks_within(middle / 4096, middle * 128) and _trapezoid(ray, nodes, {1: 3 if algebraic else 5, -1: 3})
 
 
 def _trapezoid(first: Ray, nodes: Nodes, reach: dict[int, int]) -> bool:
@@ -86,7 +84,7 @@ def _trapezoid(first: Ray, nodes: Nodes, reach: dict[int, int]) -> bool:
         value = ray.sample(offset, tolerance() / (256 * weight))
         return None if isinstance(value, Infinite) else A.ball(value) * weight
 
-    # The range of t is found at step 1/2: out to where the terms are negligible, and past every mark.
+    # The range of t is found at step 1/2: out to where the terms are negligible, and stay so.
     step, total, ends = fmpq(1, 2), A.ball(0), []
     for way in (1, -1):
         for i in count(way < 0):
@@ -94,8 +92,10 @@ def _trapezoid(first: Ray, nodes: Nodes, reach: dict[int, int]) -> bool:
                 return False
             total, size = total + value, size + value.abs_upper() * step
             if i * step >= reach[way] and value.abs_lower() <= tolerance():
-                ends.append(way * i * step)
-                break
+                ray, offset, _ = nodes(way * i * step)
+                if (way > 0 and ray is first) or ray.is_quiet_below(offset, tolerance()):
+                    ends.append(way * i * step)
+                    break
     for level in range(2, bits.bit_length()):
         before, step = total * step, step / 2
         for i in range(1, int(((ends[0] - ends[1]) / step).p), 2):
@@ -104,13 +104,11 @@ def _trapezoid(first: Ray, nodes: Nodes, reach: dict[int, int]) -> bool:
             total = total + value
         error = (total * step - before).abs_lower()
         if level > 2 and error <= tolerance():
-            quadrature.include(
-                A.plus_minus(total * step, 4 * (error + before.rad()) + 64 * tolerance()), size
-            )
+            quadrature.include(A.plus_minus(total * step, 4 * (error + before.rad()) + 64 * tolerance()), size)
             return True
         # Each halving doubles the right bits at best.
-        if level > 3 and (magnitude(size) - magnitude(error) + 4) << (
-            bits.bit_length() - 1 - level
-        ) < magnitude(size) - magnitude(tolerance()):
+        if level > 3 and (magnitude(size) - magnitude(error) + 4) << (bits.bit_length() - 1 - level) < magnitude(
+            size
+        ) - magnitude(tolerance()):
             return False
     return False

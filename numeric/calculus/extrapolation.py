@@ -9,17 +9,7 @@ import gmpy2
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import (
-    ONE,
-    ZERO,
-    Ball,
-    Exact,
-    Infinite,
-    Value,
-    magnitude,
-    midpoint,
-    two_to,
-)
+from finetti.numeric.arithmetic.values import ONE, ZERO, Ball, Exact, Infinite, Value, magnitude, midpoint, two_to
 from finetti.numeric.calculus.rules import exact
 from finetti.symbolic.errors import OutOfReach, Undefined
 
@@ -77,9 +67,7 @@ def euler_sum(A: Arithmetic, term: Term, angles: Callable[[], tuple[Value, Value
             d / gap ** (k + 1)
             for k, d in enumerate(differences(finite_term(A, term, j, bits + spare) for j in count(first)))
         )
-        terms = (
-            (size * (phase + step * (first + k) + turn * (k + 1)).cos(), size) for k, size in enumerate(sizes)
-        )
+        terms = ((size * (phase + step * (first + k) + turn * (k + 1)).cos(), size) for k, size in enumerate(sizes))
         return total + until_negligible(A, terms, abs(total), bits)
 
 
@@ -124,9 +112,7 @@ def levin_sidi(A: Arithmetic, term: Term, start: int, order: int) -> Ball:
         unit = balls[0].mid()
         if not abs(unit) > 0 or any(ball.rad() > abs(ball) * two_to(-working // 2) for ball in balls):
             raise OutOfReach("the terms of the series cannot be found precisely enough to be extrapolated")
-        table = [
-            [gmpy2.mpfr(gmpy2.mpq(int(x.p), int(x.q))) for x in (midpoint(ball / unit) for ball in balls)]
-        ]
+        table = [[gmpy2.mpfr(gmpy2.mpq(int(x.p), int(x.q))) for x in (midpoint(ball / unit) for ball in balls)]]
         for _ in range(order - 1):
             table.append([after - before for before, after in pairwise(table[-1])])
         pivots: list[list[Value]] = []

@@ -37,9 +37,7 @@ def growth(A: Arithmetic, g: Callable[[int], Value], start: int, scale: Scale) -
 def _from(A: Arithmetic, g: Callable[[int], Value], u: int, scale: Scale) -> tuple[Growth, int]:
     finest = 12 + 2 * scale.height
     try:
-        values = [
-            A.accurately(partial(g, u << i), 128 + 2 * finest, 1000 + 64 * u + 8 * finest) for i in range(5)
-        ]
+        values = [A.accurately(partial(g, u << i), 128 + 2 * finest, 1000 + 64 * u + 8 * finest) for i in range(5)]
         if any(isinstance(value, Infinite) for value in values):
             return Growth.UNKNOWN, 0
         signs = {A.sign(value) for value in values}

@@ -1,5 +1,8 @@
 """Definite integrals: the range is cut at its sharp landmarks, and each piece is integrated from its ends."""
 
+from functools import partial
+from itertools import pairwise
+
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
@@ -45,15 +48,11 @@ def integral(A: Arithmetic, body: Body, lower: Constant, upper: Constant) -> Val
         left = integral(
             A, body.reflected(), lambda B: ZERO if isinstance(high, Infinite) else B.neg(upper(B)), _infinity
         )
-        return (
-            joined(A, left, integral(A, body, lambda _: ZERO, upper)) if isinstance(high, Infinite) else left
-        )
+        return joined(A, left, integral(A, body, lambda _: ZERO, upper)) if isinstance(high, Infinite) else left
     if not isinstance(high, Infinite) and (value := certified_integral(A, body, low, high)) is not None:
         return value
     A.estimate()
-    scale = body.scale(
-        A, *(end for end in (low, high) if not is_exact(end) or end.height_bits() < 64 or abs(end) > 1)
-    )
+    scale = body.scale(A, *(end for end in (low, high) if not is_exact(end) or end.height_bits() < 64 or abs(end) > 1))
     with A.probing(None):
         if body.waves and (value := _unwound(A, body, lower, upper)) is not None:
             return value
@@ -85,10 +84,7 @@ def _unwound(A: Arithmetic, body: Body, lower: Constant, upper: Constant) -> Val
         with A.at(A.prec + 300):
             drifts = [w.phase(A, two_to(256) / half) - w.phase(A, two_to(128) / half) for w in far.waves]
         if any(abs(drift) > 8 for drift in drifts):
-
-            def inner(B: Arithmetic, point: Body = Body(point)) -> Value:  # noqa: B008
-                return point.f(B, 1 / half)
-
+            inner = partial(point, t=1 / half)
             rest = integral(A, body, *((inner, upper) if direction > 0 else (lower, inner)))
             return joined(A, integral(A, far, lambda _: 1 / half, _infinity), rest)
     return None
@@ -119,7 +115,7 @@ class _Range:
 
         survey = Survey(self.A, watch, ends, self.fine, follow_phases=len(ends) == 2)
         survey.scan(points, ends[0] + two_to(self.scale.depth - 1) if len(ends) == 1 else None)
-        for first, second in zip(survey.probes, survey.probes[1:], strict=False):
+        for first, second in pairwise(survey.probes):
             if first.singular and second.singular and min(abs(first.x - end) for end in ends) > 0:
                 raise first.error or Undefined(f"the integrand is infinite ({first.value.reason})")
         if sum(probe.value is None for probe in survey.probes) * 2 > len(survey.probes):
@@ -128,19 +124,16 @@ class _Range:
 
     def _ray(self, end: End, direction: int, start: Exact, survey: Survey) -> Ray:
         marks = [direction * (mark - start) for mark in survey.marks]
-        return Ray(self.A, self.body.f, end, direction, self.scale, self.quadrature, marks)
+        probes = [(direction * (p.x - start), None if self.body.waves else p.value) for p in survey.probes]
+        return Ray(self.A, self.body.f, end, direction, self.scale, self.quadrature, marks, probes[::direction])
 
     def _offsets(self, end: End, length: Exact) -> list[Exact]:
-        offsets = (
-            length * two_to(-e) * _JITTER for e in exponents(5, self.scale.depth + max(0, magnitude(length)))
-        )
+        offsets = (length * two_to(-e) * _JITTER for e in exponents(5, self.scale.depth + max(0, magnitude(length))))
         return [offset for offset in offsets if offset > 1024 * end.slack]
 
     def _finite(self, lower: End, upper: End, depth: int) -> None:
         A, bits = self.A, self.fine
-        while not (low := lower.rounded(A, bits)) + two_to(self.fine - bits - 64) < (
-            high := upper.rounded(A, bits)
-        ):
+        while not (low := lower.rounded(A, bits)) + two_to(self.fine - bits - 64) < (high := upper.rounded(A, bits)):
             if (bits := 2 * bits) > 1 << 20:
                 raise Imprecise("the limits of an integral cannot be told apart")
         length = high - low
@@ -150,7 +143,7 @@ class _Range:
         survey = self._survey((low, high), sorted(points), depth)
         if survey.cuts:
             ends = [lower, *(End.at(x, survey.cuts[x]) for x in sorted(survey.cuts)), upper]
-            for first, second in zip(ends, ends[1:], strict=False):
+            for first, second in pairwise(ends):
                 self._finite(first, second, depth + 1)
             return
         left, right = self._ray(lower, 1, low, survey), self._ray(upper, -1, high, survey)
@@ -182,16 +175,14 @@ class _Range:
             raise OutOfReach("the integrand cannot be followed far enough towards infinity")
         if survey.cuts:
             ends = [lower, *(End.at(x, survey.cuts[x]) for x in sorted(survey.cuts))]
-            for first, second in zip(ends, ends[1:], strict=False):
+            for first, second in pairwise(ends):
                 self._finite(first, second, depth + 1)
             self._to_infinity(ends[-1], depth + 1)
             return
         ray = self._ray(lower, 1, low, survey)
         # The two logarithmic scales meet where the mass is.
         known = [p for p in survey.probes if p.value is not None and p.x in survey.marks]
-        middle = (
-            max(known, key=lambda p: (A.ball(p.value) * (p.x - low)).abs_upper()).x - low if known else ONE
-        )
+        middle = max(known, key=lambda p: (A.ball(p.value) * (p.x - low)).abs_upper()).x - low if known else ONE
         middle = two_to(magnitude(middle) - 1)
         stop = survey.negligible_from(self._tolerance(low, survey))
         if not double_exponential.outward(ray, middle, stop is None or stop - low > 1024 * middle):
@@ -201,9 +192,7 @@ class _Range:
     def _tolerance(self, low: Exact, survey: Survey) -> Value:
         probes = (p for p in survey.probes if p.value is not None and not p.singular)
         sizes = (
-            (self.A.ball(p.value) * (p.x - low)).abs_lower()
-            for p in probes
-            if p.x >= low + 1 or not self.body.waves
+            (self.A.ball(p.value) * (p.x - low)).abs_lower() for p in probes if p.x >= low + 1 or not self.body.waves
         )
         return max(sizes, default=self.A.ball(0)) * two_to(-self.A.prec)
 
@@ -216,9 +205,7 @@ class _Range:
             return False
         tolerance = self._tolerance(low, survey)
         stop = survey.negligible_from(tolerance)
-        if stop is not None and all(
-            abs(w.phase(A, stop) - w.phase(A, low + 1)) < _MAX_RADIANS for w in moving
-        ):
+        if stop is not None and all(abs(w.phase(A, stop) - w.phase(A, low + 1)) < _MAX_RADIANS for w in moving):
             self._finite(lower, End.at(stop), 1)
             quadrature.rest = A.add(quadrature.rest, A.plus_minus(ZERO, 1024 * tolerance))
             return True

@@ -91,17 +91,13 @@ class Survey:
                 break
             self.probes.append(probe)
         turning = [second.x for first, second in pairwise(self.probes) if self._turns(first, second)]
-        self.rough = bool(turning) and (
-            far is None or turning[-1] > self.probes[-1].x / 256 or turning[-1] > far
-        )
+        self.rough = bool(turning) and (far is None or turning[-1] > self.probes[-1].x / 256 or turning[-1] > far)
         if turning and not self.rough:  # the phases come to rest
             self.cuts[turning[-1]], self.restless = fmpq(0), turning[-1]
         if self.follow_phases:
             self._resolve_phases()
         for first, second in pairwise(self.probes):
-            if any(
-                second.trace.leaders.get(step, term) != term for step, term in first.trace.leaders.items()
-            ):
+            if any(second.trace.leaders.get(step, term) != term for step, term in first.trace.leaders.items()):
                 self.marks += [] if self._is_level(first, second) else [first.x, second.x]
         self.cuts.update((probe.x, fmpq(0)) for probe in self.probes if probe.singular)
         found: list[Probe] = []
@@ -109,9 +105,7 @@ class Survey:
             for seen, run in groupby(self.probes, key=lambda probe: step in probe.trace.values):
                 if seen:
                     found += self._events(step, list(run))
-        self.probes = sorted(
-            {probe.x: probe for probe in self.probes + found}.values(), key=lambda probe: probe.x
-        )
+        self.probes = sorted({probe.x: probe for probe in self.probes + found}.values(), key=lambda probe: probe.x)
 
     def _is_level(self, first: Probe, second: Probe) -> bool:
         """Where an integrand barely moves close to an end, a change of its leading term is at most a plain step."""
@@ -122,17 +116,12 @@ class Survey:
 
     def _turns(self, first: Probe, second: Probe) -> bool:
         later = second.trace.phases
-        return any(
-            abs(later[step] - phase) * 4 > 1 for step, phase in first.trace.phases.items() if step in later
-        )
+        return any(abs(later[step] - phase) * 4 > 1 for step, phase in first.trace.phases.items() if step in later)
 
     def _resolve_phases(self) -> None:
         done, waiting = self.probes[:1], self.probes[:0:-1]
         while waiting:
-            if (
-                self._turns(done[-1], waiting[-1])
-                and (x := self._between(done[-1].x, waiting[-1].x)) is not None
-            ):
+            if self._turns(done[-1], waiting[-1]) and (x := self._between(done[-1].x, waiting[-1].x)) is not None:
                 waiting.append(self.probe(x))
             else:
                 done.append(waiting.pop())
@@ -167,9 +156,7 @@ class Survey:
         return not self.spacing and any(low.x <= cut <= high.x for cut in self.cuts)
 
     def _events(self, step: Step, run: list[Probe]) -> Iterator[Probe]:
-        signed = [
-            (sign, probe) for probe in run if (sign := self._sign(probe.trace.values[step])) is not None
-        ]
+        signed = [(sign, probe) for probe in run if (sign := self._sign(probe.trace.values[step])) is not None]
         for (before, low), (after, high) in pairwise(signed):
             if before != after and not self._explained(low, high):
                 yield from self._root(step, low, high)
@@ -188,9 +175,7 @@ class Survey:
         """The simplest rational in a narrow bracket, if it is the root or the pole."""
         probe = self.probe(simplest_between(low, high), self.fine)
         if probe.singular or isinstance(probe.error, Imprecise) or _vanishes(probe.trace.values.get(step)):
-            self.cuts[probe.x] = (
-                fmpq(0) if probe.singular or probe.value is not None else self._slack(probe.x)
-            )
+            self.cuts[probe.x] = fmpq(0) if probe.singular or probe.value is not None else self._slack(probe.x)
             return probe
         return None
 
@@ -216,9 +201,7 @@ class Survey:
             known = 0 if self.spacing else magnitude(scale) - magnitude(stride or scale)
             probe = self.probe(x, 40 if self.spacing else min(self.fine, 100 + 4 * max(known, 0)))
             value = probe.trace.values.get(step)
-            if not self.spacing and (
-                value is None or self._sign(value) is None or stride < self._slack(x) / 256
-            ):
+            if not self.spacing and (value is None or self._sign(value) is None or stride < self._slack(x) / 256):
                 if value is not None and not is_exact(value) and known < self.fine // 4:
                     probe = self.probe(x, self.fine)
                     value = probe.trace.values.get(step)
@@ -250,9 +233,7 @@ class Survey:
             sides = sorted([(low.x, best.x), (best.x, high.x)], key=lambda s: (s[0] - s[1]) / self._reach(*s))
             x = next((x for side in sides if (x := self._between(*side)) is not None), None)
             probe = None if x is None else self.probe(x, 60 + 2 * max(depth, 0))
-            if probe is None or self._sign(probe.trace.values.get(step)) != self._sign(
-                best.trace.values[step]
-            ):
+            if probe is None or self._sign(probe.trace.values.get(step)) != self._sign(best.trace.values[step]):
                 best, slack = probe or best, high.x - low.x if probe is None else fmpq(0)
                 self.cuts[best.x] = slack
                 return best

@@ -56,7 +56,7 @@ def _at_infinity(A: Arithmetic, body: Body, scale: Scale) -> Value:
         return A.ball(found)
 
     # A constant c may also act on log x, which moves a feature out to exp(c).
-    u = max(scale.depth, bits + 16, min(2 * scale.count, _WRITTEN_OUT // 16))
+    u = max(scale.depth, bits + 16, min(2 * scale.largest, _WRITTEN_OUT // 16))
     before, current, judged = value(u), value(2 * u), False
     u *= 2
     try:
@@ -94,9 +94,7 @@ def _winds(A: Arithmetic, body: Body, u: int) -> bool:
     with A.at(A.prec + 2 * u):
         for v, trace in zip((u // 2, u), traces, strict=True):
             body.f(trace, two_to(v))
-        return any(
-            abs(traces[1].phases.get(step, phase) - phase) > 1 for step, phase in traces[0].phases.items()
-        )
+        return any(abs(traces[1].phases.get(step, phase) - phase) > 1 for step, phase in traces[0].phases.items())
 
 
 def _agreed(A: Arithmetic, centre: Ball, error: Ball, value: Callable[[int, Value], Value], u: int) -> Ball:

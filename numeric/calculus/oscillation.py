@@ -14,7 +14,8 @@ from finetti.symbolic.errors import OutOfReach
 
 def steady_part(A: Arithmetic, body: Body, far: Exact) -> tuple[Body | None, list[Wave]]:
     """The sum of the waves whose phase comes to rest, and the waves whose phase runs on."""
-    steady, moving = [], []
+    steady: list[Wave] = []
+    moving: list[Wave] = []
     for wave in body.waves:
         with A.at(A.prec + 4 * far.height_bits()):
             runs = abs(wave.phase(A, far * far) - wave.phase(A, far)) > 1
@@ -55,11 +56,7 @@ def oscillating_tail(A: Arithmetic, wave: Wave, start: Exact, scale: Scale) -> V
         quadrature = Quadrature(A)
         bits = quadrature.bits + 8
         quadrature.add(
-            Panel(
-                lambda x, enough: A.accurately(lambda: wave(A, x), bits, 4 * bits, enough),
-                edges[k],
-                edges[k + 1],
-            )
+            Panel(lambda x, enough: A.accurately(lambda: wave(A, x), bits, 4 * bits, enough), edges[k], edges[k + 1])
         )
         return quadrature.total() * (-1) ** k
 

@@ -91,12 +91,8 @@ class Quadrature:
         if panel.level == LEVELS - 1:
             return False
         right = magnitude(panel.size) - magnitude(panel.error)
-        needed = (
-            min(self.bits, magnitude(panel.size) - magnitude(self.tolerance)) if self._size > 0 else self.bits
-        )
-        last, top = (
-            len(rule(level, self.bits + 16, self.A.second_opinion)) for level in (panel.level - 1, LEVELS - 2)
-        )
+        needed = min(self.bits, magnitude(panel.size) - magnitude(self.tolerance)) if self._size > 0 else self.bits
+        last, top = (len(rule(level, self.bits + 16, self.A.second_opinion)) for level in (panel.level - 1, LEVELS - 2))
         return (right + 4) * top * (2 if panel.level == 1 else 1) >= needed * last
 
     def total(self) -> Value:
@@ -109,9 +105,7 @@ class Quadrature:
             else:
                 middle = (panel.low + panel.high) / 2
                 if magnitude(panel.high - panel.low) < magnitude(middle) - 4 * self.bits - 200:
-                    raise OutOfReach(
-                        "the integrand has a singularity inside the range that cannot be located"
-                    )
+                    raise OutOfReach("the integrand has a singularity inside the range that cannot be located")
                 self.add(Panel(panel.sample, panel.low, middle))
                 self.add(Panel(panel.sample, middle, panel.high))
         if isinstance(self.rest, Infinite):
@@ -119,6 +113,5 @@ class Quadrature:
         panels = self._settled + [entry[2] for entry in self._open]
         errors = (4 * p.error + p.size * two_to(-self.bits - 8) for p in panels)
         return self.A.add(
-            self.rest,
-            self.A.plus_minus(self.A.add(ZERO, *(p.value for p in panels)), self.A.add(ZERO, *errors)),
+            self.rest, self.A.plus_minus(self.A.add(ZERO, *(p.value for p in panels)), self.A.add(ZERO, *errors))
         )

@@ -49,10 +49,7 @@ class End:
             value = A.accurately(lambda: self.compute(A), wanted, 8 * wanted, two_to(-2 * bits))
             if not is_exact(value) and not value.rad() <= two_to(-bits):
                 raise Imprecise("a limit of integration is not known well enough")
-            self._known = (
-                1 << 200 if is_exact(value) else max(bits, -magnitude(value.rad())),
-                midpoint(value),
-            )
+            self._known = (1 << 200 if is_exact(value) else max(bits, -magnitude(value.rad())), midpoint(value))
         return self._known[1]
 
 
@@ -67,6 +64,7 @@ class Ray:
     scale: Scale
     quadrature: Quadrature
     marks: list[Exact]  # offsets at which the integrand changes its ways
+    probes: list[tuple[Exact, Value]]  # offsets in rising order, with the integrand there if it is known
     _spent: int = 0  # bits that the last sample lost
 
     def value(self, offset: Value) -> Value:
@@ -77,16 +75,25 @@ class Ray:
 
     def _sample(self, compute: Callable[[], Value], depth: int, enough: Ball) -> Value:
         bits = self.quadrature.bits + 8
-        value = self.A.accurately(
-            compute, bits + self._spent, 3 * bits + 4 * min(depth, _WRITTEN_OUT), enough
-        )
-        if depth > _WRITTEN_OUT and not isinstance(value, Infinite) and accuracy(value) < bits:
-            if enough is None or not value.rad() <= enough:
+        value = self.A.accurately(compute, bits + self._spent, 3 * bits + 4 * min(depth, _WRITTEN_OUT), enough)
+        if depth > _WRITTEN_OUT and not isinstance(value, Infinite):
+            good = accuracy(value) >= bits or (enough is not None and value.rad() <= enough)
+            if not good:
                 raise OutOfReach("the integral or series converges too slowly, if at all")
         return value
 
     def sample(self, offset: Exact, enough: Ball) -> Value:
         return self._sample(lambda: self.value(offset), abs(magnitude(offset)), enough)
+
+    def is_quiet_below(self, offset: Value, tolerance: Ball) -> bool:
+        """Whether nothing that matters lies closer to the end, however little there is at this offset itself."""
+        for (near, value), (far, _) in pairwise(self.probes):
+            if not far <= offset:
+                break
+            value = self.sample(near, tolerance / far) if value is None else value
+            if isinstance(value, Infinite) or self.A.ball(value).abs_lower() * far > tolerance:
+                return False
+        return True
 
     def marks_within(self, low: Exact, high: Exact) -> bool:
         return all(low <= mark <= high for mark in self.marks)
@@ -103,15 +110,11 @@ class Ray:
                     offset = ((ln2 * u * way).exp() * origin).mid()
                 else:
                     offset = (
-                        origin
-                        * two_to(way * whole)
-                        * (midpoint((ln2 * (u - whole) * way).exp()) if u.q != 1 else 1)
+                        origin * two_to(way * whole) * (midpoint((ln2 * (u - whole) * way).exp()) if u.q != 1 else 1)
                     )
             return A.mul(self.value(offset), offset, ln2)
 
-        return lambda u, enough: self._sample(
-            lambda: weighted(u), abs(magnitude(origin)) + int(u.floor()), enough
-        )
+        return lambda u, enough: self._sample(lambda: weighted(u), abs(magnitude(origin)) + int(u.floor()), enough)
 
     def inward(self, length: Exact) -> None:
         """The offsets from 0 to `length`."""
@@ -122,7 +125,7 @@ class Ray:
 
     def across(self, length: Exact, instead: Callable[[], None], opposite: "Ray | None" = None) -> None:
         """One plain panel. At an end the limit is taken, so a singularity shows as a misfit and leads to `instead`."""
-        tiny = length * two_to(-self.quadrature.bits - 16)
+        tiny = min(length * two_to(-self.quadrature.bits - 16), self.probes[0][0])
 
         def sample(offset: Exact, enough: Ball) -> Value:
             if opposite and 2 * offset > length:
@@ -154,10 +157,13 @@ class Ray:
             u, before = following, size
             if u > deepest and falling:
                 noise = u > quadrature.bits and not is_zero(value) and not A.ball(value).abs_lower() > 0
-                if size * u <= quadrature.tolerance or noise:
+                small = size * u <= quadrature.tolerance or noise
+                if small and (
+                    way > 0 or self.is_quiet_below(origin * two_to(-min(u, _WRITTEN_OUT)), quadrature.tolerance)
+                ):
                     quadrature.rest = A.add(quadrature.rest, A.plus_minus(ZERO, size * u))
                     return
-                if 2 * u > quadrature.bits and u < _WRITTEN_OUT // 4 and self._power_law(g, u):
+                if 2 * u > max(quadrature.bits, self.scale.depth) and u < _WRITTEN_OUT // 4 and self._power_law(g, u):
                     return
             if u.bit_length() > (4 * quadrature.bits if falling else 24):
                 raise OutOfReach("the integral or series converges too slowly, if at all")
@@ -167,9 +173,7 @@ class Ray:
             self.A, lambda u: self.A.mul(self.value(two_to(way * u)), two_to(way * u)), start, self.scale
         )
         if verdict.diverges:
-            self.quadrature.diverge(
-                sign, f"the integral diverges at {'infinity' if way > 0 else 'a finite point'}"
-            )
+            self.quadrature.diverge(sign, f"the integral diverges at {'infinity' if way > 0 else 'a finite point'}")
         return verdict.diverges
 
     def _power_law(self, g: Callable[[Exact, Ball], Value], u: int) -> bool:

@@ -60,9 +60,6 @@ def _clenshaw_curtis(n: int, bits: int) -> Rule:
         cosines = [gmpy2.cos(gmpy2.const_pi() * i / n) for i in range(2 * n)]
         nodes = []
         for i in range(n + 1):
-            terms = (
-                (1 + (2 * j < n)) * cosines[2 * i * j % (2 * n)] / (4 * j * j - 1)
-                for j in range(1, n // 2 + 1)
-            )
+            terms = ((1 + (2 * j < n)) * cosines[2 * i * j % (2 * n)] / (4 * j * j - 1) for j in range(1, n // 2 + 1))
             nodes.append((exact((1 - cosines[i]) / 2), exact((1 - sum(terms)) / (n if 0 < i < n else 2 * n))))
     return tuple(nodes)

@@ -8,17 +8,7 @@ from operator import is_
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import (
-    INFINITY,
-    ONE,
-    ZERO,
-    Ball,
-    Exact,
-    Imprecise,
-    Infinite,
-    Value,
-    two_to,
-)
+from finetti.numeric.arithmetic.values import INFINITY, ONE, ZERO, Ball, Exact, Imprecise, Infinite, Value, two_to
 from finetti.numeric.calculus.body import Body, exponents
 from finetti.numeric.calculus.extrapolation import end_correction
 from finetti.numeric.calculus.integrals import integral
@@ -28,9 +18,7 @@ from finetti.symbolic.errors import OutOfReach, Undefined
 MAX_TERMS = 10**8
 
 
-def _fold(
-    A: Arithmetic, body: Body, low: int, high: int, combine: Callable[..., Value], total: Value
-) -> Value:
+def _fold(A: Arithmetic, body: Body, low: int, high: int, combine: Callable[..., Value], total: Value) -> Value:
     """Goes on from the last call at this site if it can, so that a sum of partial sums is not quadratic."""
     key, first = (body.site, low, A.prec), low
     kept = A.remembered.get(body.site)
@@ -61,9 +49,7 @@ def finite_sum(A: Arithmetic, body: Body, low: int, high: int) -> Value:
     half = (high - low) // 2
     near = offsets(exponents(17, max(18, half.bit_length())), half)
     last = high - 1 - (high - 1 - low) % 2
-    survey = surveyed(
-        A, body, (fmpq(low), fmpq(last)), sorted({*(low + d for d in near), *(last - d for d in near)})
-    )
+    survey = surveyed(A, body, (fmpq(low), fmpq(last)), sorted({*(low + d for d in near), *(last - d for d in near)}))
     return surveyed_sum(A, body, survey, low, high)
 
 
@@ -73,9 +59,7 @@ def offsets(powers: Iterable[int], limit: int | None = None) -> list[int]:
     return [d for d in sorted({0, 2, 4, 6, *(d - d % 2 for d in spread)}) if limit is None or d <= limit]
 
 
-def surveyed(
-    A: Arithmetic, body: Body, ends: tuple[Exact, ...], points: list[int], far: Exact | None = None
-) -> Survey:
+def surveyed(A: Arithmetic, body: Body, ends: tuple[Exact, ...], points: list[int], far: Exact | None = None) -> Survey:
     """Terms are watched in pairs, so that signs that alternate look steady."""
 
     def watch(B: Arithmetic, j: Exact) -> Value:
@@ -109,11 +93,7 @@ def surveyed_sum(A: Arithmetic, body: Body, survey: Survey, low: int, high: int)
             if start in skipped:
                 part = A.plus_minus(ZERO, 1024 * skipped[start])
             else:
-                smooth = (
-                    not survey.rough
-                    and not body.waves
-                    and (survey.restless is None or start >= survey.restless)
-                )
+                smooth = not survey.rough and not body.waves and (survey.restless is None or start >= survey.restless)
                 part = _run(A, body, start, stop - 1, scale, smooth)
             total = A.tamed(A.add(total, part))
     return total
@@ -127,9 +107,7 @@ def _run(A: Arithmetic, body: Body, low: int, high: int, scale: Ball, smooth: bo
         except (OutOfReach, Undefined, Imprecise):
             pass
         else:
-            return A.add(
-                added(A, body, low, low + margin - 1), middle, added(A, body, high - margin + 1, high)
-            )
+            return A.add(added(A, body, low, low + margin - 1), middle, added(A, body, high - margin + 1, high))
     return added(A, body, low, high)
 
 

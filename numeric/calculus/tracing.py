@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import Imprecise, Infinite, Value, is_integer
 from finetti.numeric.calculus.body import Body
-from finetti.numeric.functions.elementary import Max, Min
+from finetti.numeric.functions.elementary import Max, Min, ceiling, floor, sin_pi
 from finetti.symbolic.errors import Undefined
 
 # A step of the evaluation: how many came before it, and how the conditions before it turned out.
@@ -73,14 +73,12 @@ class Tracer:
         periodic = hasattr(function, "periodic")
         if periodic:
             self.phases[self._steps, self._branches] = args[0]
+        if function in (floor, ceiling):
+            self._note(sin_pi(self.A, args[0]), noisy=True)  # changes sign at every jump
         return self._note(self.A.call(function, *args), *args, noisy=periodic)
 
     def run(self, routine: Callable[..., Value], body: Body, *args: Any) -> Value:
-        for part in (
-            *body.constants,
-            *body.factors,
-            *filter(callable, args[:2]),
-        ):  # the limits of an integral are lazy
+        for part in (*body.constants, *body.factors, *filter(callable, args[:2])):  # the limits of an integral are lazy
             with suppress(Undefined, Imprecise):
                 part(self)
         if body.fixed and all(map(is_integer, args)) and args[1] - args[0] < _UNROLLED:

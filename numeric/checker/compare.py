@@ -27,9 +27,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 
 _SHOWN_DIGITS = 15
-_LAST_ROUND = (
-    0.3  # seconds; after a round that took longer, sides that both look like 0 are not pressed further
-)
+_LAST_ROUND = 0.3  # seconds; after a round that took longer, sides that both look like 0 are not pressed further
 _MAX_BITS = 1 << 16
 
 
@@ -65,13 +63,9 @@ class Comparison:
         self.claim, self.settings = claim, settings
         self.sides = [compiled(side, symbols) for side in (claim.lhs, claim.rhs)]
         self.signs = nodes.RELATIONS[claim.relation.value]
-        self._mentions_infinity = any(
-            side in (sympy.oo, nodes.Minus(sympy.oo)) for side in (claim.lhs, claim.rhs)
-        )
+        self._mentions_infinity = any(side in (sympy.oo, nodes.Minus(sympy.oo)) for side in (claim.lhs, claim.rhs))
 
-    def at(
-        self, values: tuple[Any, ...], bits: int, deadline: float | None, second_opinion: bool = False
-    ) -> Outcome:
+    def at(self, values: tuple[Any, ...], bits: int, deadline: float | None, second_opinion: bool = False) -> Outcome:
         for arithmetic in self.settings.arithmetics():
             with LOCK.held:
                 outcome = self._with(arithmetic(deadline, second_opinion), values, bits)
@@ -81,7 +75,7 @@ class Comparison:
 
     def _with(self, A: Arithmetic, values: tuple[Any, ...], bits: int) -> Outcome:
         prec, doubt = bits + GUARD, "the cancellation is too strong"
-        first_error = None
+        first_noise = None
         while prec <= max(_MAX_BITS, 4 * bits):
             started, where, sides = time.monotonic(), "left", []
             try:
@@ -103,21 +97,14 @@ class Comparison:
                 gap = left - right
                 if gap > 0 or gap < 0 or is_zero(gap):
                     return Outcome(
-                        Finding.HOLDS if A.sign(gap) in self.signs else Finding.FAILS,
-                        "",
-                        left,
-                        right,
-                        A,
-                        prec,
+                        Finding.HOLDS if A.sign(gap) in self.signs else Finding.FAILS, "", left, right, A, prec
                     )
-                error = magnitude(gap) if not gap.is_zero() else -(1 << 40)
+                noise = magnitude(gap) if not gap.is_zero() else -(1 << 40)
                 sizes = [magnitude(side) for side in sides if not is_zero(side) and accuracy(side) > 0]
-            first_error = error if first_error is None else first_error
+            first_noise = noise if first_noise is None else first_noise
             # Where both sides look like 0, digits are counted from the size of the rounding errors that cancelled.
             slow = time.monotonic() - started > _LAST_ROUND or prec > 12 * (bits + GUARD)
-            missing = (
-                error - max(sizes) + bits if sizes else 1 - (slow and error < min(first_error, 0) - bits)
-            )
+            missing = noise - max(sizes) + bits if sizes else 1 - (slow and noise < min(first_noise, 0) - bits)
             if missing <= 0 or gap.is_zero():
                 if 0 in self.signs:
                     return Outcome(Finding.HOLDS, "", left, right, A, prec)

@@ -22,16 +22,7 @@ _LOW_DIGITS = 15
 _SIDE_TASK = 1.0  # seconds for each thing that is done only if it is cheap
 
 # Functions whose cost grows with the size of their arguments.
-_COSTLY = {
-    "hyper",
-    "uppergamma",
-    "lowergamma",
-    "betainc",
-    "betainc_regularized",
-    "zeta",
-    "polygamma",
-    "trigamma",
-}
+_COSTLY = {"hyper", "uppergamma", "lowergamma", "betainc", "betainc_regularized", "zeta", "polygamma", "trigamma"}
 _COSTLY |= {"gfc", "gstirling", "stirling1", "stirling2"}
 
 
@@ -77,18 +68,16 @@ class Hunt:
 
             early = sampler.early()
             yield from self._stage(islice(early, _FIRST_POINTS), left(0.7), budget / 6)
+            if not self._seen:
+                return  # no point of the domain was found
             quick = time.monotonic() - started < _FIRST_POINTS * _QUICK
             yield from self._stage(sampler.named(), left(0.15), budget / 10)
             yield from self._stage(sampler.large(), left(0.2), budget / 10)
             more, share = (400, min(0.1, _SIDE_TASK / budget)) if quick and thorough else (14, 0.1)
             yield from self._stage(islice(early, more), left(share), budget / 10)
             statement = self.claim.statement
-            if not statement.has(nodes.Binder) and not _COSTLY & {
-                call.name for call in statement.atoms(nodes.Call)
-            }:
-                yield from self._stage(
-                    sampler.extreme(), min(left(0.1), _SIDE_TASK), _SIDE_TASK / 4, optional=True
-                )
+            if not statement.has(nodes.Binder) and not _COSTLY & {call.name for call in statement.atoms(nodes.Call)}:
+                yield from self._stage(sampler.extreme(), min(left(0.1), _SIDE_TASK), _SIDE_TASK / 4, optional=True)
             if self.claim.relation is not Relation.EQUAL:
                 yield from self._stage(self._descent(), left(share), budget / 10, optional=True)
         if thorough and self.digits == self.settings.digits:
@@ -121,9 +110,7 @@ class Hunt:
         """If the first points are slow, the digits are lowered: more points are worth more than more digits."""
         started, digits = time.monotonic(), self._digits
         may_lower = may_lower and digits > _LOW_DIGITS and len(self.held) < 8
-        outcome = self.comparison.at(
-            sample.values, _bits(digits), self._within(seconds * (0.6 if may_lower else 1))
-        )
+        outcome = self.comparison.at(sample.values, _bits(digits), self._within(seconds * (0.6 if may_lower else 1)))
         if may_lower and time.monotonic() - started > seconds / 4:
             self._digits = _LOW_DIGITS
             if outcome.finding is Finding.TIMED_OUT:
@@ -135,9 +122,7 @@ class Hunt:
     def _confirm(self, sample: Sample, first: Outcome) -> None:
         """Exact arithmetic and proved balls refute by themselves. An estimate needs a second, independent one."""
         if first.exact or (not first.A.estimated and (first.A.rigorous or first.diverges)):
-            method = (
-                "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
-            )
+            method = "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
             self.refutation = Refutation(sample, first, method)
             return
         with LOCK.held, first.A.at(first.prec):
@@ -147,34 +132,18 @@ class Hunt:
                 else max(map(magnitude, (first.left, first.right))) - magnitude(first.left - first.right)
             )
         second = self.comparison.at(sample.values, max(shared, 0) + 16, self.deadline, second_opinion=True)
-        if (
-            second.finding is Finding.FAILS
-            and _alike(first.left, second.left)
-            and _alike(first.right, second.right)
-        ):
-            method = (
-                "two independent methods, at two precisions"
-                if first.A.estimated
-                else "disjoint mpmath intervals"
-            )
-            self.refutation = Refutation(
-                sample, first, "growth measured at two scales" if first.diverges else method
-            )
+        if second.finding is Finding.FAILS and _alike(first.left, second.left) and _alike(first.right, second.right):
+            method = "two independent methods, at two precisions" if first.A.estimated else "disjoint mpmath intervals"
+            self.refutation = Refutation(sample, first, "growth measured at two scales" if first.diverges else method)
         else:
-            why = (
-                second.reason
-                if second.finding not in (Finding.FAILS, Finding.HOLDS)
-                else "it gave other values"
-            )
+            why = second.reason if second.finding not in (Finding.FAILS, Finding.HOLDS) else "it gave other values"
             self.suspect = self.suspect or (sample, why)
 
     def _magnify(self) -> None:
         """A few points at far more digits, for identities that are only nearly true."""
         end = self._within(_SIDE_TASK)
         chosen = self.held[:: max(1, len(self.held) // 6)][:3] + [s for s in self.held if s.special][:3]
-        for bits in (4 * self.settings.bits + 200, 8000)[
-            : 2 - self.claim.statement.has(nodes.Integral, nodes.Limit)
-        ]:
+        for bits in (4 * self.settings.bits + 200, 8000)[: 2 - self.claim.statement.has(nodes.Integral, nodes.Limit)]:
             for sample in chosen:
                 if self.refutation or self.suspect or time.monotonic() > end:
                     return

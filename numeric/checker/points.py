@@ -90,15 +90,10 @@ class Sampler:
         # In a condition on n[i], where i is otherwise unused, the entry stands for every entry.
         named = sides.free_symbols.union(*(fact.free_symbols for fact in facts if not nodes.families(fact)))
         generic = {
-            e: e.family
-            for f in facts
-            for e in nodes.walk(f)
-            if isinstance(e, nodes.Entry) and e.index.is_Symbol
+            e: e.family for f in facts for e in nodes.walk(f) if isinstance(e, nodes.Entry) and e.index.is_Symbol
         }
         generic = {e: family for e, family in generic.items() if e.index not in named}
-        general = [
-            f for f in facts if any(node in generic for node in nodes.walk(f)) and not f.has(nodes.Ranged)
-        ]
+        general = [f for f in facts if any(node in generic for node in nodes.walk(f)) and not f.has(nodes.Ranged)]
         self._for_entries = {f: f.xreplace(generic) for f in general}
         facts = [self._for_entries.get(fact, fact) for fact in facts]
         free = sympy.Tuple(sides, *facts).free_symbols
@@ -106,28 +101,18 @@ class Sampler:
         self._conditions = [self._condition(fact) for fact in facts if not nodes.families(fact)]
         self._whole = [compiled(fact, self.symbols) for fact in facts if nodes.families(fact)]
         written = (literal(node) for node in nodes.walk(sympy.Tuple(sides, *facts)))
-        self.written = sorted(
-            {x for x in written if x is not None and x not in _SPECIAL and x.height_bits() < 200}
-        )
+        self.written = sorted({x for x in written if x is not None and x not in _SPECIAL and x.height_bits() < 200})
 
     def _condition(self, fact: Formula) -> _Condition:
-        if (
-            isinstance(fact, nodes.Member)
-            and fact.element.is_Symbol
-            and fact.set_name in ("Naturals", "Naturals0")
-        ):
+        if isinstance(fact, nodes.Member) and fact.element.is_Symbol and fact.set_name in ("Naturals", "Naturals0"):
             fact = nodes.Compare(">=", fact.element, nodes.INTEGER_SETS[fact.set_name])
         symbols, holds = frozenset(fact.free_symbols), compiled(fact, self.symbols)
         if not isinstance(fact, nodes.Compare):
             return _Condition(symbols, holds, None, set(), frozenset())
         excess = nodes.Plus(fact.left, nodes.Minus(fact.right))
         slopes = {s: by_rules(nodes.Derivative(excess, s, 1, s)) for s in symbols}
-        linear = frozenset(
-            s for s, slope in slopes.items() if slope is not None and s not in slope.free_symbols
-        )
-        return _Condition(
-            symbols, holds, compiled(excess, self.symbols), nodes.RELATIONS[fact.relation], linear
-        )
+        linear = frozenset(s for s, slope in slopes.items() if slope is not None and s not in slope.free_symbols)
+        return _Condition(symbols, holds, compiled(excess, self.symbols), nodes.RELATIONS[fact.relation], linear)
 
     def _value(self, function: Callable[..., Any], known: dict[Formula, Any]) -> Any:
         try:
@@ -135,17 +120,13 @@ class Sampler:
         except (Undefined, OutOfReach, Imprecise):
             return None
 
-    def _bounds(
-        self, symbol: Formula, known: dict[Formula, Any], conditions: list[_Condition]
-    ) -> tuple[Any, Any]:
-        lows, highs = [], []
+    def _bounds(self, symbol: Formula, known: dict[Formula, Any], conditions: list[_Condition]) -> tuple[Any, Any]:
+        lows: list[Exact] = []
+        highs: list[Exact] = []
         for condition in conditions:
             if condition.excess and symbol in condition.linear_in:
                 at_0, at_1 = (self._value(condition.excess, known | {symbol: x}) for x in (ZERO, ONE))
-                if (
-                    any(x is None or isinstance(x, Infinite) for x in (at_0, at_1))
-                    or not abs(at_1 - at_0) > 0
-                ):
+                if any(x is None or isinstance(x, Infinite) for x in (at_0, at_1)) or not abs(at_1 - at_0) > 0:
                     continue
                 root = -midpoint(at_0) / (midpoint(at_1) - midpoint(at_0))
                 blur = ZERO if is_exact(at_0) and is_exact(at_1) else abs(root) / 10**9
@@ -222,10 +203,7 @@ class Sampler:
 
     def edge(self, low: Exact | None, high: Exact | None, whole: bool) -> Exact:
         """On or beside an end of the range, or on the far side of 0."""
-        ends = [(end, way) for end, way in ((low, 1), (high, -1)) if end is not None] or [
-            (ZERO, 1),
-            (ZERO, -1),
-        ]
+        ends = [(end, way) for end, way in ((low, 1), (high, -1)) if end is not None] or [(ZERO, 1), (ZERO, -1)]
         end, way = self.random.choice(ends)
         if whole:
             return end + way * self.random.choice((0, 0, 1))
@@ -246,10 +224,7 @@ class Sampler:
         for total in count():
             steps = (s for s in product(range(total + 1), repeat=len(whole[:5])) if sum(s) == total)
             for step in steps if whole else [()]:
-                table = {
-                    s: (lambda low, high, _, i=i: _nth(low, high, i))
-                    for s, i in zip(whole, step, strict=False)
-                }
+                table = {s: (lambda low, high, _, i=i: _nth(low, high, i)) for s, i in zip(whole, step, strict=False)}
                 yield self.sample(lambda symbol: table.get(symbol, self.ordinary(3)))  # noqa: B023
 
     def mixed(self, pick: Pick, special: bool) -> Iterator[Sample | None]:

@@ -35,28 +35,20 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
     claim, symbols = hunt.claim, hunt.sampler.symbols
     if claim.relation is not Relation.EQUAL:
         return None
-    others = (
-        filter(None, islice(hunt.sampler.mixed(hunt.sampler.ordinary(9), False), 3 * _POINTS))
-        if symbols
-        else ()
-    )
+    others = filter(None, islice(hunt.sampler.mixed(hunt.sampler.ordinary(9), False), 3 * _POINTS)) if symbols else ()
     if hunt.comparison.at(refutation.sample.values, _BITS, deadline).finding is not Finding.FAILS:
         return None  # so near a miss that any candidate would pass
     ordinary = list(islice(others, _POINTS))
     # A claim that fails only at an edge has no typo: a shift would merely dodge the counterexample.
     quick = ordinary if hunt.held else []
-    if 2 * sum(hunt.comparison.at(s.values, _BITS, deadline).finding is Finding.HOLDS for s in quick) > len(
-        quick
-    ):
+    if 2 * sum(hunt.comparison.at(s.values, _BITS, deadline).finding is Finding.HOLDS for s in quick) > len(quick):
         return None
     samples = [refutation.sample, *hunt.held[:3], *ordinary]
     for description, mended in _candidates(hunt, refutation):
         if time.monotonic() > deadline:
             return None
         if _holds_at(Comparison(mended, symbols, hunt.settings), samples, deadline):
-            retrial = Hunt(
-                mended, replace(hunt.settings, digits=20), min(deadline, time.monotonic() + _RETRIAL)
-            )
+            retrial = Hunt(mended, replace(hunt.settings, digits=20), min(deadline, time.monotonic() + _RETRIAL))
             with suppress(TimedOut):
                 list(retrial.run(thorough=False))
             if not (retrial.refutation or retrial.suspect):
@@ -100,7 +92,8 @@ def _factors(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim, b
     """What the right side lacks, and whether that is a constant."""
     claim, outcome, symbols = hunt.claim, refutation.outcome, hunt.sampler.symbols
     A, left, right = outcome.A, outcome.left, outcome.right
-    height = 12 if symbols else 4
+    varies = bool(claim.statement.free_symbols)
+    height = 12 if varies else 4
     scalars = [s for s in symbols if s not in hunt.sampler.families]
     units = [sympy.S.One, *map(parse_formula, _IRRATIONAL), *scalars, *(nodes.shifted(s, 1) for s in scalars)]
     found = []
@@ -115,9 +108,7 @@ def _factors(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim, b
                         nodes.times(nodes.number(x.q), sympy.S(bottom)),
                     )
                     scaled = (
-                        nodes.times(top, claim.rhs)
-                        if bottom == 1
-                        else nodes.Over(nodes.times(top, claim.rhs), bottom)
+                        nodes.times(top, claim.rhs) if bottom == 1 else nodes.Over(nodes.times(top, claim.rhs), bottom)
                     )
                     factor = top if bottom == 1 else nodes.Over(top, bottom)
                     scaled, factor = (nodes.minus(f) if x < 0 else f for f in (scaled, factor))
@@ -127,7 +118,7 @@ def _factors(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim, b
                     found.append((description, replace(claim, rhs=scaled), not unit.free_symbols))
         gap = _simple(left - right, height)
     yield from found
-    if gap is not None and symbols:
+    if gap is not None and varies:
         description = f"the left side is the right {'plus' if gap > 0 else 'minus'} {abs(gap)}"
         yield description, replace(claim, rhs=_tidy_sum(claim.rhs, nodes.number(gap))), False
 
@@ -145,13 +136,8 @@ def _term_factors(hunt: Hunt) -> Iterator[tuple[str, Claim]]:
         for i, term in enumerate(terms):
             size = term.operand if isinstance(term, nodes.Minus) else term
             for factor in factors:
-                for verb, new in (
-                    ("multiplied", nodes.Times(factor, size)),
-                    ("divided", nodes.Over(size, factor)),
-                ):
-                    mended = nodes.Plus(
-                        *terms[:i], new if size is term else nodes.Minus(new), *terms[i + 1 :]
-                    )
+                for verb, new in (("multiplied", nodes.Times(factor, size)), ("divided", nodes.Over(size, factor))):
+                    mended = nodes.Plus(*terms[:i], new if size is term else nodes.Minus(new), *terms[i + 1 :])
                     yield (
                         f"on the {name}, term {i + 1} should be {verb} by {factor}",
                         replace(claim, **{side: mended}),

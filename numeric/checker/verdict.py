@@ -26,9 +26,7 @@ _HINT_SECONDS = 3.0
 
 def decide(claim: Claim, settings: Settings) -> Result:
     try:
-        return replace(
-            last_within(settings.timeout, lambda: _results(claim.spelled_out(), settings)), claim=claim
-        )
+        return replace(last_within(settings.timeout, lambda: _results(claim.spelled_out(), settings)), claim=claim)
     except (OutOfReach, TimedOut) as error:
         advice = "; try a longer timeout or fewer digits" if isinstance(error, TimedOut) else ""
         return Result(claim, Verdict.UNDECIDED, "", f"{error}{advice}")
@@ -68,9 +66,7 @@ def _results(claim: Claim, settings: Settings) -> Iterator[Result]:
     result = Result(claim, Verdict.REFUTED, refutation.method, refutation.outcome.reason, counterexample)
     yield result
     with suppress(TimedOut):
-        yield replace(
-            result, hint=hint(hunt, refutation, min(hunt.deadline, time.monotonic() + _HINT_SECONDS))
-        )
+        yield replace(result, hint=hint(hunt, refutation, min(hunt.deadline, time.monotonic() + _HINT_SECONDS)))
 
 
 def _empty(claim: Claim) -> BadInput:
@@ -100,23 +96,16 @@ def _doubt(hunt: Hunt, proved: bool, interrupted: bool) -> str:
             f"; {narrower}" if sample.point else ""
         )
     slow = missed[Finding.TIMED_OUT]
-    enough = len(hunt.held) >= (
-        1 if proved or not (interrupted or slow or hunt.cut_short) else _FEWEST_POINTS
-    )
+    enough = len(hunt.held) >= (1 if proved or not (interrupted or slow or hunt.cut_short) else _FEWEST_POINTS)
     unknown = missed[Finding.UNKNOWN]
     if unknown and (
-        not hunt.held
-        or (not proved and (8 * len(unknown) > len(hunt.held) or "strict" in unknown[0][1].reason))
+        not hunt.held or (not proved and (8 * len(unknown) > len(hunt.held) or "strict" in unknown[0][1].reason))
     ):
         sample, outcome = unknown[0]
         return f"{_at(sample)}{outcome.reason}; try a narrower domain, or another form of that side"
-    if not enough and (interrupted or slow or hunt.cut_short):
+    if not enough and (interrupted or slow or hunt.held):
         return f"the time limit passed after {len(hunt.held)} points; try a longer timeout or fewer digits"
-    return (
-        ""
-        if enough
-        else "no point of the domain was found; try simpler conditions, or solve one for a symbol"
-    )
+    return "" if enough else "no point of the domain was found; try simpler conditions, or solve one for a symbol"
 
 
 def _unrefuted(
@@ -124,9 +113,7 @@ def _unrefuted(
 ) -> Result:
     claim, points = hunt.claim, tuple(dict.fromkeys(sample.point for sample in hunt.held))
     if certificate and hunt.suspect:
-        raise InternalError(
-            f"{claim} was proved, and yet it seems to fail {_at(hunt.suspect[0])}Please report this."
-        )
+        raise InternalError(f"{claim} was proved, and yet it seems to fail {_at(hunt.suspect[0])}Please report this.")
     if doubt := _doubt(hunt, certificate is not None, interrupted):
         return Result(claim, Verdict.UNDECIDED, "", doubt, points=points, digits=hunt.digits)
     if certificate:
@@ -134,19 +121,11 @@ def _unrefuted(
         method = ("normal form" if claim.relation == "=" else "sign of the normal form") + (
             f", by cases on the sign of {splits}" if splits else ""
         )
-        return Result(
-            claim, Verdict.PROVED, method, "", None, None, points, hunt.digits, excluded, certificate
-        )
+        return Result(claim, Verdict.PROVED, method, "", None, None, points, hunt.digits, excluded, certificate)
     how = "in exact arithmetic" if hunt.digits is None else f"to {hunt.digits} digits"
-    method = (
-        f"holds at {len(points)} point{'s' * (len(points) != 1)}, {how}"
-        if points != ((),)
-        else f"holds {how}"
-    )
+    method = f"holds at {len(points)} point{'s' * (len(points) != 1)}, {how}" if points != ((),) else f"holds {how}"
     undefined = [sample.point for sample, outcome in hunt.missed if outcome.finding is Finding.NO_VALUE]
-    unreached = [
-        (sample, outcome) for sample, outcome in hunt.missed if outcome.finding is not Finding.NO_VALUE
-    ]
+    unreached = [(sample, outcome) for sample, outcome in hunt.missed if outcome.finding is not Finding.NO_VALUE]
     notes = []
     if undefined:
         notes.append(f"a side has no value at {len(undefined)} more, such as {point_text(undefined[0])}")

@@ -25,9 +25,7 @@ def _format(negative: bool, figures: str, exponent: int) -> str:
     if -5 <= exponent < 0:
         return f"{sign}0.{'0' * (-exponent - 1)}{figures}"
     point, suffix = (
-        (exponent + 1, "")
-        if 0 <= exponent < len(figures)
-        else (1, f"e{'+' * (exponent > 0)}{fmpz(exponent)}")
+        (exponent + 1, "") if 0 <= exponent < len(figures) else (1, f"e{'+' * (exponent > 0)}{fmpz(exponent)}")
     )
     return f"{sign}{figures[:point]}{'.' * (point < len(figures))}{figures[point:]}{suffix}"
 

@@ -23,6 +23,7 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.proof.search import is_zero
 
+_FEWEST_BITS = 48  # two estimates may agree to a few digits by chance
 _PATIENCE_WITH_ZERO = 1.0  # seconds that one round may take while the value looks like 0
 
 
@@ -86,17 +87,13 @@ class Evaluator:
             return self._evaluate(given).value
         import numpy
 
-        arrays = [
-            a if isinstance(a := given[s], numpy.ndarray) else numpy.array(a, dtype=object) for s in scalars
-        ]
+        arrays = [a if isinstance(a := given[s], numpy.ndarray) else numpy.array(a, dtype=object) for s in scalars]
         try:
             grid = numpy.broadcast(*arrays)
         except ValueError:
-            raise BadInput(
-                f"arrays of shapes {[a.shape for a in arrays]} do not broadcast together"
-            ) from None
+            raise BadInput(f"arrays of shapes {[a.shape for a in arrays]} do not broadcast together") from None
         result = numpy.empty(grid.shape, dtype=object)
-        result.flat = [self._evaluate(given | dict(zip(scalars, point, strict=True))).value for point in grid]
+        result.flat[:] = [self._evaluate(given | dict(zip(scalars, point, strict=True))).value for point in grid]
         return result
 
     def detailed(self, *values: Any, **named: Any) -> Evaluation:
@@ -119,9 +116,7 @@ class Evaluator:
                 continue
             value = _number(symbol, given[symbol])
             if not is_exact(value):
-                inexact[symbol] = (
-                    value  # goes into the formula, to be computed at whatever precision is needed
-                )
+                inexact[symbol] = value  # goes into the formula, to be computed at whatever precision is needed
             args.append(value if is_exact(value) else ZERO)
         formula = nodes.substitute(self.formula, inexact) if inexact else self.formula
         function = _cached(formula, self.symbols) if inexact else self._function
@@ -167,7 +162,7 @@ def _converged(
     settings: Settings,
     vanishes: Callable[..., bool],
 ) -> Evaluation:
-    bits, digits = settings.bits, settings.digits
+    bits, digits = max(settings.bits, _FEWEST_BITS), settings.digits
     doubt: OutOfReach = OutOfReach("the cancellation is beyond the highest precision allowed")
     ties = open_rounds = 0
     started = time.monotonic()
@@ -203,6 +198,4 @@ def _evaluation(A: Arithmetic, value: Value, settings: Settings) -> Evaluation:
     sign, mantissa, exponent, size = decimals.binary(value, settings.bits + GUARD)
     raw = (int(sign), int(mantissa), int(exponent), int(size))
     exact = None if A.estimated else decimals.fraction(value)
-    return Evaluation(
-        decimals.decimal(value, settings.digits), settings.digits, certified, A.name, exact, raw
-    )
+    return Evaluation(decimals.decimal(value, settings.digits), settings.digits, certified, A.name, exact, raw)

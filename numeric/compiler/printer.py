@@ -39,12 +39,7 @@ def compiled(formula: Formula, symbols: Sequence[Formula]) -> Callable[..., Any]
     arguments = sympy.symbols(["A", *printer.names.values()])
     try:
         function: Callable[..., Any] = sympy.lambdify(
-            arguments,
-            _Opaque(formula),
-            modules=[printer.namespace],
-            printer=printer,
-            use_imps=False,
-            docstring_limit=0,
+            arguments, _Opaque(formula), modules=[printer.namespace], printer=printer, use_imps=False, docstring_limit=0
         )
     except (SyntaxError, RecursionError, MemoryError):
         raise BadInput("the formula is nested too deeply to be compiled") from None
@@ -91,15 +86,9 @@ class Printer:
             return self._refer(value)
         if not node.args and not isinstance(node, nodes.Condition):
             return (
-                self._refer(INFINITY)
-                if node == sympy.oo
-                else f"A.constant({'pi' if node == sympy.pi else 'euler'!r})"
+                self._refer(INFINITY) if node == sympy.oo else f"A.constant({'pi' if node == sympy.pi else 'euler'!r})"
             )
-        if (
-            self._hoisting
-            and self._bound[-1] not in node.free_symbols
-            and not isinstance(node, nodes.Condition)
-        ):
+        if self._hoisting and self._bound[-1] not in node.free_symbols and not isinstance(node, nodes.Condition):
             self._hoisting = False
             code = f"A.once({next(_SITES)}, {self._inputs(node.free_symbols)}, {self._lazy(node)})"
             self._hoisting = True
@@ -113,9 +102,7 @@ class Printer:
             case nodes.Entry():
                 return f"A.call({self._refer(elementary.entry)}, {self._list(node.args)})"
             case nodes.Cases():
-                cases = "".join(
-                    f"{self._print(value)} if {self._print(test)} else " for value, test in node.args
-                )
+                cases = "".join(f"{self._print(value)} if {self._print(test)} else " for value, test in node.args)
                 return f"({cases}{self._refer(_no_case)}())"
             case nodes.Condition():
                 return self._condition(node)
@@ -123,9 +110,7 @@ class Printer:
 
     def _call(self, name: str, operands: Sequence[Formula]) -> str:
         if name in _QUOTIENTS:
-            top, bottom = (
-                self._call(part, operands) if part else self._refer(fmpq(1)) for part in _QUOTIENTS[name]
-            )
+            top, bottom = (self._call(part, operands) if part else self._refer(fmpq(1)) for part in _QUOTIENTS[name])
             return f"A.div({top}, {bottom})"
         if name in ("sin", "cos") and (turns := _over_pi(operands[0])) is not None:
             name, operands = f"{name}_pi", [turns]
@@ -139,9 +124,7 @@ class Printer:
         if isinstance(node, nodes.Compare):
             return f"A.compare({node.relation!r}, {self._list(node.args[1:])})"
         if isinstance(node, nodes.Member):
-            member = (
-                f"A.call({self._refer(elementary.member)}, {self._print(node.element)}, {node.set_name!r})"
-            )
+            member = f"A.call({self._refer(elementary.member)}, {self._print(node.element)}, {node.set_name!r})"
             return f"A.compare('>', {member}, {self._refer(fmpq(0))})"
         if isinstance(node, nodes.Not):
             return f"(not {self._print(node.operand)})"
@@ -163,15 +146,11 @@ class Printer:
         fields = [self._function(body, variable)]
         parts = _factors(body)
         groups = {
-            "constants": [
-                c for part in parts if variable in part.free_symbols for c in _constants(part, {variable})
-            ],
+            "constants": [c for part in parts if variable in part.free_symbols for c in _constants(part, {variable})],
             "factors": [part for part in parts if variable not in part.free_symbols],
         }
         for field, group in groups.items():
-            fields.append(
-                f"{field}=({''.join(f'{self._lazy(constant)}, ' for constant in dict.fromkeys(group))})"
-            )
+            fields.append(f"{field}=({''.join(f'{self._lazy(constant)}, ' for constant in dict.fromkeys(group))})")
         if isinstance(node, nodes.Sum | nodes.Integral):
             listed = (
                 f"{self._refer(Wave)}({self._function(amplitude, variable)}, {self._function(phase, variable)}, {sine}), "
@@ -183,9 +162,7 @@ class Printer:
         )
         if isinstance(node, nodes.Sum | nodes.Product):
             fixed = not set(self._bound) & (node.lower.free_symbols | node.upper.free_symbols)
-            fields.append(
-                f"fixed={fixed}, site={next(_SITES)}, inputs={self._inputs(body.free_symbols - {variable})}"
-            )
+            fields.append(f"fixed={fixed}, site={next(_SITES)}, inputs={self._inputs(body.free_symbols - {variable})}")
         return f"{self._refer(Body)}({', '.join(fields)})"
 
     def _binder(self, node: Formula) -> str:
@@ -200,10 +177,7 @@ class Printer:
                 function = None if known is None else self._function(known, node.variable)
                 routine, rest = derivative, f"{self._lazy(node.point)}, {self._print(node.order)}, {function}"
             case _:
-                routine, rest = (
-                    summation if isinstance(node, nodes.Sum) else product,
-                    self._list(node.args[2:]),
-                )
+                routine, rest = (summation if isinstance(node, nodes.Sum) else product, self._list(node.args[2:]))
         return f"A.run({self._refer(routine)}, {self._body(node)}, {rest})"
 
 
@@ -249,11 +223,7 @@ def _factors(node: Formula) -> list[Formula]:
 
 def _constants(node: Formula, bound: set[Formula]) -> list[Formula]:
     """The largest parts without a bound variable."""
-    if (
-        isinstance(node, sympy.Expr)
-        and not isinstance(node, nodes.Condition)
-        and not node.free_symbols & bound
-    ):
+    if isinstance(node, sympy.Expr) and not isinstance(node, nodes.Condition) and not node.free_symbols & bound:
         return [node]
     if isinstance(node, nodes.Binder):
         outside = [part for arg in node.args[2:] for part in _constants(arg, bound)]

@@ -133,9 +133,7 @@ def acos(A: Arithmetic, x: Value) -> Value:
 
 
 def atanh(A: Arithmetic, x: Value) -> Value:
-    return (
-        _odd("atanh")(A, x) if _within_unit(A, x, "atanh") else Infinite(A.sign(x), "atanh at 1 or -1", False)
-    )
+    return _odd("atanh")(A, x) if _within_unit(A, x, "atanh") else Infinite(A.sign(x), "atanh at 1 or -1", False)
 
 
 def acosh(A: Arithmetic, x: Value) -> Value:

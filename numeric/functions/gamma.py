@@ -126,11 +126,7 @@ def harmonic(A: Arithmetic, n: Value, order: Value = ONE) -> Value:
     first_order = is_zero(order - 1)
     if is_integer(n) and n >= 0 and is_integer(order) and 2 * n * (abs(order) + 1) <= A.exact_bits:
         count = int(n.p)
-        return (
-            fmpq.harmonic(count)
-            if first_order
-            else sum((fmpq(j + 1) ** -int(order.p) for j in range(count)), ZERO)
-        )
+        return fmpq.harmonic(count) if first_order else sum((fmpq(j + 1) ** -int(order.p) for j in range(count)), ZERO)
     if first_order:
         return A.add(digamma(A, n + 1), A.constant("euler"))
     return ZERO if is_zero(n) else A.add(zeta(A, order), A.neg(zeta(A, order, n + 1)))

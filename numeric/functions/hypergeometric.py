@@ -3,15 +3,7 @@
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import (
-    ONE,
-    ZERO,
-    Infinite,
-    Value,
-    is_exact,
-    is_nonpositive_integer,
-    is_zero,
-)
+from finetti.numeric.arithmetic.values import ONE, ZERO, Infinite, Value, is_exact, is_nonpositive_integer, is_zero
 from finetti.numeric.calculus.body import Body, known
 from finetti.numeric.calculus.extrapolation import euler_sum
 from finetti.numeric.calculus.series import series
@@ -26,9 +18,7 @@ def hyper(A: Arithmetic, p: int, *args: Value) -> Value:
     degree = min((-a for a in upper if is_nonpositive_integer(a)), default=None)
     poles = [b for b in lower if at_pole(A, b)]
     if poles and (degree is None or degree > -max(poles)):
-        raise Undefined(
-            f"hyper has the lower parameter {max(poles)}, and its series does not stop before that"
-        )
+        raise Undefined(f"hyper has the lower parameter {max(poles)}, and its series does not stop before that")
     if is_zero(z):
         return ONE
     if degree is not None:
@@ -51,9 +41,7 @@ def _polynomial(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value,
     total = term = ONE
     for j in range(degree):
         A.tick()
-        term = A.tamed(
-            A.div(A.mul(term, z, *(a + j for a in upper)), A.mul(fmpq(j + 1), *(b + j for b in lower)))
-        )
+        term = A.tamed(A.div(A.mul(term, z, *(a + j for a in upper)), A.mul(fmpq(j + 1), *(b + j for b in lower))))
         total = A.tamed(total + term)
     return total
 
@@ -84,9 +72,7 @@ def _with_cut(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value) -
     return euler_sum(A, lambda j: term(A, fmpq(j)) * (-1) ** j, lambda: (ZERO, A.constant("pi")), 0)
 
 
-def _library_or_series(
-    A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, converges: bool
-) -> Value:
+def _library_or_series(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, converges: bool) -> Value:
     try:
         return A.primitive("hyper", upper, lower, z)
     except OutOfReach:

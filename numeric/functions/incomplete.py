@@ -61,9 +61,7 @@ def _from_zero(A: Arithmetic, a: Value, b: Value, x: Value) -> Value:
 
 def betainc(A: Arithmetic, a: Value, b: Value, lower: Value, upper: Value) -> Value:
     """The integral of t^(a-1) (1-t)^(b-1) from `lower` to `upper`."""
-    if all(A.sign(x) > 0 for x in (a, b)) and all(
-        A.sign(x) >= 0 for x in (lower, upper, 1 - lower, 1 - upper)
-    ):
+    if all(A.sign(x) > 0 for x in (a, b)) and all(A.sign(x) >= 0 for x in (lower, upper, 1 - lower, 1 - upper)):
         if is_zero(lower - upper):
             return ZERO
         try:

@@ -40,16 +40,11 @@ class Exchangeability:
             return f"{self.verdict}: exchangeable up to {self.size} observations"
         found = self.evidence.counterexample
         lines = [
-            f"{self.verdict}: "
-            + (f"not exchangeable at {self.size} observations" if found else self.evidence.reason)
+            f"{self.verdict}: " + (f"not exchangeable at {self.size} observations" if found else self.evidence.reason)
         ]
-        lines += [
-            f"P({order}) = {chance}" for order, chance in zip(self.orders, self.probabilities, strict=True)
-        ]
+        lines += [f"P({order}) = {chance}" for order, chance in zip(self.orders, self.probabilities, strict=True)]
         lines += (
-            [f"at {point_text(found.point)} these are {found.lhs} and {found.rhs}"]
-            if found and found.point
-            else []
+            [f"at {point_text(found.point)} these are {found.lhs} and {found.rhs}"] if found and found.point else []
         )
         return "\n  ".join(lines)
 
@@ -94,8 +89,6 @@ def exchangeability(rule: PredictionRule, size: int, settings: Settings) -> Exch
                     require(">=", this[1], 0, f"the probability of {this[0]} is")
                 elif result := doubt("=", first[1], this[1]):
                     if result.verdict is not Verdict.VERIFIED:
-                        return Exchangeability(
-                            result.verdict, total, (first[0], this[0]), (first[1], this[1]), result
-                        )
+                        return Exchangeability(result.verdict, total, (first[0], this[0]), (first[1], this[1]), result)
                     verdict = Verdict.VERIFIED
     return Exchangeability(verdict, size)

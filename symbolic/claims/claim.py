@@ -44,9 +44,7 @@ class Claim:
     def subs(self, values: Mapping[Any, Any]) -> "Claim":
         """The special case with these values, in the sides and in the domain."""
         table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
-        lhs, rhs, *conditions = (
-            nodes.substitute(f, table) for f in (self.lhs, self.rhs, *self.domain.conditions)
-        )
+        lhs, rhs, *conditions = (nodes.substitute(f, table) for f in (self.lhs, self.rhs, *self.domain.conditions))
         conditions += [condition for value in values.values() for condition in assumptions(value)]
         return replace(self, lhs=lhs, rhs=rhs, domain=domain_for((lhs, rhs), conditions))
 
@@ -82,9 +80,7 @@ def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "")
         label, source = label or statement.label, source or statement.source
         statement = statement.statement
     if isinstance(statement, tuple | list) and len(statement) == 2:
-        statement = nodes.Compare(
-            "=", *(s if isinstance(s, sympy.Basic) else as_formula(s) for s in statement)
-        )
+        statement = nodes.Compare("=", *(s if isinstance(s, sympy.Basic) else as_formula(s) for s in statement))
     elif isinstance(statement, sympy.logic.boolalg.BooleanAtom):
         raise BadInput(f"SymPy turned the claim into {statement}; pass its two sides as a pair, (lhs, rhs)")
     relation = parse_statement(statement) if isinstance(statement, str) else as_formula(statement)

@@ -51,16 +51,12 @@ class Derivation:
         if expected not in ("holds", "fails"):
             raise BadInput(f"expected is 'holds' or 'fails', not {expected!r}")
         added = claim(statement, given, label=label, source=source)
-        if added.label and any(
-            step.claim.label == added.label for step in self.steps if isinstance(step, Step)
-        ):
+        if added.label and any(step.claim.label == added.label for step in self.steps if isinstance(step, Step)):
             raise BadInput(f"two claims are labelled {added.label!r}")
         self.steps.append(Step(str(prose), added, expected))
         return added
 
-    def table(
-        self, prose: str, header: Iterable[Any], rows: Iterable[Iterable[Any]], *, label: str = ""
-    ) -> Table:
+    def table(self, prose: str, header: Iterable[Any], rows: Iterable[Iterable[Any]], *, label: str = "") -> Table:
         """Add a line of prose and the table that follows it."""
 
         def cells(row: Iterable[Any]) -> tuple[str | Formula, ...]:

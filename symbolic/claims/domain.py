@@ -35,9 +35,7 @@ class Domain:
 
     def integers(self) -> set[Formula]:
         """The symbols and families that take integer values only."""
-        members = (
-            f for f in self.facts() if isinstance(f, nodes.Member) and f.set_name in nodes.INTEGER_SETS
-        )
+        members = (f for f in self.facts() if isinstance(f, nodes.Member) and f.set_name in nodes.INTEGER_SETS)
         return {owner for member in members if (owner := _owner(member.element)) is not None}
 
     def __str__(self) -> str:
@@ -109,9 +107,7 @@ def domain_for(formulas: Iterable[Formula], conditions: Iterable[Formula]) -> Do
 
 
 def _spare_index(*groups: Iterable[Formula]) -> Formula:
-    return nodes.fresh(
-        "i", {symbol for group in groups for formula in group for symbol in formula.free_symbols}
-    )
+    return nodes.fresh("i", {symbol for group in groups for formula in group for symbol in formula.free_symbols})
 
 
 def _conjuncts(condition: Formula) -> Iterator[Formula]:

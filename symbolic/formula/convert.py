@@ -160,9 +160,7 @@ def _construct(node: Formula) -> Formula:
     if isinstance(node, sympy.Piecewise):
         return nodes.Cases(*((_convert(value), _convert(test)) for value, test in node.args))
     if isinstance(node, sympy.hyper):
-        return nodes.Call(
-            "hyper", *([*map(_convert, row)] for row in (node.ap, node.bq)), _convert(node.argument)
-        )
+        return nodes.Call("hyper", *([*map(_convert, row)] for row in (node.ap, node.bq)), _convert(node.argument))
     if isinstance(node, sympy.core.function.AppliedUndef):
         raise BadInput(f"the function {node.func} has no definition")
     if not node.args:
@@ -208,11 +206,6 @@ def as_sympy(node: Formula) -> Formula:
             return sympy.Rel(parts[1], parts[2], "==" if node.relation == "=" else node.relation)
         case nodes.Member():
             return sympy.Contains(parts[0], getattr(sympy.S, node.set_name))
-    plain = {
-        nodes.Plus: sympy.Add,
-        nodes.Times: sympy.Mul,
-        nodes.Power: sympy.Pow,
-        nodes.Cases: sympy.Piecewise,
-    }
+    plain = {nodes.Plus: sympy.Add, nodes.Times: sympy.Mul, nodes.Power: sympy.Pow, nodes.Cases: sympy.Piecewise}
     plain |= {ours: theirs for theirs, ours in _CONNECTIVES.items()}
     return plain.get(type(node), node.func)(*parts)

@@ -3,18 +3,7 @@
 import sympy
 
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.nodes import (
-    Call,
-    Formula,
-    Minus,
-    Over,
-    Plus,
-    Power,
-    minus,
-    plus,
-    shifted,
-    times,
-)
+from finetti.symbolic.formula.nodes import Call, Formula, Minus, Over, Plus, Power, minus, plus, shifted, times
 from finetti.symbolic.formula.parse import parse_formula
 
 _MAX_ORDER = 4  # the tree grows quickly with the order

@@ -21,10 +21,7 @@ def shifts(formula: Formula, integers: set[Formula]) -> Iterator[Edit]:
     for symbol in sorted(formula.free_symbols & integers - nodes.families(formula), key=str):
         for step in (1, -1):
             new = shifted(symbol, step)
-            yield Edit(
-                f"{symbol} should be {text(new)} throughout",
-                folded(nodes.substitute(formula, {symbol: new})),
-            )
+            yield Edit(f"{symbol} should be {text(new)} throughout", folded(nodes.substitute(formula, {symbol: new})))
 
 
 def local_edits(node: Formula, counters: set[Formula], whole: bool = True) -> Iterator[Edit]:
@@ -48,11 +45,7 @@ def local_edits(node: Formula, counters: set[Formula], whole: bool = True) -> It
 
         if not isinstance(arg, sympy.Expr | sympy.Tuple) or isinstance(arg, nodes.Condition):
             continue
-        if (
-            (isinstance(node, nodes.Binder) and i == 1)
-            or (isinstance(node, nodes.Entry) and i == 0)
-            or arg == sympy.oo
-        ):
+        if (isinstance(node, nodes.Binder) and i == 1) or (isinstance(node, nodes.Entry) and i == 0) or arg == sympy.oo:
             continue
         changes = []
         inside_place = isinstance(node, nodes.Plus) and not whole

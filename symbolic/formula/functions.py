@@ -21,20 +21,10 @@ ARITY: dict[str, range] = {
     **dict.fromkeys(("Min", "Max"), range(1, 1000)),
 }
 
-ALIASES = {
-    "RisingFactorial": "rf",
-    "FallingFactorial": "ff",
-    "ln": "log",
-    "abs": "Abs",
-    "min": "Min",
-    "max": "Max",
-}
+ALIASES = {"RisingFactorial": "rf", "FallingFactorial": "ff", "ln": "log", "abs": "Abs", "min": "Min", "max": "Max"}
 
 # The operands that only an integer can fill.
-INTEGER_OPERANDS = {
-    **dict.fromkeys(("gfc", "gstirling", "stirling1", "stirling2"), (0, 1)),
-    "polygamma": (0,),
-}
+INTEGER_OPERANDS = {**dict.fromkeys(("gfc", "gstirling", "stirling1", "stirling2"), (0, 1)), "polygamma": (0,)}
 
 _CONSTRUCTS = ("Sum", "Product", "Integral", "Limit", "Derivative", "Piecewise")
 

@@ -94,16 +94,12 @@ class Source:
 
     def _misplaced(self, token: Token) -> BadInput:
         if token.type == "$END":
-            unclosed = self.text.count("(") + self.text.count("[") > self.text.count(")") + self.text.count(
-                "]"
-            )
+            unclosed = self.text.count("(") + self.text.count("[") > self.text.count(")") + self.text.count("]")
             message = "a bracket is not closed" if unclosed else "the formula ends too early"
             return self.error(message, len(self.text))
         position = token.start_pos or 0
         if token.type in ("NAME", "NUMBER", "LPAR"):
-            return self.error(
-                f"an operator is missing before {str(token)!r}; write * for a product", position
-            )
+            return self.error(f"an operator is missing before {str(token)!r}; write * for a product", position)
         return self._unexpected(str(token), position)
 
 

@@ -142,12 +142,8 @@ class _Reader:
             case "Rational", [numerator, denominator]:
                 return nodes.Over(self.value(numerator), self.value(denominator))
             case "hyper", [upper, lower, argument]:
-                lists = (
-                    self.group(part, None, "a list, as in hyper([a, b], [c], x)") for part in (upper, lower)
-                )
-                return nodes.Call(
-                    name, *([self.value(p) for p in row] for row in lists), self.value(argument)
-                )
+                lists = (self.group(part, None, "a list, as in hyper([a, b], [c], x)") for part in (upper, lower))
+                return nodes.Call(name, *([self.value(p) for p in row] for row in lists), self.value(argument))
         usage = {
             "Limit": "Limit(f, x, point)",
             "Derivative": "Derivative(f, x) or Derivative(f, x, order)",
@@ -202,9 +198,7 @@ class _Reader:
             return nodes.All(*links) if len(links) > 1 else links[0]
         elif kind == "member":
             if parts[1] not in nodes.SETS:
-                raise self.error(
-                    f"the sets are {', '.join(nodes.SETS)}; {parts[1]} is none of them", parts[1]
-                )
+                raise self.error(f"the sets are {', '.join(nodes.SETS)}; {parts[1]} is none of them", parts[1])
             return nodes.Member(self.value(parts[0]), str(parts[1]))
         if kind in _CONNECTIVES and parts:
             return _CONNECTIVES[kind](*map(self.condition, parts))

@@ -42,9 +42,7 @@ def _text(node: Formula) -> str:
                 for term in node.args[1:]
             )
             first = node.args[0]
-            return (_text(first) if isinstance(first, nodes.Minus) else _at_least(_PRODUCT, first)) + "".join(
-                signed
-            )
+            return (_text(first) if isinstance(first, nodes.Minus) else _at_least(_PRODUCT, first)) + "".join(signed)
         case nodes.Minus():
             return "-" + _at_least(_PRODUCT, node.operand)
         case nodes.Times():
@@ -81,9 +79,7 @@ def _binder(node: Formula) -> str:
         return f"Limit({body}, {variable}, {_text(node.point)}{side})"
     by = variable if node.order == 1 else _call("", node.variable, node.order)
     derivative = f"Derivative({body}, {by})"
-    return (
-        derivative if node.point == node.variable else f"Subs({derivative}, {variable}, {_text(node.point)})"
-    )
+    return derivative if node.point == node.variable else f"Subs({derivative}, {variable}, {_text(node.point)})"
 
 
 def chain(node: Formula) -> list[Formula]:

@@ -48,9 +48,7 @@ def _waves(node: Formula, x: Formula) -> list[Wave]:
         case nodes.Times():
             return _product([_waves(factor, x) for factor in node.args])
         case nodes.Over() if not _oscillates(node.denominator, x):
-            return [
-                w._replace(amplitude=Over(w.amplitude, node.denominator)) for w in _waves(node.numerator, x)
-            ]
+            return [w._replace(amplitude=Over(w.amplitude, node.denominator)) for w in _waves(node.numerator, x)]
         case nodes.Power() if node.exponent.is_Integer and 1 <= node.exponent <= 8:
             return _product([_waves(node.base, x)] * int(node.exponent))
     raise _NotPolynomial
@@ -70,11 +68,7 @@ def _pair(first: Wave, second: Wave) -> list[Wave]:
     half, sine = Over(amplitude, 2), first.sine != second.sine
     return [
         Wave(minus(half) if first.sine and second.sine else half, plus(first.phase, second.phase), sine),
-        Wave(
-            minus(half) if second.sine and not first.sine else half,
-            plus(first.phase, minus(second.phase)),
-            sine,
-        ),
+        Wave(minus(half) if second.sine and not first.sine else half, plus(first.phase, minus(second.phase)), sine),
     ]
 
 

@@ -72,9 +72,7 @@ class Typesetter:
         rows = []
         for i, line in enumerate(lines(run, room, room - _INDENT)):
             indent = lead if not i else r"\qquad "
-            rows.append(
-                Row("" if i else flat(left), indent + flat(line), width(line) > room - _INDENT * bool(i))
-            )
+            rows.append(Row("" if i else flat(left), indent + flat(line), width(line) > room - _INDENT * bool(i)))
         return rows
 
     def formula(self, formula: Formula) -> str:
@@ -96,10 +94,7 @@ class Typesetter:
         remark: Run = []
         if result.verdict is Verdict.REFUTED and result.counterexample:
             point = self.listed(point_formulas(result.counterexample.point))
-            remark = [
-                Piece(r"\qquad \text{is false at } " if point else r"\qquad \text{is false}", 700),
-                *point,
-            ]
+            remark = [Piece(r"\qquad \text{is false at } " if point else r"\qquad \text{is false}", 700), *point]
         elif result.verdict in (Verdict.UNDECIDED, Verdict.SKIPPED):
             remark = [Piece(rf"\qquad \text{{({result.verdict})}}", 750)]
         elif result.excluded:
@@ -111,9 +106,7 @@ def aligned(rows: Sequence[Row]) -> str:
     if len(rows) == 1:
         return rows[0].left + rows[0].right
     return (
-        "\\begin{aligned}\n"
-        + " \\\\\n".join(f"{row.left} &{row.right}".strip() for row in rows)
-        + "\n\\end{aligned}"
+        "\\begin{aligned}\n" + " \\\\\n".join(f"{row.left} &{row.right}".strip() for row in rows) + "\n\\end{aligned}"
     )
 
 
@@ -131,10 +124,6 @@ def point_formulas(point: Point) -> list[Formula]:
     def named(name: str) -> Formula:
         family, _, index = name.rpartition("[")
         is_entry = family and index.endswith("]") and index[:-1].lstrip("-").isdigit()
-        return (
-            nodes.Entry(sympy.Symbol(family), nodes.number(int(index[:-1])))
-            if is_entry
-            else sympy.Symbol(name)
-        )
+        return nodes.Entry(sympy.Symbol(family), nodes.number(int(index[:-1]))) if is_entry else sympy.Symbol(name)
 
     return [nodes.Compare("=", named(name), number_formula(value)) for name, value in point]

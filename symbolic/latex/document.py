@@ -84,9 +84,7 @@ def _fitted(row: Row) -> str:
 
 def tex_document(derivations: Sequence[CheckedDerivation], typesetter: Typesetter) -> str:
     outline = Document(typesetter)
-    blocks = [
-        block.strip() for derivation in derivations for block in outline.derivation(derivation) if block
-    ]
+    blocks = [block.strip() for derivation in derivations for block in outline.derivation(derivation) if block]
     return (
         _PREAMBLE
         + "\n"

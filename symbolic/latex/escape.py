@@ -4,36 +4,8 @@ import re
 import unicodedata
 
 GREEK = {
-    *(
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "epsilon",
-        "zeta",
-        "eta",
-        "theta",
-        "iota",
-        "kappa",
-        "lambda",
-        "mu",
-        "nu",
-    ),
-    *(
-        "xi",
-        "pi",
-        "rho",
-        "sigma",
-        "tau",
-        "upsilon",
-        "phi",
-        "chi",
-        "psi",
-        "omega",
-        "varepsilon",
-        "vartheta",
-        "varphi",
-    ),
+    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu"),
+    *("xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "varepsilon", "vartheta", "varphi"),
     *("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega", "ell"),
 }
 
@@ -72,29 +44,13 @@ _CHARACTERS = {
         c: rf"\ensuremath{{{name}}}"
         for c, name in zip(
             "≤≥≠×∞∈→±−·≈",
-            [
-                r"\le",
-                r"\ge",
-                r"\ne",
-                r"\times",
-                r"\infty",
-                r"\in",
-                r"\to",
-                r"\pm",
-                r"-",
-                r"\cdot",
-                r"\approx",
-            ],
+            [r"\le", r"\ge", r"\ne", r"\times", r"\infty", r"\in", r"\to", r"\pm", r"-", r"\cdot", r"\approx"],
             strict=True,
         )
     },
 }
 _ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
 _LONGEST_WORD = 24
 
@@ -116,9 +72,10 @@ def _character(c: str) -> str:
         return c
     if name := greek_name(c):
         return rf"\ensuremath{{\{name}}}"
-    base, *marks = unicodedata.normalize("NFD", c)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", c)
+    base, mark = parts[0], parts[1:]
+    if base.isascii() and base.isalpha() and mark in _ACCENTS:
+        return rf"\{_ACCENTS[mark]}{{{base}}}"
     return f"{{[}}U+{ord(c):04X}{{]}}\\allowbreak{{}}"
 
 

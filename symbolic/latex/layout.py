@@ -20,9 +20,7 @@ _WIDTHS = {
     "w": 76,
     r"\ ": 34,
 }
-_SILENT = re.compile(
-    r"[{}\s^_]|\\(math[a-z]+|text|operatorname|[a-z]*bar|hat|tilde|(und|ov)erline|!|left|right)$"
-)
+_SILENT = re.compile(r"[{}\s^_]|\\(math[a-z]+|text|operatorname|[a-z]*bar|hat|tilde|(und|ov)erline|!|left|right)$")
 _SIZES = ("", r"\big", r"\bigg", r"\Bigg")
 
 PLAIN, RAISED, FRACTION, OPERATOR, TALL = range(5)  # heights
@@ -49,11 +47,7 @@ def measure(code: str) -> int:
         if token in _WIDTHS:
             total += _WIDTHS[token]
         elif not _SILENT.match(token):
-            word = (
-                token[1:]
-                if re.fullmatch(r"\\(arc)?(sin|cos|tan|cot|sec|csc|log|exp|lim|min|max)h?", token)
-                else "x"
-            )
+            word = token[1:] if re.fullmatch(r"\\(arc)?(sin|cos|tan|cot|sec|csc|log|exp|lim|min|max)h?", token) else "x"
             total += 88 if token.lstrip("\\")[:1].isupper() else 62 if word == "x" else 17 + 48 * len(word)
     return total
 
@@ -102,7 +96,7 @@ def lines(run: Sequence[Piece], first: int, others: int) -> list[Run]:
         reach.append(reach[-1] + piece.width)
     best = [(0, 0)]
     for end in range(1, len(starts)):
-        options = []
+        options: list[tuple[int, int]] = []
         for start in range(end - 1, -1, -1):
             opener = run[starts[start]]
             room = others - measure(opener.resume) if start else first

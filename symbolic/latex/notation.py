@@ -9,10 +9,7 @@ from finetti.symbolic.latex.escape import GREEK, greek_name, tex_text
 
 # Functions that are written like \sin x, and squared like \sin^2 x.
 OPERATORS = {
-    **{
-        name: "\\" + name
-        for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
-    },
+    **{name: "\\" + name for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")},
     "asin": r"\arcsin",
     "acos": r"\arccos",
     "atan": r"\arctan",
@@ -73,9 +70,7 @@ class Notation:
             elif name not in ARITY:
                 raise BadInput(f"{key} is not a function, so its notation cannot hold #")
             elif not any(_used(bare) == _all(count) for count in ARITY[name][:9]):
-                raise BadInput(
-                    f"the notation for {key} must use each of its arguments, #1, #2, ..., and no other"
-                )
+                raise BadInput(f"the notation for {key} must use each of its arguments, #1, #2, ..., and no other")
             else:
                 self.functions[name] = code
 
@@ -91,9 +86,7 @@ class Notation:
         if not match or not (match[1].isascii() or (greek_name(match[1][:1]) and len(match[1]) == 1)):
             return rf"\text{{{tex_text(name)}}}", ""
         subscript = match[2] or match[3] or ""
-        return self._word(match[1], r"\mathit"), subscript if subscript.isdigit() else self._word(
-            subscript, r"\mathrm"
-        )
+        return self._word(match[1], r"\mathit"), subscript if subscript.isdigit() else self._word(subscript, r"\mathrm")
 
     def _word(self, word: str, font: str) -> str:
         word = word if word.isascii() else greek_name(word) or ""

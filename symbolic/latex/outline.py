@@ -62,11 +62,7 @@ class Outline(ABC):
                 yield self.finding(list(self.findings(step.result, step.expected == "fails")))
 
     def _lead(self, label: str, source: str, prose: str) -> str:
-        parts = (
-            label and self.bold(self.text(label + ".")),
-            self.text(prose),
-            source and self.text(f"[{source}]"),
-        )
+        parts = (label and self.bold(self.text(label + ".")), self.text(prose), source and self.text(f"[{source}]"))
         return " ".join(filter(None, parts))
 
     def _cells(self, row: Sequence[str | Formula]) -> list[str]:
@@ -87,17 +83,14 @@ class Outline(ABC):
         if where:
             yield " ".join(where)
         verdict = self.bold(
-            result.verdict.title()
-            + (", as expected" * (expected_to_fail and result.verdict is Verdict.REFUTED))
+            result.verdict.title() + (", as expected" * (expected_to_fail and result.verdict is Verdict.REFUTED))
         )
         sentences = [verdict + (self.text(f": {result.method}.") if result.method else ".")]
         if result.excluded:
             sentences.append(f"Except where {self._formulas([nodes.Some(*result.excluded)])}.")
         if found := result.counterexample:
             at = f"At {self._formulas(point_formulas(found.point))}, the" if found.point else "The"
-            sentences.append(
-                f"{at} left side {self._value(found.lhs)} and the right side {self._value(found.rhs)}."
-            )
+            sentences.append(f"{at} left side {self._value(found.lhs)} and the right side {self._value(found.rhs)}.")
         if result.reason:
             sentences.append(self.text(_sentence(result.reason)))
         yield " ".join(sentences)

@@ -31,23 +31,10 @@ from finetti.symbolic.latex.layout import (
 from finetti.symbolic.latex.notation import OPERATORS, Notation
 
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
-_SETS = {
-    "Naturals": r"\mathbb{N}",
-    "Naturals0": r"\mathbb{N}_0",
-    "Integers": r"\mathbb{Z}",
-    "Reals": r"\mathbb{R}",
-}
+_SETS = {"Naturals": r"\mathbb{N}", "Naturals0": r"\mathbb{N}_0", "Integers": r"\mathbb{Z}", "Reals": r"\mathbb{R}"}
 _CONSTANTS = {sympy.pi: r"\pi", sympy.oo: r"\infty", sympy.EulerGamma: r"\gamma_{\mathrm{E}}"}
-_FENCES = {
-    "Abs": (r"\lvert", r"\rvert"),
-    "floor": (r"\lfloor", r"\rfloor"),
-    "ceiling": (r"\lceil", r"\rceil"),
-}
-_STACKS = {
-    "binomial": r"\binom",
-    "stirling1": r"\genfrac{[}{]}{0pt}{}",
-    "stirling2": r"\genfrac{\{}{\}}{0pt}{}",
-}
+_FENCES = {"Abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
+_STACKS = {"binomial": r"\binom", "stirling1": r"\genfrac{[}{]}{0pt}{}", "stirling2": r"\genfrac{\{}{\}}{0pt}{}"}
 
 
 def formula_latex(formula: Formula) -> str:
@@ -91,11 +78,7 @@ class Printer:
         if _is_indicator(node):
             return literal(r"\mathbf{1}") + fenced(self._inline().run(node.args[0][1]), r"\{", r"\}")
         if isinstance(node, nodes.Times | nodes.Power):
-            return (
-                self.times(node.args, followed)
-                if isinstance(node, nodes.Times)
-                else self.power(node, followed)
-            )
+            return self.times(node.args, followed) if isinstance(node, nodes.Times) else self.power(node, followed)
         if isinstance(node, nodes.Condition):
             return self.condition(node)
         run: Run = getattr(self, type(node).__name__.lower())(node)
@@ -111,9 +94,7 @@ class Printer:
 
     def operand(self, node: Formula, followed: bool = False) -> Run:
         """As a factor, or after a minus sign or a big operator."""
-        return (
-            fenced(self.run(node)) if isinstance(node, nodes.Plus | nodes.Minus) else self.run(node, followed)
-        )
+        return fenced(self.run(node)) if isinstance(node, nodes.Plus | nodes.Minus) else self.run(node, followed)
 
     def base(self, node: Formula) -> Run:
         """As the thing that an exponent or an exclamation mark is attached to."""
@@ -158,9 +139,7 @@ class Printer:
 
     def times(self, factors: Sequence[Formula], followed: bool = False) -> Run:
         factors = [
-            part
-            for factor in factors
-            for part in (factor.args if isinstance(factor, nodes.Times) else [factor])
+            part for factor in factors for part in (factor.args if isinstance(factor, nodes.Times) else [factor])
         ]
         run: Run = []
         for i, factor in enumerate(factors):
@@ -174,17 +153,9 @@ class Printer:
             if run:
                 # Two numbers side by side would read as one, and so would 2 and 1/2.
                 before, after = flat(run[-3:]), flat(part[:1])
-                numeric = after[:1].isdigit() or (
-                    before[-1].isdigit() and re.match(r"\\t?frac\{\d+\}\{\d+\}", after)
-                )
+                numeric = after[:1].isdigit() or (before[-1].isdigit() and re.match(r"\\t?frac\{\d+\}\{\d+\}", after))
                 tight = not self._spaced(before, after)
-                glue = (
-                    r" \cdot "
-                    if numeric
-                    else " " * (before[-1].isalpha() and after[0] != "(")
-                    if tight
-                    else r"\,"
-                )
+                glue = r" \cdot " if numeric else " " * (before[-1].isalpha() and after[0] != "(") if tight else r"\,"
                 run += breakable(literal(glue), 3, "{}" if numeric else r"{}\times ")
             run += part
         return run
@@ -198,9 +169,7 @@ class Printer:
     def over(self, node: Formula) -> Run:
         if not self.inline and all(isinstance(part, nodes.Over) for part in node.args):
             return (
-                self.operand(node.numerator, True)
-                + breakable(literal(r" \bigg/ "), 2)
-                + self._whole(node.denominator)
+                self.operand(node.numerator, True) + breakable(literal(r" \bigg/ "), 2) + self._whole(node.denominator)
             )
         if not self.inline:
             top, bottom = (self._with(small=True).run(part) for part in node.args)
@@ -217,9 +186,7 @@ class Printer:
         bottom = self.run(node.denominator)
         if not self.inline:  # too wide for a bar: a product, in which any factor may start a line
             inverse = fenced(bottom, "[", "]") + self._script("^", literal("-1"))
-            return (
-                inverse if node.numerator == 1 else top + breakable(literal(r"\,"), 2, r"{}\times ") + inverse
-            )
+            return inverse if node.numerator == 1 else top + breakable(literal(r"\,"), 2, r"{}\times ") + inverse
         if isinstance(
             node.denominator, nodes.Plus | nodes.Minus | nodes.Times | nodes.Over | nodes.Binder
         ) or r"\times" in flat(bottom):
@@ -280,9 +247,7 @@ class Printer:
             return fenced(inner) + self._script("^", literal("1/2"))
         if name == "exp":
             script = self.script("^", x)
-            nested = x.has(nodes.Binder, nodes.Cases) or any(
-                call.name != "sqrt" for call in x.atoms(nodes.Call)
-            )
+            nested = x.has(nodes.Binder, nodes.Cases) or any(call.name != "sqrt" for call in x.atoms(nodes.Call))
             if self._has_e or nested or width(script) > 550:
                 return literal(r"\exp") + fenced(self.run(x))
             return literal("e") + (script if x != 1 else [])
@@ -300,9 +265,7 @@ class Printer:
             before, after = "".join(tokens[:i]).rstrip(), "".join(tokens[i + 1 :]).lstrip()
             opener, run = stack[-1]
             if token == "{" or (sized and token in "(["):
-                stack.append(
-                    (before[-1:] + token if token == "{" and before[-1:] in ("_", "^") else token, [])
-                )
+                stack.append((before[-1:] + token if token == "{" and before[-1:] in ("_", "^") else token, []))
             elif token == "}" and opener in ("_{", "^{"):
                 stack.pop()
                 stack[-1][1][-1:] = self._script(opener[0], run)
@@ -317,9 +280,7 @@ class Printer:
                 printer = self._inline() if any(o[0] in "_^" for o, _ in stack[1:]) else self
                 enclosed = before[-1:] in ("(", "[", "{", ",", ";") and after[:1] in (")", "]", "}", ",", ";")
                 part = (
-                    printer._within(operand)
-                    if enclosed or isinstance(operand, sympy.Tuple)
-                    else printer.base(operand)
+                    printer._within(operand) if enclosed or isinstance(operand, sympy.Tuple) else printer.base(operand)
                 )
                 if before[-1:] in ("_", "^"):
                     run[-1:] = self._script(before[-1], self._inline()._within(operand))
@@ -333,18 +294,13 @@ class Printer:
         scripts = self._script("_", below) + (self._script("^", above) if above else [])
         widest = max(piece.width for piece in scripts)
         size = 140 + widest if symbol == r"\int" or self.small else max(widest, 150) + 30
-        head = Piece(
-            symbol + flat(scripts) + " ", size, RAISED if self.small else OPERATOR if above else FRACTION
-        )
+        head = Piece(symbol + flat(scripts) + " ", size, RAISED if self.small else OPERATOR if above else FRACTION)
         return [head, *(breakable(self.operand(body), 9))]
 
     def _over_range(self, symbol: str, node: Formula) -> Run:
         small = self._inline()
         return self._big(
-            symbol,
-            small.run(node.variable) + literal("=") + small.run(node.lower),
-            small.run(node.upper),
-            node.body,
+            symbol, small.run(node.variable) + literal("=") + small.run(node.lower), small.run(node.upper), node.body
         )
 
     def sum(self, node: Formula) -> Run:
@@ -367,18 +323,14 @@ class Printer:
             if node.side == "+"
             else r" \uparrow "
         )
-        return self._big(
-            r"\lim", small.run(node.variable) + [Piece(arrow, 130)] + small.run(node.point), [], node.body
-        )
+        return self._big(r"\lim", [*small.run(node.variable), Piece(arrow, 130), *small.run(node.point)], [], node.body)
 
     def derivative(self, node: Formula) -> Run:
         d = r"\partial" if node.body.free_symbols - {node.variable} else "d"
         order = [] if node.order == 1 else self.script("^", node.order)
         bottom = literal(d) + self.run(node.variable) + order
         head = Piece(rf"\frac{{{flat(literal(d) + order)}}}{{{flat(bottom)}}}", width(bottom) + 50, FRACTION)
-        single = (
-            isinstance(node.body, nodes.Call | nodes.Power | nodes.Over | nodes.Binder) or not node.body.args
-        )
+        single = isinstance(node.body, nodes.Call | nodes.Power | nodes.Over | nodes.Binder) or not node.body.args
         body = self.run(node.body)
         run = [head, *literal(r"\,"), *(body if single and not self.inline else fenced(body, "[", "]"))]
         if node.point == node.variable:
@@ -391,9 +343,7 @@ class Printer:
         rows = [
             (
                 self.run(value),
-                literal(r"\text{otherwise}")
-                if test == nodes.All()
-                else literal(r"\text{if } ") + self.run(test),
+                literal(r"\text{otherwise}") if test == nodes.All() else literal(r"\text{if } ") + self.run(test),
             )
             for value, test in node.args
         ]

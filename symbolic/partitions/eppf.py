@@ -75,9 +75,7 @@ class EPPF:
     @property
     def formula(self) -> Formula:
         if self._formula is None:
-            raise BadInput(
-                "a claim about every partition needs the model as a formula, not as a Python function"
-            )
+            raise BadInput("a claim about every partition needs the model as a formula, not as a Python function")
         return self._formula
 
     def __repr__(self) -> str:
@@ -119,10 +117,7 @@ class EPPF:
             if isinstance(node, nodes.Times):
                 return nodes.times(*(without_blocks(factor, inverted) for factor in node.args))
             if isinstance(node, nodes.Over):
-                top, bottom = (
-                    without_blocks(node.numerator, inverted),
-                    without_blocks(node.denominator, not inverted),
-                )
+                top, bottom = (without_blocks(node.numerator, inverted), without_blocks(node.denominator, not inverted))
                 return top if bottom == 1 else nodes.Over(top, bottom)
             if isinstance(node, nodes.Product) and node.args[2:] == (1, k):
                 others = node.body.xreplace({_entry(node.variable): sympy.S.One}).free_symbols
@@ -143,9 +138,7 @@ class EPPF:
         grown = with_sizes(W, lambda index: shifted(_entry(index), 1), k, N)
         single = with_sizes(W, lambda _: sympy.S.One, k, N)
         joined, opened = (nodes.substitute(V, {N: shifted(N, 1), k: blocks}) for blocks in (k, shifted(k, 1)))
-        return nodes.times(nodes.Over(joined, V), nodes.Over(grown, W)), nodes.times(
-            nodes.Over(opened, V), single
-        )
+        return nodes.times(nodes.Over(joined, V), nodes.Over(grown, W)), nodes.times(nodes.Over(opened, V), single)
 
     def _for_one_block(self, formula: Formula) -> tuple[Formula, Domain]:
         """In the plain symbols n, k and n_j, which is all that a model in product form depends on."""
@@ -153,9 +146,7 @@ class EPPF:
         conditions = "n in Naturals, k in Naturals, " + (
             "n_j in Naturals, n_j + k - 1 <= n" if plain != formula else "k <= n"
         )
-        return nodes.substitute(plain, {N: n}), Domain(
-            (*self.domain.conditions, *parse_conditions(conditions))
-        )
+        return nodes.substitute(plain, {N: n}), Domain((*self.domain.conditions, *parse_conditions(conditions)))
 
     def prediction_rule(self) -> "PredictionRule":
         """The chances of the next observation: ratios of this function, simplified where they are rational."""
@@ -163,9 +154,7 @@ class EPPF:
 
             def chances(sizes: Sizes) -> list[Formula]:
                 if self(*sizes) == 0:
-                    raise Undefined(
-                        f"the sizes {sizes} have probability 0, so nothing is predicted from them"
-                    )
+                    raise Undefined(f"the sizes {sizes} have probability 0, so nothing is predicted from them")
                 return [self(*added(sizes, block)) / self(*sizes) for block in range(len(sizes) + 1)]
 
             return PredictionRule(chances, given=self.domain)
@@ -202,17 +191,13 @@ class EPPF:
         sizes = list(sympy.symbols(f"n_1:{checked_sizes([blocks])[0] + 1}"))
         grown = [[*sizes[:i], shifted(size, 1), *sizes[i + 1 :]] for i, size in enumerate(sizes)]
         ways = nodes.Plus(*(written_out(self.formula, way) for way in (*grown, [*sizes, sympy.S.One])))
-        return _claim(
-            (written_out(self.formula, sizes), ways), self.domain, *(f"{s} in Naturals" for s in sizes)
-        )
+        return _claim((written_out(self.formula, sizes), ways), self.domain, *(f"{s} in Naturals" for s in sizes))
 
     def symmetry(self) -> Claim:
         """That swapping blocks j and j + 1 changes nothing. Such swaps give every order."""
 
         def size(index: Formula) -> Formula:
-            return _entry(
-                nodes.Plus(index, _if_equal(index, j), nodes.Minus(_if_equal(index, shifted(j, 1))))
-            )
+            return _entry(nodes.Plus(index, _if_equal(index, j), nodes.Minus(_if_equal(index, shifted(j, 1)))))
 
         sides = self.formula, with_sizes(self.formula, size, k, N)
         return _claim(sides, self.domain, _ANY_PARTITION, "j in Naturals, j < k")
@@ -250,9 +235,7 @@ class PredictionRule:
     @property
     def formulas(self) -> tuple[Formula, Formula]:
         if self._formulas is None:
-            raise BadInput(
-                "a claim about every partition needs the rule as formulas, not as a Python function"
-            )
+            raise BadInput("a claim about every partition needs the rule as formulas, not as a Python function")
         return self._formulas
 
     def __repr__(self) -> str:
@@ -264,9 +247,7 @@ class PredictionRule:
         if self._function:
             chances = [*map(as_formula, self._function(sizes))]
             if len(chances) != len(sizes) + 1:
-                raise BadInput(
-                    f"for {sizes} the rule must give {len(sizes) + 1} chances, the last for a new block"
-                )
+                raise BadInput(f"for {sizes} the rule must give {len(sizes) + 1} chances, the last for a new block")
         else:
             old, new = self.formulas
             chosen = [*(nodes.substitute(old, {j: sympy.Integer(i + 1)}) for i in range(len(sizes))), new]
@@ -293,19 +274,14 @@ class PredictionRule:
         """The chance that the blocks arrive one after another. It is an EPPF exactly if the rule is exchangeable."""
         if self._function:
             return EPPF(
-                lambda sizes: self.probability(b for b, size in enumerate(sizes) for _ in range(size)),
-                self.domain,
+                lambda sizes: self.probability(b for b, size in enumerate(sizes) for _ in range(size)), self.domain
             )
         old, new = self.formulas
         taken = old.atoms(sympy.Symbol) | new.atoms(sympy.Symbol)
         b, m = nodes.fresh("b", taken), nodes.fresh("m", taken)
 
         def size(index: Formula) -> Formula:
-            return (
-                m
-                if index == b
-                else nodes.Cases((m, nodes.Compare("=", index, b)), (_entry(index), nodes.All()))
-            )
+            return m if index == b else nodes.Cases((m, nodes.Compare("=", index, b)), (_entry(index), nodes.All()))
 
         before = total_of(shifted(b, -1), old, new)
         joins = with_sizes(nodes.substitute(old, {j: b}), size, b, nodes.Plus(before, m))

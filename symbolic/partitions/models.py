@@ -23,9 +23,7 @@ def _model(formula: str, conditions: str, **parameters: Any) -> EPPF:
     given += [condition for value in parameters.values() for condition in assumptions(value)]
     if is_empty(Domain(tuple(given)), lambda: None):
         raise BadInput(f"the parameters must satisfy {conditions}")
-    return EPPF(
-        folded(nodes.substitute(parse_formula(formula), values)), [c for c in given if c.free_symbols]
-    )
+    return EPPF(folded(nodes.substitute(parse_formula(formula), values)), [c for c in given if c.free_symbols])
 
 
 def pitman_yor(alpha: Any = "alpha", theta: Any = "theta") -> EPPF:

@@ -38,9 +38,7 @@ def in_sizes(thing: Any) -> Formula:
     return with_total(formula)
 
 
-def with_sizes(
-    formula: Formula, size: Callable[[Formula], Formula], blocks: Formula, total: Formula
-) -> Formula:
+def with_sizes(formula: Formula, size: Callable[[Formula], Formula], blocks: Formula, total: Formula) -> Formula:
     """The formula for another partition, whose block of a given index has `size(index)`."""
     taken = {j, *size(sympy.S.One).free_symbols, *blocks.free_symbols, *total.free_symbols}
 
@@ -72,9 +70,7 @@ def written_out(formula: Formula, sizes: Sequence[Formula]) -> Formula:
             if (index := whole(node.index)) is None or not 1 <= index <= len(sizes):
                 raise BadInput(f"{node} is not one of the {len(sizes)} blocks")
             return sizes[index - 1]
-        if isinstance(node, nodes.Sum | nodes.Product) and None not in (
-            ends := (whole(node.lower), whole(node.upper))
-        ):
+        if isinstance(node, nodes.Sum | nodes.Product) and None not in (ends := (whole(node.lower), whole(node.upper))):
             indices = map(nodes.number, range(ends[0] or 0, (ends[1] or 0) + 1))
             parts = [expanded(nodes.substitute(node.body, {node.variable: index})) for index in indices]
             return (nodes.plus if isinstance(node, nodes.Sum) else nodes.times)(*parts)

@@ -26,11 +26,7 @@ class Certificate:
 
     @property
     def splits(self) -> list[Formula]:
-        return (
-            []
-            if self.split is None
-            else [self.split, *(split for case in self.cases for split in case.splits)]
-        )
+        return [] if self.split is None else [self.split, *(split for case in self.cases for split in case.splits)]
 
 
 @dataclass(frozen=True)
@@ -45,9 +41,7 @@ class Goal:
 
     @staticmethod
     def of(claim: Claim, tick: Callable[[], None]) -> "Goal":
-        return Goal(
-            nodes.Plus(claim.lhs, nodes.Minus(claim.rhs)), claim.relation.value, claim.domain, tick
-        ).solved()
+        return Goal(nodes.Plus(claim.lhs, nodes.Minus(claim.rhs)), claim.relation.value, claim.domain, tick).solved()
 
     def normal_form(self, reflect: bool = False) -> NormalForm:
         return NormalForm([self.difference], self.domain, reflect, self.tick)
@@ -82,12 +76,8 @@ class Goal:
             usable = [i for i in sorted(slopes) if slopes[i]]
             if usable:
                 i = min(usable, key=lambda i: (facts.symbols[i] in integers, abs(slopes[i]) != 1))
-                value = {
-                    facts.symbols[i]: as_formula(facts.formula(facts.generators[i] - excess / slopes[i]))
-                }
-                conditions = (
-                    nodes.substitute(fact, value) for fact in self.domain.facts() if fact != equation
-                )
+                value = {facts.symbols[i]: as_formula(facts.formula(facts.generators[i] - excess / slopes[i]))}
+                conditions = (nodes.substitute(fact, value) for fact in self.domain.facts() if fact != equation)
                 difference = nodes.substitute(self.difference, value)
                 return replace(self, difference=difference, domain=Domain(tuple(conditions))).solved()
         return self
@@ -129,11 +119,7 @@ def _accepts(goal: Goal, certificate: Certificate) -> bool:
     # The three cases cover the domain only if the split has a value everywhere.
     plain = (nodes.Plus, nodes.Minus, nodes.Times, sympy.Symbol, sympy.Integer, type(sympy.pi))
     for node in nodes.walk(certificate.split):
-        by_number = (
-            isinstance(node, nodes.Over | nodes.Power) and node.args[1].is_Integer and node.args[1] > 0
-        )
+        by_number = isinstance(node, nodes.Over | nodes.Power) and node.args[1].is_Integer and node.args[1] > 0
         if not (by_number or isinstance(node, plain)):
             return False
-    return len(certificate.cases) == 3 and all(
-        map(_accepts, goal.cases(certificate.split), certificate.cases)
-    )
+    return len(certificate.cases) == 3 and all(map(_accepts, goal.cases(certificate.split), certificate.cases))

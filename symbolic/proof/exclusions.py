@@ -50,9 +50,7 @@ class _Finder:
                 found = [nodes.substitute(c, {self.facts.symbols[i]: node.variable}) for c in find(body)]
         except Stuck:
             found = list(find(node.body))
-        ends = nodes.All(
-            nodes.Compare("<=", node.lower, node.variable), nodes.Compare("<=", node.variable, node.upper)
-        )
+        ends = nodes.All(nodes.Compare("<=", node.lower, node.variable), nodes.Compare("<=", node.variable, node.upper))
         return (nodes.All(c, ends) if node.variable in c.free_symbols else c for c in found)
 
     def undefined(self, node: Formula, inverted: bool = False) -> Iterator[Formula]:
@@ -72,9 +70,7 @@ class _Finder:
                 yield from self._zero(node.base)
         elif isinstance(node, nodes.Call) and node.name == "gamma" and not inverted:
             yield from self._pole(node.operands[0])
-        elif (
-            isinstance(node, nodes.Call) and node.name == "rf" and not self._always({0, 1}, node.operands[1])
-        ):
+        elif isinstance(node, nodes.Call) and node.name == "rf" and not self._always({0, 1}, node.operands[1]):
             x, k = node.operands
             yield from (nodes.All(nodes.Compare("<", k, 0), *c.args) for c in self._pole(nodes.Plus(x, k)))
         for position, arg in enumerate(node.args):

@@ -46,9 +46,7 @@ class Facts:
         self.region.assume(self.pi - fmpq(314160, 100000), {-1})
         self.algebra = Algebra(self.one, self.region.integers)
         self.form = self.algebra.form
-        self.units: dict[
-            tuple[Ratio, bool], Any
-        ] = {}  # the step in which each family of gamma arguments is counted
+        self.units: dict[tuple[Ratio, bool], Any] = {}  # the step in which each family of gamma arguments is counted
         self._unknowns: dict[Hashable, int] = {}
 
     def unknown(self, key: Hashable) -> Ratio:
@@ -84,9 +82,7 @@ class Facts:
         slopes = self._slopes(ratio)
         if any(0 not in self.region.signs(slope) for slope in slopes):
             return True
-        return bool(ratio.bottom.is_one()) and any(
-            map(self.varies, slopes)
-        )  # a slope that varies is not always 0
+        return bool(ratio.bottom.is_one()) and any(map(self.varies, slopes))  # a slope that varies is not always 0
 
     def never_integer(self, z: Ratio) -> bool:
         return z.offset.q != 1 and self.region.is_integer(z - z.offset)
@@ -178,9 +174,7 @@ class Facts:
         if (m := int((abs(rate) / unit).p)) > _MAX_MULTIPLE:
             raise Stuck("arguments of the gamma function differ too much in scale")
         # Gauss's multiplication formula
-        scale = self.power(self.form(self.pi * 2), self.one * (1 - m) / 2) * self.power(
-            self.form(m), z - _HALF
-        )
+        scale = self.power(self.form(self.pi * 2), self.one * (1 - m) / 2) * self.power(self.form(m), z - _HALF)
         return self.product([scale, *(self._shifted((z + i) / m) for i in range(m))])
 
     def _shifted(self, z: Ratio) -> Form:

@@ -43,20 +43,14 @@ def unfolded(node: Formula) -> Formula:
     """A derivative, or a function that has a definition above, written out; any other node as it is."""
     if isinstance(node, nodes.Derivative) and (derivative := by_rules(node)) is not None:
         # The body stays as a factor of 0, since there is no derivative where the body has no value.
-        return nodes.substitute(
-            nodes.Plus(derivative, nodes.Times(0, node.body)), {node.variable: node.point}
-        )
+        return nodes.substitute(nodes.Plus(derivative, nodes.Times(0, node.body)), {node.variable: node.point})
     if isinstance(node, nodes.Call) and (definition := _DEFINITIONS.get((node.name, len(node.operands)))):
-        return nodes.substitute(
-            parse_formula(definition), dict(zip(sympy.symbols("x y"), node.operands, strict=False))
-        )
+        return nodes.substitute(parse_formula(definition), dict(zip(sympy.symbols("x y"), node.operands, strict=False)))
     return node
 
 
 class NormalForm(Facts):
-    def __init__(
-        self, formulas: Sequence[Formula], domain: Domain, reflect: bool, tick: Callable[[], None]
-    ) -> None:
+    def __init__(self, formulas: Sequence[Formula], domain: Domain, reflect: bool, tick: Callable[[], None]) -> None:
         whole = sympy.Tuple(*formulas, *domain.conditions)
         free = sorted(whole.free_symbols - nodes.families(whole), key=str)
         depth = sum(isinstance(node, nodes.Ranged) for node in nodes.walk(whole))
@@ -78,9 +72,7 @@ class NormalForm(Facts):
             fact = nodes.Compare(">=", fact.element, least)
         if isinstance(fact, nodes.Compare):
             with suppress(Stuck, Split, NoValue):
-                self.region.assume(
-                    self.rational(fact.left) - self.rational(fact.right), nodes.RELATIONS[fact.relation]
-                )
+                self.region.assume(self.rational(fact.left) - self.rational(fact.right), nodes.RELATIONS[fact.relation])
 
     def settled(self, node: Formula) -> Form:
         """The normal form, computed again until the gamma functions of each family are counted in one unit."""
@@ -160,16 +152,12 @@ class NormalForm(Facts):
                 return self.form(self.sign(values[0]))
             case "Min" | "Max":
                 keep = {0, 1 if name == "Max" else -1}
-                return self.form(
-                    reduce(lambda best, other: best if self.decide(best - other, keep) else other, values)
-                )
+                return self.form(reduce(lambda best, other: best if self.decide(best - other, keep) else other, values))
         return self.form(self.unknown((name, values[0])))  # continuous on the whole line
 
     def _holds(self, test: Formula) -> bool:
         if isinstance(test, nodes.Compare):
-            return self.decide(
-                self.rational(test.left) - self.rational(test.right), nodes.RELATIONS[test.relation]
-            )
+            return self.decide(self.rational(test.left) - self.rational(test.right), nodes.RELATIONS[test.relation])
         if isinstance(test, nodes.Not):
             return not self._holds(test.operand)
         if isinstance(test, nodes.Member):
@@ -209,9 +197,7 @@ class NormalForm(Facts):
                 single = self.of(body).single
             except Split as split:
                 raise (
-                    Stuck("the factors change form within a product")
-                    if i in split.ratio.generators
-                    else split
+                    Stuck("the factors change form within a product") if i in split.ratio.generators else split
                 ) from None
         if not single or not single[0]:
             raise Stuck("the factors of a product are not single terms")
@@ -235,9 +221,7 @@ class NormalForm(Facts):
             parts.append((scale * self.rising(first / slope, count) if slope else scale) ** multiplicity)
         for atom, exponent in powers:
             first, slope = line(exponent)
-            if line(atom.argument)[1] or (
-                atom.kind != "e" and slope and self.region.signs(atom.argument) != {1}
-            ):
+            if line(atom.argument)[1] or (atom.kind != "e" and slope and self.region.signs(atom.argument) != {1}):
                 raise Stuck("a factor of a product is not linear")
             parts.append(self.form(1, {atom: count * (first + slope * (count - 1) / 2)}))
         return self.product(parts)

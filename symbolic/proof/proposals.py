@@ -22,9 +22,7 @@ def as_rational(formula: Formula, domain: Domain) -> Formula | None:
             try:
                 ratio = facts.ratio(facts.settled(formula))
             except Split as split:
-                domain = Domain(
-                    (*domain.conditions, nodes.Compare(">", as_formula(facts.formula(split.ratio)), 0))
-                )
+                domain = Domain((*domain.conditions, nodes.Compare(">", as_formula(facts.formula(split.ratio)), 0)))
                 continue
             content, factors = ratio.factors()
             powers = []

@@ -61,7 +61,7 @@ class Ratio:
         return Ratio(top, _product(self.bottom, other.bottom))
 
     def __sub__(self, other: Any) -> "Ratio":
-        return self + -other
+        return self + -self._lift(other)
 
     def __mul__(self, other: Any) -> "Ratio":
         other = self._lift(other)
@@ -76,11 +76,7 @@ class Ratio:
             return Ratio(self.bottom, self.top) ** -exponent
         if exponent < 2:
             return self if exponent else self._lift(1)
-        sizes = (
-            max(c.height_bits() - 1, p.total_degree() * 100)
-            for p in (self.top, self.bottom)
-            for c in p.coeffs()
-        )
+        sizes = (max(c.height_bits() - 1, p.total_degree() * 100) for p in (self.top, self.bottom) for c in p.coeffs())
         if exponent * max(sizes) > 200_000:
             raise Stuck("a power is too large")
         root = self ** (exponent // 2)

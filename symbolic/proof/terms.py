@@ -114,17 +114,9 @@ class Form:
         if len(self.top) == 1:
             [(powers, coefficient)] = self.top.items()
             above = a.form(coefficient**exponent, {atom: power * exponent for atom, power in powers})
-            return (
-                above
-                if self.bottom == above.bottom
-                else above * Form(a, self.bottom, above.bottom) ** -exponent
-            )
+            return above if self.bottom == above.bottom else above * Form(a, self.bottom, above.bottom) ** -exponent
         if exponent < 0:
-            return (
-                Form(a, self.bottom, self.top) ** -exponent
-                if exponent < -1
-                else Form(a, self.bottom, self.top)
-            )
+            return Form(a, self.bottom, self.top) ** -exponent if exponent < -1 else Form(a, self.bottom, self.top)
         if exponent < 2:
             return self if exponent else a.form(1)
         root = self ** (exponent // 2)

@@ -54,9 +54,7 @@ class _Triangle(sympy.Function):
         """This number in terms of the row before it. Holds for n >= 1."""
         n, k, *parameters = self.args
         a, b, c = self.weights(*parameters)
-        return (a * (n - 1) - b * k) * self.func(n - 1, k, *parameters) + c * self.func(
-            n - 1, k - 1, *parameters
-        )
+        return (a * (n - 1) - b * k) * self.func(n - 1, k, *parameters) + c * self.func(n - 1, k - 1, *parameters)
 
     def _eval_expand_func(self, **hints: Any) -> Formula:
         n, k, *parameters = self.args
@@ -95,9 +93,7 @@ class gfc(_Triangle):
 
     def _eval_rewrite_as_Sum(self, n: Formula, k: Formula, alpha: Formula, **hints: Any) -> Formula:
         i = sympy.Dummy("i", integer=True)
-        return sympy.Sum(
-            (-1) ** i * sympy.binomial(k, i) * sympy.rf(-i * alpha, n), (i, 0, k)
-        ) / sympy.factorial(k)
+        return sympy.Sum((-1) ** i * sympy.binomial(k, i) * sympy.rf(-i * alpha, n), (i, 0, k)) / sympy.factorial(k)
 
 
 class gstirling(_Triangle):

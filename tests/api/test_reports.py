@@ -6,17 +6,13 @@ from hypothesis import given, settings
 import finetti
 import strategies
 
-HOSTILE = (
-    r"100% of $x$ & \input{secret} #1 a_b^c ~ <script> [link](http://x) **bold** Müller θ 漢 \end{document}"
-)
+HOSTILE = r"100% of $x$ & \input{secret} #1 a_b^c ~ <script> [link](http://x) **bold** Müller θ 漢 \end{document}"
 
 
 @pytest.fixture(scope="module")
 def checked():
     derivation = finetti.Derivation(HOSTILE, source=HOSTILE)
-    derivation.claim(
-        HOSTILE + " " + "W" * 200, "Sum(j, (j, 1, n)) = n*(n + 1)", label=HOSTILE, source=HOSTILE
-    )
+    derivation.claim(HOSTILE + " " + "W" * 200, "Sum(j, (j, 1, n)) = n*(n + 1)", label=HOSTILE, source=HOSTILE)
     derivation.claim("Removable.", "x/x = 1")
     derivation.claim("Very near.", "1 + exp(-400) = 1", expected="fails")
     derivation.claim("Divergent.", "Sum(1/j, (j, 1, oo)) = 1")

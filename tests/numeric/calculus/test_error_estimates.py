@@ -39,7 +39,6 @@ def test_the_ball_holds_the_value(written, second_opinion, a, b, prec):
     )
     with mpmath.workprec(600):
         middle, radius, a, b = (
-            mpmath.mpf(int(x.numerator)) / int(x.denominator)
-            for x in (midpoint(ball), midpoint(ball.rad()), a, b)
+            mpmath.mpf(int(x.numerator)) / int(x.denominator) for x in (midpoint(ball), midpoint(ball.rad()), a, b)
         )
         assert abs(FAMILIES[written](a, b) - middle) <= radius < abs(middle) * 1e-4

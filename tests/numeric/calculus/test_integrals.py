@@ -3,6 +3,7 @@ import pytest
 import finetti
 
 CLOSED_FORMS = [
+    ("Integral(floor(x^2),(x,0,2))", "5-sqrt(2)-sqrt(3)"),
     ("Integral(s^(-999999/1000000),(s,0,1))", "1000000"),
     ("Integral((1-s)^(-999/1000)*s^(-1/3),(s,0,1))", "beta(1/1000,2/3)"),
     ("Integral(log(1-s)*(1-s)^(-99/100),(s,0,1))", "-10000"),
@@ -74,6 +75,12 @@ WITHOUT_VALUE = [
 @pytest.mark.parametrize(("written", "closed_form"), CLOSED_FORMS, ids=[row[0] for row in CLOSED_FORMS])
 def test_closed_forms(written, closed_form, backend, agrees):
     assert agrees(finetti.evaluator(written, digits=30, backend=backend, timeout=300)(), closed_form, 30)
+
+
+@pytest.mark.parametrize("digits", [2, 12])
+def test_a_layer_thinner_than_the_precision_is_seen(digits, backend, agrees):
+    value = finetti.evaluator("Integral(exp(200*exp(-10^60*x)),(x,0,1))", digits=digits, backend=backend)()
+    assert agrees(value, "1 + (Ei(200) - log(200) - EulerGamma)/10^60", digits)
 
 
 @pytest.mark.parametrize(("written", "error"), WITHOUT_VALUE, ids=[row[0] for row in WITHOUT_VALUE])

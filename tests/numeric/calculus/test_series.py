@@ -44,6 +44,7 @@ CLOSED_FORMS = [
     ("Product(1+1/j,(j,1,10^9))", "10^9+1"),
 ]
 WITHOUT_VALUE = [
+    ("Sum((-1)^j/j+10^-60/j,(j,1,oo))", finetti.Divergent),
     ("Sum(1/j,(j,1,oo))", finetti.Divergent),
     ("Sum(1/sqrt(j+1/3),(j,1,oo))", finetti.Divergent),
     ("Sum(harmonic(j)/j,(j,1,oo))", finetti.Divergent),

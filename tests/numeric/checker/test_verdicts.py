@@ -66,9 +66,7 @@ def test_true_claims_beyond_the_prover_are_verified(statement, given, backend):
     assert pickle.loads(pickle.dumps(result)) == result
 
 
-@pytest.mark.parametrize(
-    "statement", ["Sum(x**j, (j, 0, oo)) = 1/(1 - x)", "Integral(x**(a - 1), (x, 0, 1)) = 1/a"]
-)
+@pytest.mark.parametrize("statement", ["Sum(x**j, (j, 0, oo)) = 1/(1 - x)", "Integral(x**(a - 1), (x, 0, 1)) = 1/a"])
 def test_divergence_refutes(statement, backend):
     assert finetti.check(statement, backend=backend, timeout=60).counterexample.lhs == "diverges"
 
@@ -140,8 +138,6 @@ TRUE = [
 @given(st.sampled_from(TRUE), st.data())
 def test_a_mutated_identity_is_refuted(identity, data):
     stated = finetti.claim(*identity)
-    mutant = data.draw(
-        st.sampled_from([edit.result for edit in local_edits(stated.rhs, stated.domain.integers())])
-    )
+    mutant = data.draw(st.sampled_from([edit.result for edit in local_edits(stated.rhs, stated.domain.integers())]))
     result = finetti.check((stated.lhs, mutant), stated.domain.conditions, digits=20, timeout=60)
     assert result.verdict == "refuted" or "not real" in result.reason or "no value" in result.reason

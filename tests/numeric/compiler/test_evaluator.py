@@ -30,12 +30,10 @@ def test_precisions_and_back_ends_agree(written, point, digits):
         assume(False)
     exact = Decimal(fine.text)
     for backend in ("arb", "mpmath"):
-        coarse = Decimal(
-            finetti.evaluator(written, list(point), digits, backend=backend).detailed(**point).text
+        coarse = Decimal(finetti.evaluator(written, list(point), digits, backend=backend).detailed(**point).text)
+        assert abs(Fraction(coarse) - Fraction(exact)) <= Fraction(10) ** (exact.adjusted() - digits + 1) * Fraction(
+            5000001, 10**7
         )
-        assert abs(Fraction(coarse) - Fraction(exact)) <= Fraction(10) ** (
-            exact.adjusted() - digits + 1
-        ) * Fraction(5000001, 10**7)
 
 
 @given(st.fractions(), st.integers(-400, 400), st.integers(1, 30))
@@ -51,16 +49,12 @@ def test_global_precision_is_left_alone():
         values = [finetti.evaluator("gamma(1/3)", digits=60, backend=b)() for b in ("arb", "mpmath")]
         assert (mpmath.mp.dps, flint.ctx.prec) == (7, before)
     with mpmath.workdps(80):
-        assert all(
-            type(v) is mpmath.mpf and abs(v / mpmath.gamma(mpmath.mpf(1) / 3) - 1) < 1e-60 for v in values
-        )
+        assert all(type(v) is mpmath.mpf and abs(v / mpmath.gamma(mpmath.mpf(1) / 3) - 1) < 1e-60 for v in values)
 
 
 def test_threads_do_not_disturb_each_other(agrees):
     def work(digits):
-        return finetti.evaluator(
-            "Sum(gamma(j/3), (j, 1, 3))", digits=digits, backend=("arb", "mpmath")[digits % 2]
-        )()
+        return finetti.evaluator("Sum(gamma(j/3), (j, 1, 3))", digits=digits, backend=("arb", "mpmath")[digits % 2])()
 
     with ThreadPoolExecutor(8) as pool:
         results = dict(zip(range(10, 200, 3), pool.map(work, range(10, 200, 3)), strict=True))
@@ -68,10 +62,7 @@ def test_threads_do_not_disturb_each_other(agrees):
 
 
 def test_zero_is_recognised_or_bounded():
-    assert (
-        finetti.evaluate("gamma(x)*gamma(x + 1/2) - 2**(1 - 2*x)*sqrt(pi)*gamma(2*x)", {"x": "3/2"}).text
-        == "0"
-    )
+    assert finetti.evaluate("gamma(x)*gamma(x + 1/2) - 2**(1 - 2*x)*sqrt(pi)*gamma(2*x)", {"x": "3/2"}).text == "0"
     with pytest.raises(finetti.NearZero, match="smaller than 1e-") as caught:
         finetti.evaluate("digamma(1) + EulerGamma")
     assert Decimal(caught.value.bound) < Decimal("1e-100")

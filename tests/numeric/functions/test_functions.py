@@ -82,19 +82,13 @@ def test_conventions(written, exact, backend):
             (w, finetti.Divergent)
             for w in ("1/0", "gamma(-1)", "log(0)", "tan(pi/2)", "hyper([1, 1], [2], 1)", "rf(1, -1)")
         ),
-        *(
-            (w, finetti.NotReal)
-            for w in ("sqrt(-1)", "log(-1)", "(-8)**(1/3)", "asin(2)", "hyper([1, 1], [2], 2)")
-        ),
+        *((w, finetti.NotReal) for w in ("sqrt(-1)", "log(-1)", "(-8)**(1/3)", "asin(2)", "hyper([1, 1], [2], 2)")),
         *(
             (w, finetti.Undefined)
             for w in ("0/0", "1/(1/0)", "0*gamma(0)", "hyper([1], [-2], 1)", "Sum(j, (j, 0, 1/2))")
         ),
         *((w, finetti.Undefined) for w in ("Piecewise((1, 1 < 0))", "stirling2(1/2, 1)")),
-        *(
-            (w, finetti.OutOfReach)
-            for w in ("hyper([1, 1], [], 1/2)", "gfc(10**9, 2, 1/2)", "floor(sqrt(2)**2)")
-        ),
+        *((w, finetti.OutOfReach) for w in ("hyper([1, 1], [], 1/2)", "gfc(10**9, 2, 1/2)", "floor(sqrt(2)**2)")),
     ],
 )
 def test_no_value_is_invented(written, error, backend):

@@ -7,9 +7,7 @@ import finetti
 from finetti import PredictionRule, exchangeable
 
 
-@pytest.mark.parametrize(
-    "model", [finetti.pitman_yor(), finetti.ewens(2), finetti.fisher(3, "kappa")], ids=str
-)
+@pytest.mark.parametrize("model", [finetti.pitman_yor(), finetti.ewens(2), finetti.fisher(3, "kappa")], ids=str)
 def test_the_rule_of_a_model_is_exchangeable(model):
     found = exchangeable(model.prediction_rule(), up_to=6)
     assert found

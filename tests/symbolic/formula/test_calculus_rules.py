@@ -64,9 +64,7 @@ def test_derivative_rules_match_a_difference_quotient(written):
     assert abs(derivative.doit().subs(AT).evalf(30) - quotient) < 1e-20
 
 
-@pytest.mark.parametrize(
-    "written", ["Abs(x)", "hyper([x], [2], 1)", "Integral(t*x, (t, 0, 1))", "uppergamma(x, 1)"]
-)
+@pytest.mark.parametrize("written", ["Abs(x)", "hyper([x], [2], 1)", "Integral(t*x, (t, 0, 1))", "uppergamma(x, 1)"])
 def test_no_rule_is_guessed(written):
     assert by_rules(finetti.formula(f"Derivative({written}, x)")) is None
 

@@ -41,9 +41,7 @@ def test_precedence_and_literals(written, value):
 
 
 def test_names_that_sympy_reserves_are_symbols():
-    names = {
-        symbol.name for symbol in formula("beta + gamma + lambda + N + S + I + E + pi + θ + Λ").free_symbols
-    }
+    names = {symbol.name for symbol in formula("beta + gamma + lambda + N + S + I + E + pi + θ + Λ").free_symbols}
     assert names == {"beta", "gamma", "lambda", "N", "S", "I", "E", "theta", "Lambda"}
 
 
@@ -75,9 +73,7 @@ def test_text_is_never_executed(tmp_path):
 
 
 def test_a_claim_survives_substitution_and_another_process():
-    stated = finetti.claim(
-        "hyper([-n, b], [-n], x) + x/x = 1 + Sum(rf(b, j)*x**j/factorial(j), (j, 0, n))", "x > 0"
-    )
+    stated = finetti.claim("hyper([-n, b], [-n], x) + x/x = 1 + Sum(rf(b, j)*x**j/factorial(j), (j, 0, n))", "x > 0")
     echo = "import pickle, sys; sys.stdout.buffer.write(pickle.dumps(pickle.load(sys.stdin.buffer).subs({'n': 3})))"
     back = pickle.loads(subprocess.check_output([sys.executable, "-c", echo], input=pickle.dumps(stated)))
     assert str(back.lhs) == "hyper([-3, b], [-3], x) + x/x"

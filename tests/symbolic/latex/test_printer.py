@@ -75,8 +75,7 @@ def test_everything_fits_the_article_class(tmp_path, typeset):
     @given(strategies.printable(leaves=25))
     def collect(formula):
         if not any(
-            word in formula
-            for word in ("Piecewise", "**", "Integral", "Limit", "rf", "ff", "stirling", "binomial")
+            word in formula for word in ("Piecewise", "**", "Integral", "Limit", "rf", "ff", "stirling", "binomial")
         ):
             written.append(formula)  # what stands in a script or a stack cannot be broken
 

@@ -67,9 +67,7 @@ def test_a_model_that_is_no_product_over_blocks():
 
 def test_a_function_that_is_no_eppf_is_refuted():
     assert (
-        finetti.check(
-            EPPF("t**k/rf(t, N)*Product(factorial(n[i]), (i, 1, k))", "t > 0").addition_rule()
-        ).verdict
+        finetti.check(EPPF("t**k/rf(t, N)*Product(factorial(n[i]), (i, 1, k))", "t > 0").addition_rule()).verdict
         == "refuted"
     )
     assert finetti.check(EPPF("n[1]/N").symmetry()).verdict == "refuted"

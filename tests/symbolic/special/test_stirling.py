@@ -23,9 +23,7 @@ def test_values_in_sympy_and_in_the_evaluator(alpha):
     for row in range(8):
         for column in range(10):
             expected = by_definition(row, column, alpha)
-            assert (
-                gfc(row, column, sympy.S(alpha)) == expected == Fraction(f.detailed(row, column, alpha).exact)
-            )
+            assert gfc(row, column, sympy.S(alpha)) == expected == Fraction(f.detailed(row, column, alpha).exact)
             assert gstirling(row, column, sympy.S(alpha)) * alpha**column == expected
 
 
@@ -53,9 +51,7 @@ def test_stirling_numbers():
             assert f(row, column) == first + 10**9 * second
 
 
-@pytest.mark.parametrize(
-    "function", [gfc, gstirling, lambda n, k, _: stirling1(n, k), lambda n, k, _: stirling2(n, k)]
-)
+@pytest.mark.parametrize("function", [gfc, gstirling, lambda n, k, _: stirling1(n, k), lambda n, k, _: stirling2(n, k)])
 def test_special_values_and_recurrences_agree_with_the_table(function):
     third = sympy.Rational(1, 3)
     for row, column in [(n, 0), (n, 1), (n, n), (n + 1, n), (n, n + 2)]:
