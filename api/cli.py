@@ -17,7 +17,8 @@ from finetti.symbolic.latex.display import WIDTH
 from finetti.symbolic.latex.notation import Notation
 
 app = typer.Typer(
-    help="Check, evaluate and typeset formulas. Exit status: 0 fine, 1 refuted, 2 bad input, 3 undecided or out of reach.",
+    help="Check, evaluate and typeset formulas.",
+    epilog="Exit status: 0 fine, 1 refuted, 2 bad input, 3 undecided or out of reach.",
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,

@@ -20,7 +20,8 @@ def test_a_wheel_holds_every_module_and_runs_from_any_folder(tmp_path):
     elsewhere.mkdir()
     for name in ("numeric", "symbolic", "derivations"):
         (elsewhere / f"{name}.py").write_text("raise SystemExit('a file of the user was imported')")
-    program = f"import sys; sys.path.append({str(site)!r}); import finetti as f; print(f.__file__, f.paper_names(), f.check('1 < 2').verdict)"
+    program = f"import sys; sys.path.append({str(site)!r}); import finetti as f;"
+    program += "print(f.__file__, f.paper_names(), f.check('1 < 2').verdict)"
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=elsewhere, text=True)
     assert printed.startswith(str(site))
     assert "'hansen-pitman'" in printed

@@ -32,7 +32,7 @@ def differences(values: Iterator[Ball]) -> Iterator[Ball]:
 
 
 def until_negligible(A: Arithmetic, terms: Iterator[tuple[Ball, Ball]], scale: Ball, bits: int) -> Ball:
-    """Sum an asymptotic series of (term, bound) until four bounds in a row are below `scale` by `bits`, or are noise."""
+    """Sum an asymptotic series of (term, bound) until four bounds in a row are negligible, or mere noise."""
     total, small, error = A.ball(0), 0, A.ball(0)
     for term, bound in islice(terms, 2 * bits):
         total = total + term

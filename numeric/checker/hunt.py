@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+import sympy
 from flint import fmpq
 
 from finetti.numeric.arithmetic.values import Infinite, Value, is_zero, magnitude, midpoint
+from finetti.numeric.checker import plans
 from finetti.numeric.checker.compare import Comparison, Finding, Outcome
-from finetti.numeric.checker.points import Sample, Sampler
+from finetti.numeric.checker.sampler import Sample, Sampler
 from finetti.numeric.compiler.precision import LOCK, Settings
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Point
@@ -19,7 +21,7 @@ from finetti.symbolic.formula import nodes
 _FIRST_POINTS = 25
 _QUICK = 0.02  # seconds a point; quicker claims get more points
 _LOW_DIGITS = 15
-_SIDE_TASK = 1.0  # seconds for each thing that is done only if it is cheap
+_SIDE_TASK = 0.12  # seconds for each thing that is done only if it is cheap
 
 # Functions whose cost grows with the size of their arguments.
 _COSTLY = {"hyper", "uppergamma", "lowergamma", "betainc", "betainc_regularized", "zeta", "polygamma", "trigamma"}
@@ -59,29 +61,35 @@ class Hunt:
         """Yields after each point, so that the caller can record how things stand."""
         sampler, started = self.sampler, time.monotonic()
         budget = 0.8 * (self.deadline - started)
+
+        def left(share: float) -> float:
+            return min(share * budget, started + budget - time.monotonic())
+
         if not sampler.symbols:
-            yield from self._stage([sampler.sample(lambda _: sampler.edge)], budget, budget)
+            yield from self._stage(islice(plans.smallest(sampler), 1), budget, budget)
         else:
-
-            def left(share: float) -> float:
-                return min(share * budget, started + budget - time.monotonic())
-
-            early = sampler.early()
+            early = plans.early(sampler)
             yield from self._stage(islice(early, _FIRST_POINTS), left(0.7), budget / 6)
-            if not self._seen:
-                return  # no point of the domain was found
             quick = time.monotonic() - started < _FIRST_POINTS * _QUICK
-            yield from self._stage(sampler.named(), left(0.15), budget / 10)
-            yield from self._stage(sampler.large(), left(0.2), budget / 10)
-            more, share = (400, min(0.1, _SIDE_TASK / budget)) if quick and thorough else (14, 0.1)
-            yield from self._stage(islice(early, more), left(share), budget / 10)
-            statement = self.claim.statement
-            if not statement.has(nodes.Binder) and not _COSTLY & {call.name for call in statement.atoms(nodes.Call)}:
-                yield from self._stage(sampler.extreme(), min(left(0.1), _SIDE_TASK), _SIDE_TASK / 4, optional=True)
-            if self.claim.relation is not Relation.EQUAL:
-                yield from self._stage(self._descent(), left(share), budget / 10, optional=True)
+            yield from self._stage(plans.thresholds(sampler, self.claim), left(0.15), budget / 10)
+            yield from self._stage(plans.large(sampler, plans.LARGE), left(0.2), budget / 10)
+            yield from self._stage(islice(early, 14), left(0.1), budget / 10)
+            if self.held and thorough:
+                yield from self._further(early, quick)
         if thorough and self.digits == self.settings.digits:
             self._magnify()
+
+    def _further(self, early: plans.Points, quick: bool) -> Iterator[None]:
+        """Inequalities more often fail only far out or in a small region, and so get more time."""
+        statement, equality = self.claim.statement, self.claim.relation is Relation.EQUAL
+        seconds = _SIDE_TASK if equality else 8 * _SIDE_TASK
+        if quick:
+            yield from self._stage(islice(early, 300), seconds, 8 * _SIDE_TASK, optional=True)
+            yield from self._stage(plans.large(self.sampler, plans.LARGER), seconds / 2, seconds / 2, optional=True)
+        if not statement.has(nodes.Binder) and not _COSTLY & {call.name for call in statement.atoms(nodes.Call)}:
+            yield from self._stage(plans.extreme(self.sampler), 4 * seconds, seconds, optional=True)
+        if not equality:
+            yield from self._stage(self._descent(), 2 * seconds, seconds, optional=True)
 
     def _stage(
         self, samples: Iterable[Sample | None], seconds: float, each: float, optional: bool = False
@@ -121,6 +129,8 @@ class Hunt:
 
     def _confirm(self, sample: Sample, first: Outcome) -> None:
         """Exact arithmetic and proved balls refute by themselves. An estimate needs a second, independent one."""
+        if not sample.entries.are_allowed():
+            return
         if first.exact or (not first.A.estimated and (first.A.rigorous or first.diverges)):
             method = "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
             self.refutation = Refutation(sample, first, method)
@@ -141,7 +151,7 @@ class Hunt:
 
     def _magnify(self) -> None:
         """A few points at far more digits, for identities that are only nearly true."""
-        end = self._within(_SIDE_TASK)
+        end = self._within(_SIDE_TASK * (8 if self.claim.statement.has(sympy.oo, nodes.Integral) else 1))
         chosen = self.held[:: max(1, len(self.held) // 6)][:3] + [s for s in self.held if s.special][:3]
         for bits in (4 * self.settings.bits + 200, 8000)[: 2 - self.claim.statement.has(nodes.Integral, nodes.Limit)]:
             for sample in chosen:
@@ -153,10 +163,8 @@ class Hunt:
 
     def shrink(self) -> None:
         """Move the integers of the counterexample towards 0, by bisection, while the claim still plainly fails."""
-        end = self._within(_SIDE_TASK)
-        for position, symbol in enumerate(self.sampler.symbols):
-            if symbol not in self.sampler.integers or symbol in self.sampler.families:
-                continue
+        end = self._within(4 * _SIDE_TASK)
+        for position, symbol in enumerate(self.sampler.integers):  # they come first among the symbols
             holds = fmpq(0)
             while (
                 (found := self.refutation)
@@ -189,7 +197,7 @@ class Hunt:
             for _ in range(120):
                 changes = {
                     symbol: x
-                    + sampler.random.choice((-1, 0, 1))
+                    + sampler.picks.random.choice((-1, 0, 1))
                     * (1 if symbol in sampler.integers else step * (abs(x).floor() + 1))
                     for symbol, x in zip(best.symbols, best.values, strict=True)
                     if symbol not in sampler.families
@@ -198,7 +206,7 @@ class Hunt:
                 yield sampler.moved(best, changes)
                 if len(self._margins) > tried and self._margins[-1][0] < margin:
                     margin, best = self._margins[-1]
-                elif sampler.random.random() < 0.25:
+                elif sampler.picks.random.random() < 0.25:
                     step /= 2
 
 

@@ -12,7 +12,8 @@ from flint import fmpq
 from finetti.numeric.arithmetic.values import Value, accuracy, is_exact, magnitude, midpoint, simplest_between
 from finetti.numeric.checker.compare import Comparison, Finding
 from finetti.numeric.checker.hunt import Hunt, Refutation
-from finetti.numeric.checker.points import Sample
+from finetti.numeric.checker.plans import mixed
+from finetti.numeric.checker.sampler import Sample
 from finetti.numeric.compiler.precision import LOCK
 from finetti.numeric.compiler.printer import compiled
 from finetti.symbolic.claims.claim import Claim, Relation
@@ -35,7 +36,9 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
     claim, symbols = hunt.claim, hunt.sampler.symbols
     if claim.relation is not Relation.EQUAL:
         return None
-    others = filter(None, islice(hunt.sampler.mixed(hunt.sampler.ordinary(9), False), 3 * _POINTS)) if symbols else ()
+    others = (
+        filter(None, islice(mixed(hunt.sampler, hunt.sampler.picks.ordinary(9), False), 3 * _POINTS)) if symbols else ()
+    )
     if hunt.comparison.at(refutation.sample.values, _BITS, deadline).finding is not Finding.FAILS:
         return None  # so near a miss that any candidate would pass
     ordinary = list(islice(others, _POINTS))
@@ -94,7 +97,7 @@ def _factors(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim, b
     A, left, right = outcome.A, outcome.left, outcome.right
     varies = bool(claim.statement.free_symbols)
     height = 12 if varies else 4
-    scalars = [s for s in symbols if s not in hunt.sampler.families]
+    scalars = hunt.sampler.scalars
     units = [sympy.S.One, *map(parse_formula, _IRRATIONAL), *scalars, *(nodes.shifted(s, 1) for s in scalars)]
     found = []
     with LOCK.held, A.at(400):
@@ -130,7 +133,7 @@ def _tidy_sum(side: Formula, extra: Formula) -> Formula:
 def _term_factors(hunt: Hunt) -> Iterator[tuple[str, Claim]]:
     """One term of a sum lacks a factor 2 or a symbol, or has one too many."""
     claim = hunt.claim
-    factors = [nodes.number(fmpq(2)), *(s for s in hunt.sampler.symbols if s not in hunt.sampler.families)]
+    factors = [nodes.number(fmpq(2)), *hunt.sampler.scalars]
     for side, name in (("rhs", "right"), ("lhs", "left")):
         terms = getattr(claim, side).args if isinstance(getattr(claim, side), nodes.Plus) else ()
         for i, term in enumerate(terms):

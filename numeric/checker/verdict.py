@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from finetti.numeric.checker.compare import Finding, shown
 from finetti.numeric.checker.hunt import Hunt
-from finetti.numeric.checker.points import Sample
+from finetti.numeric.checker.sampler import Sample
 from finetti.numeric.checker.typos import hint
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
@@ -21,6 +21,7 @@ from finetti.symbolic.proof.exclusions import exclusions
 from finetti.symbolic.proof.search import prove
 
 _FEWEST_POINTS = 6  # for `verified`, unless the domain offered no more
+_ORDERED = ("rf", "ff", "binomial")  # their second argument is mostly meant to be whole
 _HINT_SECONDS = 3.0
 
 
@@ -126,7 +127,11 @@ def _unrefuted(
     method = f"holds at {len(points)} point{'s' * (len(points) != 1)}, {how}" if points != ((),) else f"holds {how}"
     undefined = [sample.point for sample, outcome in hunt.missed if outcome.finding is Finding.NO_VALUE]
     unreached = [(sample, outcome) for sample, outcome in hunt.missed if outcome.finding is not Finding.NO_VALUE]
-    notes = []
+    orders = {
+        s for call in claim.statement.atoms(nodes.Call) if call.name in _ORDERED for s in call.operands[1].free_symbols
+    }
+    free = orders & claim.statement.free_symbols - {s for fact in claim.domain.conditions for s in fact.free_symbols}
+    notes = [f"{name} was taken to be real; if it counts, add {name} in Naturals0" for name in sorted(map(str, free))]
     if undefined:
         notes.append(f"a side has no value at {len(undefined)} more, such as {point_text(undefined[0])}")
     if unreached:

@@ -29,7 +29,7 @@ _PATIENCE_WITH_ZERO = 1.0  # seconds that one round may take while the value loo
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """`text` is the value rounded to `digits` digits. It is `certified` if exact, or enclosed by Arb's proved bounds."""
+    """`text` is the value rounded to `digits` digits. `certified`: exact, or within Arb's proved bounds."""
 
     text: str
     digits: int

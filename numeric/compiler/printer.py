@@ -153,8 +153,8 @@ class Printer:
             fields.append(f"{field}=({''.join(f'{self._lazy(constant)}, ' for constant in dict.fromkeys(group))})")
         if isinstance(node, nodes.Sum | nodes.Integral):
             listed = (
-                f"{self._refer(Wave)}({self._function(amplitude, variable)}, {self._function(phase, variable)}, {sine}), "
-                for amplitude, phase, sine in waves(body, variable)
+                f"{self._refer(Wave)}({self._function(size, variable)}, {self._function(phase, variable)}, {sine}), "
+                for size, phase, sine in waves(body, variable)
             )
             fields.append(f"waves=({''.join(listed)})")
         fields.append(

@@ -51,10 +51,12 @@ class Claim:
     def spelled_out(self) -> "Claim":
         """Without the symbols that its domain defines through a family, as in `N = Sum(n[i], (i, 1, k))`."""
         for fact in self.domain.facts():
-            is_definition = isinstance(fact, nodes.Compare) and fact.relation == "=" and fact.left.is_Symbol
-            if is_definition and nodes.families(fact.right) and fact.left not in fact.right.free_symbols:
-                others = Domain(tuple(other for other in self.domain.facts() if other != fact))
-                return replace(self, domain=others).subs({fact.left: fact.right}).spelled_out()
+            for name, value in (
+                (fact.args[1:], fact.args[:0:-1]) if isinstance(fact, nodes.Compare) and fact.relation == "=" else ()
+            ):
+                if name.is_Symbol and nodes.families(value) and name not in value.free_symbols:
+                    others = Domain(tuple(other for other in self.domain.facts() if other != fact))
+                    return replace(self, domain=others).subs({name: value}).spelled_out()
         return self
 
     def __str__(self) -> str:
@@ -75,6 +77,10 @@ def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "")
     A pair is the safe way to give SymPy objects, since `sympy.Eq` decides some equations by itself.
     """
     conditions = as_conditions(given)
+    if isinstance(statement, str) and any(
+        item is sympy.true for item in (given if isinstance(given, list | tuple) else [given])
+    ):
+        raise BadInput("SymPy turned a condition into True, so it is lost; give that condition as text")
     if isinstance(statement, Claim):
         conditions = statement.domain.stated + conditions
         label, source = label or statement.label, source or statement.source
@@ -92,6 +98,11 @@ def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "")
         raise BadInput("a claim relates its sides by =, <, <=, > or >=, not by !=; write factorial(n) for n!")
     sides = (relation.left, relation.right)
     domain = domain_for(sides, (*assumptions(statement), *conditions))
+    if any(isinstance(side, nodes.Condition) or not isinstance(side, sympy.Expr) for side in sides):
+        raise BadInput("each side of a claim must be a formula with a value")
+    for node in relation.atoms(nodes.Derivative):
+        if node.point in domain.integers() and isinstance(node.body, nodes.Derivative):
+            raise BadInput(f"a derivative is taken in the integer {node.point}; for an order, write (x, {node.point})")
     refuse_mixed_families(*sides, *domain.conditions)
     return Claim(sides[0], Relation(relation.relation), sides[1], domain, str(label), str(source))
 

@@ -17,7 +17,7 @@ from finetti.symbolic.formula.text import text
 
 @dataclass(frozen=True)
 class Domain:
-    """Conditions that all hold. One on `n[i]`, where nothing else mentions `i`, holds for every entry of `n`.
+    """Conditions that all hold. One on `n[i]`, where the claim has no free `i`, holds for every allowed `i`.
 
     `assumed` are the conditions that nobody stated: a symbol that counts something is a whole number.
     """
@@ -67,9 +67,13 @@ def assumptions(expression: Any) -> list[Formula]:
             element = nodes.Entry(element.family, nodes.fresh("i", expression.free_symbols))
         elif element in nodes.families(as_formula(expression)):
             continue
-        if symbol.is_real is False or symbol.is_prime or symbol.is_irrational:
-            raise BadInput(f"the assumptions on {symbol} cannot be stated as a domain")
-        signs = {">": symbol.is_positive, "<": symbol.is_negative, ">=": symbol.is_nonnegative}
+        elif isinstance(symbol, sympy.Idx):
+            ends = ((symbol.lower, ">="), (symbol.upper, "<="))
+            found += [nodes.Compare(relation, element, as_formula(end)) for end, relation in ends if end is not None]
+        unstated = symbol.is_prime or symbol.is_composite or symbol.is_irrational or symbol.is_transcendental
+        if unstated or symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
+            raise BadInput(f"the assumptions on {symbol} cannot be stated as conditions on a real number")
+        signs = {"=": symbol.is_zero, ">": symbol.is_positive, "<": symbol.is_negative, ">=": symbol.is_nonnegative}
         signs |= {"<=": symbol.is_nonpositive, "!=": symbol.is_nonzero}
         relation = next((relation for relation, holds in signs.items() if holds), None)
         if symbol.is_integer:
@@ -89,7 +93,7 @@ def domain_for(formulas: Iterable[Formula], conditions: Iterable[Formula]) -> Do
     """The domain on which the formulas are read, with what has to be assumed about their counting symbols."""
     stated = Domain(tuple(dict.fromkeys(conditions)))
     facts = stated.facts()
-    placed = {_owner(fact.element) for fact in facts if isinstance(fact, nodes.Member)}
+    placed = {symbol for fact in facts if isinstance(fact, nodes.Member) for symbol in _placed(fact)}
     placed |= {
         fact.left
         for fact in facts
@@ -104,6 +108,11 @@ def domain_for(formulas: Iterable[Formula], conditions: Iterable[Formula]) -> Do
             element = counter if counter.is_Symbol else nodes.Entry(owner, _spare_index(formulas, facts))
             assumed[owner] = nodes.Member(element, "Integers" if bounded else "Naturals")
     return Domain(stated.stated, tuple(assumed.values()))
+
+
+def _placed(fact: Formula) -> set[Formula]:
+    """The symbols about which a membership speaks: `n*p in Naturals` leaves p free to be a fraction."""
+    return {fact.element.family} if isinstance(fact.element, nodes.Entry) else set(fact.free_symbols)
 
 
 def _spare_index(*groups: Iterable[Formula]) -> Formula:

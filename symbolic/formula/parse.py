@@ -35,7 +35,20 @@ def parse_statement(written: str) -> Formula:
 def parse_conditions(written: str) -> list[Formula]:
     """Conditions separated by commas or semicolons."""
     reader = _Reader(written)
-    return [within_depth(reader.condition(tree)) for tree in reader.source.tree.children]
+    found = [within_depth(reader.condition(tree)) for tree in reader.source.tree.children]
+    for first, second in pairwise(found) if ";" not in written else ():
+        both = isinstance(first, nodes.Compare) and isinstance(second, nodes.Compare)
+        if (
+            both
+            and not first.left.free_symbols
+            and first.right.is_Symbol
+            and second.left.is_Symbol
+            and first.relation[0] == second.relation[0]
+        ):
+            raise BadInput(
+                f"{written!r} can be read in two ways; give each symbol its own condition, and part them by ;"
+            )
+    return found
 
 
 def within_depth(formula: Formula) -> Formula:
@@ -178,6 +191,10 @@ class _Reader:
             elif parts and parts[0].data == "number":
                 order = self.value(parts.pop(0))
             variable = self.symbol(first)
+            if isinstance(body, nodes.Derivative) and variable not in body.free_symbols:
+                raise self.error(
+                    f"nothing depends on {variable}; for an order, write ({body.variable}, {variable})", first
+                )
             body = nodes.Derivative(body, variable, order, variable)
         return body
 

@@ -1,6 +1,7 @@
 """Where a side of a proved claim may have no value: its zero denominators and its poles."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import sympy
 
@@ -36,6 +37,11 @@ class _Finder:
             return False
         return True
 
+    def _is_integer(self, formula: Formula) -> bool:
+        with suppress(Stuck, Split, NoValue):
+            return self.facts.region.is_integer(self.facts.rational(formula))
+        return False
+
     def _pole(self, z: Formula) -> Iterator[Formula]:
         try:
             safe = self.facts.never_pole(self.facts.rational(z))
@@ -70,9 +76,12 @@ class _Finder:
                 yield from self._zero(node.base)
         elif isinstance(node, nodes.Call) and node.name == "gamma" and not inverted:
             yield from self._pole(node.operands[0])
-        elif isinstance(node, nodes.Call) and node.name == "rf" and not self._always({0, 1}, node.operands[1]):
+        elif isinstance(node, nodes.Call) and node.name == "rf":
             x, k = node.operands
-            yield from (nodes.All(nodes.Compare("<", k, 0), *c.args) for c in self._pole(nodes.Plus(x, k)))
+            if not self._is_integer(k):
+                yield from self._pole(nodes.Plus(x, k))
+            elif not self._always({0, 1}, k):
+                yield from (nodes.All(nodes.Compare("<", k, 0), *c.args) for c in self._pole(nodes.Plus(x, k)))
         for position, arg in enumerate(node.args):
             yield from self.undefined(arg, below.get(position, False))
 

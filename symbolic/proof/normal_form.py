@@ -87,6 +87,8 @@ class NormalForm(Facts):
 
     def of(self, node: Formula) -> Form:
         self.tick()
+        if isinstance(node, nodes.Derivative) and (written_out := unfolded(node)) is not node:
+            return self._with_value(written_out)  # a rule may have no value where the derivative has one
         node = unfolded(node)
         node = node.value if isinstance(node, nodes.Decimal) else node
         match node:
@@ -102,7 +104,7 @@ class NormalForm(Facts):
                 exponent = self.rational(node.exponent)
                 if self.region.is_integer(exponent) and (exponent.constant or 0) < 0:
                     return self.power(self._reciprocal(node.base), -exponent)
-                return self.power(self.of(node.base), exponent)
+                return self.power(self._with_value(node.base), exponent)
             case nodes.Call():
                 return self._call(node.name, node.operands)
             case nodes.Cases():
@@ -121,14 +123,21 @@ class NormalForm(Facts):
 
     def _reciprocal(self, node: Formula) -> Form:
         """1/gamma is entire, also as one factor among several."""
-        node = unfolded(node)
+        node = node if isinstance(node, nodes.Derivative) else unfolded(node)
         if isinstance(node, nodes.Times):
             return self.product([*map(self._reciprocal, node.args)])
         if isinstance(node, nodes.Power) and node.exponent.is_Integer and node.exponent:
             return self._reciprocal(node.base) ** int(node.exponent)
         if isinstance(node, nodes.Call) and node.name == "gamma":
             return self.reciprocal_gamma(self.rational(node.operands[0]))
-        return self.of(node) ** -1
+        return self._with_value(node) ** -1
+
+    def _with_value(self, node: Formula) -> Form:
+        """For a part whose pole need not leave the whole without a value: dividing by a pole of gamma gives 0."""
+        try:
+            return self.of(node)
+        except NoValue:
+            raise Stuck("a pole may be cancelled") from None
 
     def _call(self, name: str, operands: Sequence[Formula]) -> Form:
         if name in ("log", "Abs"):

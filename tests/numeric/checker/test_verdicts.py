@@ -35,6 +35,12 @@ def test_known_claims(known_claim):
         ("Limit(x**n, n, oo) = 0", ["0 < x <= 1"], {"x": "1"}),
         ("Sum(m[i], (i, 1, k)) > k", ["m[i] in Naturals"], {}),
         ("gamma(x) >= 0.8857", ["x > 0"], {}),
+        ("Sum(1/i, (i, 1, n)) < 7", [], {"n": "616"}),
+        ("Piecewise((0, t == 3*a + 5), (1, True)) = 1", ["0 < a < 1", "t > 0"], {}),
+        ("floor(p[2]) = p[2]", ["p[1] in Integers"], {}),
+        ("p[1] <= p[2]", ["p[i + 1] <= p[i]"], {}),
+        ("1/beta(n, 1) = Max(n, 1)", ["n in Naturals0"], {"n": "0"}),
+        ("1/beta(a - 7*b, 1) = Piecewise((5, a = 7*b), (a - 7*b, True))", ["a > 7*b - 1", "b > 3"], {}),
         ("log(x) < 30", ["x > 0"], {}),
         ("1 + exp(-1000) = 1", [], {}),
         ("Sum(Sum(1/m, (m, 1, j))/j**2, (j, 1, oo)) = zeta(3)", [], {}),
@@ -64,6 +70,26 @@ def test_true_claims_beyond_the_prover_are_verified(statement, given, backend):
     assert result.verdict == "verified"
     assert result.points
     assert pickle.loads(pickle.dumps(result)) == result
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("a[1] < b[1]", "a[i] < b[i]"),
+        ("Product(binomial(n[i], m[i]), (i, 1, k)) >= 1", "n[i] in Naturals; m[i] in Naturals0; m[i] <= n[i]"),
+        ("Product(n[i] - a, (i, 1, k)) > 0", "n[i] > a"),
+        ("Sum(n[i], (i, 1, k)) <= k*N", "n[i] in Naturals; N in Naturals; n[i] <= N"),
+        ("Sum(n[i], (i, 1, k)) >= k", "n[i] in Naturals; 1 <= i <= k"),
+        ("n[3] >= 3", "n[i] >= i"),
+        ("p[5] <= p[1]", "p[i + 1] <= p[i]"),
+        ("p[1] < p[9]", "p[i] < p[j]; i < j"),
+        ("Sum(p[i]**2, (i, 1, k)) <= 1", "p[i] > 0; Sum(p[i], (i, 1, k)) = 1"),
+    ],
+)
+def test_conditions_on_families_hold_for_every_entry(statement, given):
+    result = finetti.check(statement, given, timeout=60)
+    assert result.verdict == "verified"
+    assert len(result.points) > 10
 
 
 @pytest.mark.parametrize("statement", ["Sum(x**j, (j, 0, oo)) = 1/(1 - x)", "Integral(x**(a - 1), (x, 0, 1)) = 1/a"])

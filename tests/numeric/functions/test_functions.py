@@ -68,7 +68,8 @@ def test_against_mpmath(name, backend, data):
         ("rf(-3, 5)", "0"), ("rf(-3, 2)", "6"), ("rf(5, -2)", "1/12"), ("ff(2, -2)", "1/12"), ("1/gamma(-2)", "0"),
         ("1/(gamma(0)*gamma(3))", "0"), ("1/factorial(-1)", "0"), ("Product(j, (j, 5, 2))", "1"), ("8**(2/3)", "4"),
         ("Sum(j, (j, 5, 2))", "0"), ("sin(7*pi)", "0"), ("cos(pi/3)", "1/2"), ("harmonic(3, 2)", "49/36"),
-        ("hyper([-2, 1], [-2], 3)", "13"), ("zeta(-1)", "-1/12"), ("Max(1/2, -oo)", "1/2"), ("binomial(1/2, -3/2 + 3)", "0"),
+        ("hyper([-2, 1], [-2], 3)", "13"), ("zeta(-1)", "-1/12"), ("Max(1/2, -oo)", "1/2"),
+        ("binomial(1/2, 3/2)", "0"),
     ],
 )  # fmt: skip
 def test_conventions(written, exact, backend):

@@ -57,8 +57,9 @@ def test_the_rule_of_a_users_own_model_is_derived_and_proved():
 
 
 def test_a_model_that_is_no_product_over_blocks():
-    power_sum = "(Product(factorial(n[i] - 1), (i, 1, k))/factorial(N) + Product(factorial(n[i]), (i, 1, k))*ff(2, k)/rf(2, N))/2"
-    model = EPPF(power_sum)
+    ewens = "Product(factorial(n[i] - 1), (i, 1, k))/factorial(N)"
+    fisher = "Product(factorial(n[i]), (i, 1, k))*ff(2, k)/rf(2, N)"
+    model = EPPF(f"({ewens} + {fisher})/2")
     rule = model.prediction_rule()
     assert rule(2, 1) == tuple(model(*sizes) / model(2, 1) for sizes in [(3, 1), (2, 2), (2, 1, 1)])
     assert rule.eppf()(2, 3, 1) == model(2, 3, 1)

@@ -66,6 +66,14 @@ def test_identities_are_proved_and_their_false_twins_are_not(statement, domain, 
     assert finetti.check(*changed).verdict == "refuted"
 
 
+@pytest.mark.parametrize(
+    "side", ["1/beta(n, 1)", "-1/(-gamma(n))*factorial(n)", "1/(gamma(n)/1)*factorial(n)", "Derivative(sqrt(x**4), x)"]
+)
+def test_a_case_is_not_excluded_where_the_side_has_a_value(side):
+    right = "Piecewise((5, x = 0), (2*x, True))" if "x" in side else "Max(n, 1)"
+    assert proof(f"{side} = {right}", "n in Naturals0") is None
+
+
 def test_a_corrupt_certificate_is_rejected():
     stated = finetti.claim("sqrt(x**2) = Abs(x)")
     good = prove(stated, lambda: None)
@@ -86,6 +94,7 @@ def test_a_corrupt_certificate_is_rejected():
         ("(x**2 - 1)/(x - 1) = x + 1", [], ["x - 1 = 0"]),
         ("(x**2 - 1)/(x - 1) = x + 1", ["x > 1"], []),
         ("binomial(n, k) = n/(n - k)*binomial(n - 1, k)", [N0, "k <= n", "n > 0"], ["n - k = 0"]),
+        ("rf(-3/2, a) = rf(-3/2, a)", ["a > 0"], ["And(-3/2 + a in Integers, -3/2 + a <= 0)"]),
         ("1/gamma(x) = x/gamma(x + 1)", [], []),
         ("gamma(x)/gamma(x) = 1", [], ["And(x in Integers, x <= 0)"]),
     ],
