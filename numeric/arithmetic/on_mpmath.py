@@ -42,6 +42,7 @@ _SPECIAL: dict[str, Callable[..., Any]] = {
     "gamma_lower": _lowergamma,
     "hyper": lambda upper, lower, z: CONTEXT.hyper(upper, lower, z, **_LIMITS),
 }
+_SERIES = [_SPECIAL[name] for name in ("hyper", "gamma_lower", "gamma_upper")]
 _MONOTONE = {"atan", "asin", "acos", "sinh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc", "log1p"}
 
 
@@ -98,12 +99,18 @@ class MpmathArithmetic(Arithmetic):
                 raise Imprecise("an argument cannot be told from the edge of a function's domain")
             return CONTEXT.re(result)
 
-        centre = value(50)
-        error = abs(centre - value(15)) + CONTEXT.ldexp(abs(centre), -self.prec)
+        # mpmath stops a series at its first tiny term. With large parameters the terms can dip, by a few bits for
+        # each unit of those, and rise again: the precision must be enough to see past that.
+        parameters = flat[:-1] if function in _SERIES else []
+        dip = sum(3 << min(max(magnitude(x), 0), 20) for x in parameters if abs(x) > 8)
+        if dip > 20_000:
+            raise OutOfReach("the parameters are too large for mpmath")
+        centre = value(50 + dip)
+        error = abs(centre - value(15 + dip)) + CONTEXT.ldexp(abs(centre), -self.prec)
         for i, x in enumerate(flat):
             if not is_exact(x) and not x.is_exact():
                 ends = (0,) if accuracy(x) > 40 and centre else (0, 1)
-                error += 4 * max(abs(centre - value(15, i, end)) for end in ends)
+                error += 4 * max(abs(centre - value(15 + dip, i, end)) for end in ends)
         if not centre and any(Interval.of(x).abs_upper() > 0 for x in flat):  # cancellation, or a true zero
             error += CONTEXT.ldexp(1, -self.prec)
         return Interval.point(centre._mpf_) + Interval(((-error)._mpf_, error._mpf_))

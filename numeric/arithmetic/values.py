@@ -53,6 +53,8 @@ def is_zero(x: Value) -> bool:
 
 
 def two_to(exponent: int) -> Exact:
+    if abs(exponent) > 1 << 24:
+        raise Imprecise("a number is too large or too small to be written out")
     return fmpq(fmpz(1) << exponent) if exponent >= 0 else fmpq(1, fmpz(1) << -exponent)
 
 
@@ -60,8 +62,6 @@ def midpoint(x: Value) -> Exact:
     if is_exact(x):
         return x
     mantissa, exponent = x.mid().man_exp()
-    if abs(exponent) > 1 << 24:
-        raise Imprecise("a number is too large or too small to be written out")
     return mantissa * two_to(int(exponent))
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import HALF, Imprecise, Infinite, Value, is_exact, magnitude, midpoint
 from finetti.numeric.functions.elementary import Abs, cos, sin
-from finetti.symbolic.errors import Undefined
+from finetti.symbolic.errors import OutOfReach, Undefined
 
 # These take an arithmetic, so that they can be run again at a higher precision, on a box, or under a tracer.
 Function: TypeAlias = Callable[[Any, Value], Value]
@@ -17,6 +17,7 @@ Constant: TypeAlias = Callable[[Any], Value]
 
 
 MAX_SCALE = 1 << 14
+MAX_DEPTH = 1 << 17
 
 
 def known(*values: Value) -> tuple[Constant, ...]:
@@ -38,20 +39,11 @@ class Scale(NamedTuple):
     bits: int  # each constant, and its distance from an integer, is between 2^-bits and 2^bits
     height: int  # the rational ones have at most this many bits
     largest: int  # the largest that could count the terms of a sum
-    cheap: bool  # whether the body can be evaluated very far out at little cost
+    depth: int  # features are looked for from 2^-depth to 2^depth
+    final: int = 0  # if a minor term was seen to gain beyond what the constants suggest: from where none does
 
-    @property
-    def depth(self) -> int:
-        """Features are looked for from 2^-depth to 2^depth."""
-        return 64 + 2 * min(self.bits, MAX_SCALE)
-
-    def outward(self, first: int) -> list[int]:
-        """Exponents of 2 at which to probe towards infinity. A constant c that acts on log x can reach exp(c)."""
-        reach = min(max(4 * self.largest, 1024), 8192) if self.cheap else 0
-        return [
-            *exponents(first, self.depth),
-            *(e for e in (256, 512, 1024, 2048, 4096, 8192) if self.depth < e <= reach),
-        ]
+    def reaching(self, depth: int) -> "Scale":
+        return self._replace(depth=depth, final=depth) if depth > self.depth else self
 
 
 def exponents(first: int, last: int) -> Iterator[int]:
@@ -70,6 +62,7 @@ class Body:
     factors: tuple[Constant, ...] = ()  # those that only scale it, and so say nothing about its shape
     closed: bool = False  # no integral, series, limit or derivative inside depends on the variable
     fixed: bool = False  # the range depends on no enclosing variable
+    majorant: Function | None = None  # about as large at most, without the sines and floors that f has
     site: int | None = None  # with `inputs`, tells whether two calls have the same body
     inputs: tuple[Value, ...] = ()
 
@@ -90,7 +83,14 @@ class Body:
             return lambda A, t: f(A, point(A, t))
 
         waves = tuple(Wave(moved(w.amplitude), moved(w.phase, False), w.sine) for w in self.waves)
-        return Body(moved(self.f), self.constants, waves, self.factors, self.closed)
+        majorant = self.majorant and moved(self.majorant)
+        return Body(moved(self.f), self.constants, waves, self.factors, self.closed, majorant=majorant)
+
+    def bound(self) -> "Body":
+        """The majorant, to be surveyed where probes of f itself say nothing about the points between them."""
+        if self.majorant is None:
+            raise OutOfReach("the formula oscillates or jumps without end, and no bound for it is known")
+        return Body(self.majorant, self.constants, (), self.factors, self.closed)
 
     def reflected(self) -> "Body":
         return self.changed(lambda A, t: A.neg(t))
@@ -112,4 +112,4 @@ class Body:
             if is_exact(value):
                 height = max(height, value.height_bits())
                 count = max(count, 1 << size if 0 <= size <= 17 else 1)
-        return Scale(bits, height, count, self.closed)
+        return Scale(bits, height, count, 64 + 2 * min(bits, MAX_SCALE))

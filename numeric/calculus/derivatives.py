@@ -7,7 +7,7 @@ from finetti.numeric.arithmetic.values import Ball, Exact, Infinite, Value, is_e
 from finetti.numeric.calculus.body import Body, Constant, Function
 from finetti.numeric.calculus.certified import difference_error
 from finetti.numeric.functions.elementary import integer
-from finetti.symbolic.errors import Undefined
+from finetti.symbolic.errors import OutOfReach, Undefined
 
 MAX_ORDER = 1000
 
@@ -56,8 +56,11 @@ def _by_differences(A: Arithmetic, body: Body, point: Constant, order: int) -> B
             return A.plus_minus(central, error)
         # One-sided quotients show a kink, and a shorter step shows what the step itself contributes.
         A.estimate()
-        others = [quotient(fmpq(0), step), quotient(fmpq(-order), step), quotient(fmpq(0), step / 256)]
+        others = [quotient(fmpq(first), h) for h in (step, step / 256) for first in (0, -order)]
         spread = A.add(*(abs(other - central) for other in others))
-        if abs(others[0] - others[1]) * 2**20 > abs(others[0]) + abs(others[1]) and abs(others[2]) * 2 > abs(others[0]):
+        gap, later = others[0] - others[1], others[2] - others[3]
+        if abs(gap) > 0 and abs(later) >= abs(gap) * (1 - two_to(-A.prec // 2)):
             raise Undefined("the function is not differentiable at the point")
+        if abs(later) * 2 > abs(gap):
+            raise OutOfReach("the difference quotients settle too slowly")
         return A.plus_minus(central, 2 * spread)

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import Ball, Imprecise, Infinite, Value, two_to
-from finetti.numeric.calculus.body import MAX_SCALE, Scale
+from finetti.numeric.calculus.body import MAX_DEPTH, MAX_SCALE, Scale
 from finetti.symbolic.errors import OutOfReach, Undefined
 
 
@@ -29,12 +29,14 @@ class Growth(Enum):
 
 def growth(A: Arithmetic, g: Callable[[int], Value], start: int, scale: Scale) -> tuple[Growth, int]:
     """The growth of |g(u)| from u = `start` on, and the sign of g (0 if it varies)."""
-    u = max(start, min(scale.bits, MAX_SCALE) + 8, 64) * (3 if A.second_opinion else 2) // 2
+    u = max(start, scale.final, min(scale.bits, MAX_SCALE) + 8, 64) * (3 if A.second_opinion else 2) // 2
     verdict, sign = _from(A, g, u, scale)
     return _from(A, g, 4 * u, scale) if verdict is Growth.UNKNOWN and u < 1024 else (verdict, sign)
 
 
 def _from(A: Arithmetic, g: Callable[[int], Value], u: int, scale: Scale) -> tuple[Growth, int]:
+    if u > MAX_DEPTH:
+        return Growth.UNKNOWN, 0
     finest = 12 + 2 * scale.height
     try:
         values = [A.accurately(partial(g, u << i), 128 + 2 * finest, 1000 + 64 * u + 8 * finest) for i in range(5)]

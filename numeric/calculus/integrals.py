@@ -20,12 +20,13 @@ from finetti.numeric.arithmetic.values import (
     two_to,
 )
 from finetti.numeric.calculus import double_exponential
-from finetti.numeric.calculus.body import Body, Constant, Scale, exponents
+from finetti.numeric.calculus.body import MAX_DEPTH, Body, Constant, Scale, exponents
 from finetti.numeric.calculus.certified import certified_integral
 from finetti.numeric.calculus.landmarks import Survey
 from finetti.numeric.calculus.oscillation import oscillating_tail, steady_part, turning_point
 from finetti.numeric.calculus.quadrature import Quadrature
 from finetti.numeric.calculus.rays import End, Ray
+from finetti.numeric.calculus.reach import reach
 from finetti.symbolic.errors import OutOfReach, Undefined
 
 _MAX_NESTED_CUTS = 8
@@ -56,7 +57,22 @@ def integral(A: Arithmetic, body: Body, lower: Constant, upper: Constant) -> Val
     with A.probing(None):
         if body.waves and (value := _unwound(A, body, lower, upper)) is not None:
             return value
-        return _Range(A, body, scale).total(End(lower), None if isinstance(high, Infinite) else End(upper))
+        ends = End(lower), None if isinstance(high, Infinite) else End(upper)
+        return _Range(A, body, _deepened(A, body, scale, *ends)).total(*ends)
+
+
+def _deepened(A: Arithmetic, body: Body, scale: Scale, lower: End, upper: End | None) -> Scale:
+    unit = ONE if upper is None else two_to(min(0, magnitude(upper.compute(A) - lower.compute(A)) - 2))
+    points = [
+        lambda e: lower.rounded(A, e + 64) + unit * two_to(-e),
+        (lambda e: upper.rounded(A, e + 64) - unit * two_to(-e))
+        if upper
+        else (lambda e: lower.rounded(A, 64) + two_to(e)),
+    ]
+    depths = (
+        reach(A, body.envelope, point, scale.depth, bool(i) and not upper, MAX_DEPTH) for i, point in enumerate(points)
+    )
+    return scale.reaching(max(depths))
 
 
 def _infinity(_: Arithmetic) -> Value:
@@ -129,7 +145,7 @@ class _Range:
 
     def _offsets(self, end: End, length: Exact) -> list[Exact]:
         offsets = (length * two_to(-e) * _JITTER for e in exponents(5, self.scale.depth + max(0, magnitude(length))))
-        return [offset for offset in offsets if offset > 1024 * end.slack]
+        return [offset for offset in offsets if offset > end.slack * two_to(self.A.prec)]
 
     def _finite(self, lower: End, upper: End, depth: int) -> None:
         A, bits = self.A, self.fine
@@ -167,7 +183,7 @@ class _Range:
     def _to_infinity(self, lower: End, depth: int) -> None:
         A = self.A
         low = lower.rounded(A, self.fine)
-        points = [*self._offsets(lower, fmpq(32)), *(two_to(e) * _JITTER for e in self.scale.outward(1))]
+        points = [*self._offsets(lower, fmpq(32)), *(two_to(e) * _JITTER for e in exponents(1, self.scale.depth))]
         survey = self._survey((low,), [low + offset for offset in sorted(points)], depth)
         if (survey.rough or self.body.waves) and self._oscillating(lower, low, survey):
             return
@@ -192,7 +208,7 @@ class _Range:
     def _tolerance(self, low: Exact, survey: Survey) -> Value:
         probes = (p for p in survey.probes if p.value is not None and not p.singular)
         sizes = (
-            (self.A.ball(p.value) * (p.x - low)).abs_lower() for p in probes if p.x >= low + 1 or not self.body.waves
+            (self.A.ball(p.value) * (p.x - low)).abs_lower() for p in probes if p.x >= low + 1 or not self.body.majorant
         )
         return max(sizes, default=self.A.ball(0)) * two_to(-self.A.prec)
 
@@ -203,8 +219,11 @@ class _Range:
         steady, moving = steady_part(A, body, last)
         if not survey.rough and not moving:
             return False
-        tolerance = self._tolerance(low, survey)
-        stop = survey.negligible_from(tolerance)
+        bounds = survey
+        if survey.rough:
+            bounds = _Range(A, body.bound(), self.scale)._survey((low,), [probe.x for probe in survey.probes], 0)
+        tolerance = self._tolerance(low, bounds)
+        stop = bounds.negligible_from(tolerance)
         if stop is not None and all(abs(w.phase(A, stop) - w.phase(A, low + 1)) < _MAX_RADIANS for w in moving):
             self._finite(lower, End.at(stop), 1)
             quadrature.rest = A.add(quadrature.rest, A.plus_minus(ZERO, 1024 * tolerance))

@@ -8,6 +8,7 @@ from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import ONE, ZERO, Ball, Imprecise, Infinite, Value, accuracy, two_to
 from finetti.numeric.calculus.body import MAX_SCALE, Body, Constant, Scale
 from finetti.numeric.calculus.growth import Growth, growth
+from finetti.numeric.calculus.reach import reach
 from finetti.numeric.calculus.tracing import Tracer
 from finetti.symbolic.errors import OutOfReach, Undefined
 
@@ -39,15 +40,13 @@ def _at_infinity(A: Arithmetic, body: Body, scale: Scale) -> Value:
         raise OutOfReach("the constants in the limit are too large or too small")
     bits = A.prec
 
-    def value(u: int, offset: Value = ZERO) -> Value:
-        def compute() -> Value:
-            if u > _WRITTEN_OUT:
-                return body.f(A, A.power_of_two(u))
-            return body.f(A, (fmpq(5, 4) if A.second_opinion else ONE) * two_to(u) + offset)
+    def point(u: int, offset: Value = ZERO) -> Value:
+        return A.power_of_two(u) if u > _WRITTEN_OUT else (fmpq(5, 4) if A.second_opinion else ONE) * two_to(u) + offset
 
+    def value(u: int, offset: Value = ZERO) -> Value:
         with A.probing(None):
             found = A.accurately(
-                compute,
+                lambda: body.f(A, point(u, offset)),
                 bits + 16 + min(scale.height, 4096),
                 4 * bits + (8 * u if u <= _WRITTEN_OUT else 4 * u.bit_length()),
             )
@@ -55,8 +54,9 @@ def _at_infinity(A: Arithmetic, body: Body, scale: Scale) -> Value:
             raise Undefined(f"the expression is infinite on the way to the limit ({found.reason})")
         return A.ball(found)
 
-    # A constant c may also act on log x, which moves a feature out to exp(c).
-    u = max(scale.depth, bits + 16, min(2 * scale.largest, _WRITTEN_OUT // 16))
+    with A.probing(None):
+        scale = scale.reaching(reach(A, body.f, point, scale.depth, True, 1 << 64))
+    u = max(scale.depth, bits + 16)
     before, current, judged = value(u), value(2 * u), False
     u *= 2
     try:
@@ -78,7 +78,7 @@ def _at_infinity(A: Arithmetic, body: Body, scale: Scale) -> Value:
                 if not abs(current) + abs(before) < two_to(-bits):
                     break
                 return _agreed(A, current, change + abs(before), value, u)
-            if not judged and not shrinking and not _winds(A, body, u):
+            if not judged and not shrinking and u <= _WRITTEN_OUT and not _winds(A, body, u):
                 judged = True
                 verdict, sign = growth(A, value, u // 16, scale)
                 if verdict is Growth.UNBOUNDED:
@@ -98,11 +98,11 @@ def _winds(A: Arithmetic, body: Body, u: int) -> bool:
 
 
 def _agreed(A: Arithmetic, centre: Ball, error: Ball, value: Callable[[int, Value], Value], u: int) -> Ball:
-    """Powers of 2 could flatter a formula that oscillates. Its neighbours, whole or not, must agree."""
+    """Powers of 2 could flatter a formula that oscillates. Points near and far, whole or not, must agree."""
     result = A.plus_minus(centre, 2 * error + abs(centre) * two_to(-A.prec))
     u = min(u, _WRITTEN_OUT)
     reference = value(u, ZERO)
-    for offset in (ONE, fmpq(2), fmpq(3), fmpq(2, 7)):
+    for offset in (ONE, fmpq(2), fmpq(3), fmpq(3**u % (1 << u - 1) + (1 << u - 2)), fmpq(38_197, 100_003)):
         try:
             nearby = value(u, offset)
         except Undefined:

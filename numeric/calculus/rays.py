@@ -16,7 +16,6 @@ from finetti.numeric.arithmetic.values import (
     Value,
     accuracy,
     is_exact,
-    is_zero,
     magnitude,
     midpoint,
     two_to,
@@ -68,8 +67,15 @@ class Ray:
     _spent: int = 0  # bits that the last sample lost
 
     def value(self, offset: Value) -> Value:
-        if self.end.slack and not offset > self.end.slack * two_to(self.quadrature.bits):
-            raise OutOfReach("the integrand is singular at a point that cannot be located exactly")
+        if self.end.slack and not offset > (nearest := 2 * self.end.slack * two_to(self.quadrature.bits)):
+            # Too close to tell from the true landmark. That does no harm at a kink, where the integrand is level.
+            value, further = self._at(nearest), self._at(nearest * 2**32)
+            if isinstance(value, Infinite) or abs(value) > 2 * abs(further):
+                raise OutOfReach("the integrand is singular at a point that cannot be located exactly")
+            return value
+        return self._at(offset)
+
+    def _at(self, offset: Value) -> Value:
         start = self.end.rounded(self.A, min(self.quadrature.bits + 32 - magnitude(offset), 2 * _WRITTEN_OUT))
         return self.f(self.A, start + self.direction * offset if start else self.direction * offset)
 
@@ -140,31 +146,33 @@ class Ray:
         g = self._logarithmic(origin, way)
         marks = {u for mark in self.marks if mark > 0 and (u := way * magnitude(mark / origin)) > 0}
         deepest = max(marks, default=0) + 2
-        u, before, judged = 0, None, False
+        u, before, judged, largest = 0, None, False, A.ball(0)
         while True:
             following = max(2, 2 * u)
-            value = g(fmpq(following), quadrature.tolerance / (256 * following))
+            value = g(fmpq(following), quadrature.tolerance / (256 * following) if u <= deepest else None)
             if isinstance(value, Infinite):
                 raise Undefined(f"the integrand is infinite inside the range ({value.reason})")
-            size = A.ball(value).abs_upper()
-            falling = before is not None and A.ball(value).abs_lower() <= before
-            if u > deepest and not judged and (not falling or u > 8 * quadrature.bits):
+            size, least = A.ball(value).abs_upper(), A.ball(value).abs_lower()
+            past = u > deepest  # both the last value and this one
+            falling = before is not None and least <= before
+            halving = falling and 2 * least <= before
+            largest = max(largest, least)  # sets the scale while no panel has right bits yet
+            tolerance = max(quadrature.tolerance, (largest * two_to(-quadrature.bits - 20)).abs_lower())
+            small = size * following <= tolerance or (u > quadrature.bits and not least > 0)
+            if past and not judged and (not falling or (small and not halving) or u > 8 * quadrature.bits):
                 judged = True
                 if self._diverges(way, deepest + abs(magnitude(origin))):
                     return
             for low, high in pairwise(sorted({u, following} | {m for m in marks if u < m < following})):
                 quadrature.add(Panel(g, fmpq(low), fmpq(high)))
             u, before = following, size
-            if u > deepest and falling:
-                noise = u > quadrature.bits and not is_zero(value) and not A.ball(value).abs_lower() > 0
-                small = size * u <= quadrature.tolerance or noise
-                if small and (
-                    way > 0 or self.is_quiet_below(origin * two_to(-min(u, _WRITTEN_OUT)), quadrature.tolerance)
-                ):
-                    quadrature.rest = A.add(quadrature.rest, A.plus_minus(ZERO, size * u))
-                    return
-                if 2 * u > max(quadrature.bits, self.scale.depth) and u < _WRITTEN_OUT // 4 and self._power_law(g, u):
-                    return
+            edge = origin * two_to(-min(u, _WRITTEN_OUT))
+            if past and halving and small and (way > 0 or self.is_quiet_below(edge, tolerance)):
+                quadrature.rest = A.add(quadrature.rest, A.plus_minus(ZERO, size * u))
+                return
+            final = max(quadrature.bits, self.scale.depth) < 2 * u < _WRITTEN_OUT // 2
+            if past and falling and final and self._power_law(g, u):
+                return
             if u.bit_length() > (4 * quadrature.bits if falling else 24):
                 raise OutOfReach("the integral or series converges too slowly, if at all")
 

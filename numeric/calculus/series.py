@@ -1,11 +1,14 @@
 """Sums and products over any range. A series is surveyed first, so that late mass and divergence are seen."""
 
+from dataclasses import replace
+
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import ONE, ZERO, Exact, Infinite, Value, two_to
-from finetti.numeric.calculus.body import Body, Scale
+from finetti.numeric.calculus.body import MAX_DEPTH, Body, Scale, exponents
 from finetti.numeric.calculus.landmarks import Survey
+from finetti.numeric.calculus.reach import reach
 from finetti.numeric.calculus.sums import (
     MAX_TERMS,
     finite_sum,
@@ -17,7 +20,9 @@ from finetti.numeric.calculus.sums import (
 )
 from finetti.numeric.calculus.tails import Tail
 from finetti.numeric.functions.elementary import exp, integer, log
-from finetti.symbolic.errors import OutOfReach, Undefined
+from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
+
+_PATIENCE = 1024  # terms of an inner sum that a probe may add up, at first
 
 
 def _limits(lower: Value, upper: Value) -> tuple[int | None, int | None]:
@@ -50,8 +55,9 @@ def product(A: Arithmetic, body: Body, lower: Value, upper: Value) -> Value:
         return multiplied(A, body, low, high)
     # Factors are multiplied out until their sign stays positive. The rest is the exponential of a sum.
     A.estimate()
-    scale = body.scale(A)
-    survey = _survey(A, body, low, scale)
+    survey = _survey(A, body, low, _scale(A, body, low))
+    if high is not None and (survey.rough or survey.restless):
+        return multiplied(A, body, low, high)
 
     def positive(j: Exact) -> bool:
         return bool(A.accurately(lambda: body.f(A, j), 16, A.prec + 4 * j.height_bits()) > 0)
@@ -61,16 +67,29 @@ def product(A: Arithmetic, body: Body, lower: Value, upper: Value) -> Value:
     first = max(doubtful, default=low - 2) + 2
     head = multiplied(A, body, low, first - 1 if high is None else min(first - 1, high))
     logs = Body(lambda B, j: B.call(log, body.f(B, j)), body.constants + body.factors, closed=body.closed)
-    return A.mul(head, A.call(exp, summation(A, logs, fmpq(first), upper)))
+    try:
+        return A.mul(head, A.call(exp, summation(A, logs, fmpq(first), upper)))
+    except NotReal as error:
+        raise OutOfReach("the factors of the product do not settle to positive values") from error
+
+
+def _scale(A: Arithmetic, body: Body, low: int) -> Scale:
+    scale = body.scale(A, fmpq(low))
+    with A.probing(_PATIENCE):  # an inner sum up to such an index cannot be afforded
+        return scale.reaching(reach(A, body.envelope, lambda e: low + two_to(e), scale.depth, True, MAX_DEPTH))
 
 
 def _survey(A: Arithmetic, body: Body, low: int, scale: Scale) -> Survey:
     """Where far terms are too costly, as with an inner sum, probe until they have fallen for a good while."""
-    patience = max(1024, 8 * scale.largest)
+    patience = max(_PATIENCE, 8 * scale.largest)
     while True:
         with A.probing(patience):
             survey = surveyed(
-                A, body, (fmpq(low),), [low + d for d in offsets(scale.outward(17))], low + two_to(scale.depth)
+                A,
+                body,
+                (fmpq(low),),
+                [low + d for d in offsets(exponents(17, scale.depth))],
+                low + two_to(scale.depth - 2),
             )
         if survey.complete or any(probe.singular for probe in survey.probes):
             return survey
@@ -98,18 +117,21 @@ def _steepens(A: Arithmetic, survey: Survey) -> bool:
 def series(A: Arithmetic, body: Body, low: int) -> Value:
     A.estimate()
     with A.probing(None):
-        scale = body.scale(A, fmpq(low))
+        scale = _scale(A, body, low)
         survey = _survey(A, body, low, scale)
         if singular := [int(probe.x.p) for probe in survey.probes if probe.singular]:
             infinite = A.add(*(body.f(A, fmpq(j + i)) for j in singular for i in (0, 1)))
             if isinstance(infinite, Infinite):
                 return infinite
+        if survey.rough:
+            survey = replace(_survey(A, body.bound(), low, scale), rough=True)
         tolerance = largest_term(A, survey) * two_to(-A.prec)
         stop = survey.negligible_from(tolerance)
+        stop = stop if stop is None else max(stop, survey.restless or stop)
         # Past the horizon nothing happens that matters.
         landmarks = (int(x.p) for x in (*survey.cuts, *survey.marks) if stop is None or x < stop)
         first = max(2 * max(landmarks, default=low) - low, 0) // 2 * 2 + 32
-        if stop is None or stop - first > (8 * A.prec if survey.complete else 200_000):
+        if stop is None or stop - first > (2000 + 8 * A.prec if survey.complete else 200_000):
             try:
                 tail = Tail(A, body, survey, scale, first).total()
                 return (

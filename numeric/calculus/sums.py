@@ -84,7 +84,8 @@ def surveyed_sum(A: Arithmetic, body: Body, survey: Survey, low: int, high: int)
     breaks = {int(x.p) for x in (*survey.cuts, *survey.marks)} | {low, high + 1}
     skipped = {}
     for start, stop, bound in survey.cells():
-        if bound is not None and bound <= tolerance and stop - start > 64 and stop <= high + 1:
+        calm = not survey.rough and (survey.restless is None or start >= survey.restless)
+        if calm and bound is not None and bound <= tolerance and stop - start > 64 and stop <= high + 1:
             skipped[int(start.p) + 16] = bound
             breaks = breaks | {int(start.p) + 16, int(stop.p)}
     total: Value = ZERO

@@ -7,7 +7,7 @@ from functools import partial
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import ZERO, Imprecise, Infinite, Value, is_zero, two_to
+from finetti.numeric.arithmetic.values import ZERO, Imprecise, Infinite, Value, is_zero, magnitude, two_to
 from finetti.numeric.calculus.body import Body, Function, Scale, Wave
 from finetti.numeric.calculus.extrapolation import Term, euler_sum, finite_term, levin_sidi, wynn
 from finetti.numeric.calculus.growth import Growth, growth
@@ -89,7 +89,12 @@ class Tail:
             total = None if alternates else self._plain(Body(wave.amplitude, self.body.constants))
             if total is None or isinstance(total, Infinite):
                 raise OutOfReach("it cannot be told whether the series oscillates")
-            return total * start.cos()
+            # The cosine is 1 to half the precision up to `far`. Past that, the terms may count for anything.
+            far = 1 << -magnitude((step / 2).sin()) // 2
+            near, later = (abs(finite_term(A, amplitude, j, 40)) * j for j in (far, 2 * far))
+            if not near > later:
+                raise Imprecise("it cannot be told whether the series oscillates")
+            return A.plus_minus(total * start.cos(), 8 * near * near / (near - later) + abs(total) / far)
         smooth = self._unsigned(amplitude) if alternates else amplitude
         if self._vanishes(smooth):
             return euler_sum(A, smooth, angles, first)
@@ -108,6 +113,8 @@ class Tail:
             return _UNSETTLED
         verdict, sign = self._growth(lambda j: pair(j // 2), 1)
         if verdict.diverges:
+            if len({A.sign(finite_term(A, pair, first + i, 40)) for i in range(12)}) > 1:
+                raise OutOfReach("the series converges slowly at best, and its signs follow no simple pattern")
             return Infinite(sign, "the series diverges", bool(sign))
         # The first two methods see for themselves whether the series converges; extrapolation does not.
         methods: list[Callable[[], Value]] = []
@@ -117,7 +124,8 @@ class Tail:
             methods.append(partial(self._integrated, body))
         if verdict is Growth.SUMMABLE:
             sequences = [(term, first)] * (alternates is False) + [(pair, first // 2)]
-            methods.append(partial(self._extrapolated, sequences))
+            # Extrapolation needs the fewest terms, which counts where each is an integral or a series.
+            methods.insert(len(methods) if body.closed or alternates else 0, partial(self._extrapolated, sequences))
         failure, passed_over = _CANNOT_TELL, False
         for method in methods:
             try:

@@ -7,13 +7,13 @@ from typing import Any, TypeAlias
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import Imprecise, Infinite, Value, is_integer
 from finetti.numeric.calculus.body import Body
-from finetti.numeric.functions.elementary import Max, Min, ceiling, floor, sin_pi
-from finetti.symbolic.errors import Undefined
+from finetti.numeric.functions.elementary import Max, Min, ceiling, floor, member, sin_pi
+from finetti.symbolic.errors import OutOfReach, Undefined
 
 # A step of the evaluation: how many came before it, and how the conditions before it turned out.
 Step: TypeAlias = tuple[int, tuple[bool, ...]]
 
-_UNROLLED = 32
+_UNROLLED = 5000
 
 
 class Tracer:
@@ -21,6 +21,7 @@ class Tracer:
         """Unless `follow_phases`, values that depend on a sine or a floor are left out: they would be noise."""
         self.A, self.follow_phases = A, follow_phases
         self.values: dict[Step, Value] = {}
+        self.terms: dict[Step, tuple[Value, ...]] = {}  # of each addition
         self.leaders: dict[Step, int] = {}  # which term of each addition is the largest
         self.phases: dict[Step, Value] = {}  # the arguments of periodic functions
         self._steps = 0
@@ -47,6 +48,7 @@ class Tracer:
         step = (self._steps, self._branches)
         if step in self.values:
             sizes = [self.A.ball(term).abs_upper() for term in terms]
+            self.terms[step] = terms
             self.leaders[step] = sizes.index(max(sizes))
         return total
 
@@ -73,7 +75,9 @@ class Tracer:
         periodic = hasattr(function, "periodic")
         if periodic:
             self.phases[self._steps, self._branches] = args[0]
-        if function in (floor, ceiling):
+        if function in (floor, ceiling, member) and not self.follow_phases:
+            self.phases[-self._steps, self._branches] = floor(self.A, args[0])  # a single jump counts, however slow
+        elif function in (floor, ceiling):
             self._note(sin_pi(self.A, args[0]), noisy=True)  # changes sign at every jump
         return self._note(self.A.call(function, *args), *args, noisy=periodic)
 
@@ -81,7 +85,9 @@ class Tracer:
         for part in (*body.constants, *body.factors, *filter(callable, args[:2])):  # the limits of an integral are lazy
             with suppress(Undefined, Imprecise):
                 part(self)
-        if body.fixed and all(map(is_integer, args)) and args[1] - args[0] < _UNROLLED:
+        if body.fixed and all(map(is_integer, args)):
+            if args[1] - args[0] >= _UNROLLED:
+                raise OutOfReach("a sum of very many terms stands inside another sum or an integral")
             for j in range(int(args[1].p - args[0].p) + 1):
                 body.f(self, args[0] + j)
         return self._note(routine(self.A, body, *args))

@@ -47,7 +47,8 @@ class Condition:
 
     def _run(self, function: Callable[..., Any], values: Values) -> Any:
         try:
-            return run(self.A, function, [values[symbol] for symbol in self.symbols], _PRECISION)
+            A = type(self.A)(self.A.deadline)  # its caches would not notice that an entry has changed
+            return run(A, function, [values[symbol] for symbol in self.symbols], _PRECISION)
         except (Undefined, OutOfReach, Imprecise):
             return None
 

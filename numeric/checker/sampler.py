@@ -72,7 +72,7 @@ class Sampler:
                     break
                 known[symbol] = value
             else:
-                if sample := self._completed(known, special, small=attempt % 2 == 1):
+                if sample := self._completed(known, special, small=attempt % 4 != 0):
                     return sample
         return None
 

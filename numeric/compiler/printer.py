@@ -22,7 +22,7 @@ from finetti.symbolic.errors import BadInput, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.derivative import by_rules
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.waves import waves
+from finetti.symbolic.formula.waves import majorant, waves
 
 _LIBRARIES = (elementary, gamma, incomplete, hypergeometric, triangles)
 _QUOTIENTS = {"tan": ("sin", "cos"), "cot": ("cos", "sin"), "sec": (None, "cos"), "csc": (None, "sin")}
@@ -157,6 +157,8 @@ class Printer:
                 for size, phase, sine in waves(body, variable)
             )
             fields.append(f"waves=({''.join(listed)})")
+            if (bound := majorant(body, variable)) is not None:
+                fields.append(f"majorant={self._function(bound, variable)}")
         fields.append(
             f"closed={not any(_is_infinite(part) and variable in part.free_symbols for part in nodes.walk(body))}"
         )

@@ -89,6 +89,8 @@ def binomial(A: Arithmetic, x: Value, k: Value) -> Value:
     if is_integer(k):
         if is_integer(x) and x >= 0:
             k = min(k, x - k)
+            if k >= 0 and x < 1 << 60 and min(x, k * magnitude(x)) <= A.exact_bits:
+                return fmpq(fmpz.bin_uiui(int(x.p), int(k.p)))
         return ZERO if k < 0 else A.div(ff(A, x, k), factorial(A, k))
     return A.div(gamma(A, x + 1), A.mul(gamma(A, k + 1), gamma(A, x - k + 1)))
 
@@ -114,7 +116,9 @@ def zeta(A: Arithmetic, s: Value, a: Value = ONE) -> Value:
         return Infinite(0, "zeta has a pole at 1", False)
     A.div(ONE, s - 1)  # a ball must keep off that pole too
     if A.sign(a) <= 0:
-        raise OutOfReach("the Hurwitz zeta function is covered only for a positive second argument")
+        if not (is_integer(s) and s > 1):
+            raise OutOfReach("the Hurwitz zeta function at a second argument below 0 needs a whole first one")
+        return A.div(A.mul(A.pow(-ONE, s), polygamma(A, s - 1, a)), gamma(A, s))
     if is_nonpositive_integer(s) and s > -200 and is_exact(a):
         degree = 1 - int(s.p)
         terms = (fmpz.bin_uiui(degree, j) * fmpq.bernoulli(j) * a ** (degree - j) for j in range(degree + 1))

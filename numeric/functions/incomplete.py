@@ -1,7 +1,18 @@
 """Incomplete gamma and beta functions. Where a library gives up, they are integrated from their definitions."""
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import HALF, INFINITY, ONE, ZERO, Infinite, Value, is_integer, is_zero
+from finetti.numeric.arithmetic.values import (
+    HALF,
+    INFINITY,
+    ONE,
+    ZERO,
+    Infinite,
+    Value,
+    is_exact,
+    is_integer,
+    is_zero,
+    magnitude,
+)
 from finetti.numeric.calculus.body import Body, known
 from finetti.numeric.calculus.integrals import integral
 from finetti.numeric.functions.elementary import exp, takes_infinity
@@ -12,6 +23,22 @@ from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
 
 def _integrated(A: Arithmetic, body: Body, lower: Value, upper: Value) -> Value:
     return integral(A, body, lambda _: lower, lambda _: upper)
+
+
+def _lower_series(A: Arithmetic, a: Value, x: Value) -> Value:
+    """x^a exp(-x) times the sum of x^j / (a)_(j + 1)."""
+    if not _far_below(x, a):
+        return A.mul(A.pow(x, a), exp(A, -x), 1 / a, hyper(A, 1, ONE, a + 1, x))
+    total = term = A.ball(1 / a)
+    for j in range(1, A.prec // max(1, magnitude(a / x) - 2) + 2):
+        term = term * x / (a + j)
+        total = total + term
+    # Each term is below half the last, so the last one bounds the rest.
+    return A.mul(A.pow(x, a), exp(A, -x), A.plus_minus(total, term))
+
+
+def _far_below(x: Value, a: Value) -> bool:
+    return is_exact(a) and is_exact(x) and x > 0 and a > 2 * x + 100
 
 
 def _incomplete_gamma(A: Arithmetic, name: str, a: Value, x: Value) -> Value:
@@ -29,13 +56,16 @@ def _incomplete_gamma(A: Arithmetic, name: str, a: Value, x: Value) -> Value:
     if side < 0:
         if not (is_integer(a) and a > 0):
             raise NotReal("an incomplete gamma function of a negative number")
-        lower = A.mul(A.pow(x, a), 1 / a, hyper(A, 1, a, a + 1, -x))
+        lower = _lower_series(A, a, x)
+        return gamma(A, a) - lower if upper else lower
+    if _far_below(x, a):
+        lower = _lower_series(A, a, x)
         return gamma(A, a) - lower if upper else lower
     try:
         return A.primitive(name, a, x)
     except OutOfReach:
-        if not upper and A.sign(a) < 0:
-            raise
+        if not upper and A.sign(a) < 0:  # the integral diverges, and its continuation is this series
+            return _lower_series(A, a, x)
     body = Body(lambda B, t: B.mul(B.pow(t, a - 1), B.call(exp, B.neg(t))), known(a, x))
     return _integrated(A, body, *((x, INFINITY) if upper else (ZERO, x)))
 

@@ -1,5 +1,6 @@
-"""A formula as a sum of amplitudes times sines and cosines, by the product-to-sum rules."""
+"""Formulas that oscillate: as amplitudes times sines and cosines where that is possible, else through a bound."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy
@@ -8,6 +9,13 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula, Over, minus, plus, times
 
 _MAX_WAVES = 64
+
+# What stands for a function that oscillates or jumps, given its argument and a level of -1, 0 or 1.
+_STAND_INS: dict[str, Callable[[Formula, int], Formula]] = {
+    **dict.fromkeys(("sin", "cos"), lambda _, level: nodes.number(level)),
+    **dict.fromkeys(("tan", "cot", "sec", "csc"), lambda *_: Over(0, 0)),
+    **dict.fromkeys(("floor", "ceiling"), lambda argument, level: nodes.shifted(argument, abs(level))),
+}
 
 
 class Wave(NamedTuple):
@@ -104,3 +112,59 @@ def _multiples(phase: Formula) -> dict[Formula, int]:
         for term, count in _multiples(part).items():
             total[term] = total.get(term, 0) + count
     return {term: count for term, count in total.items() if count}
+
+
+def majorant(formula: Formula, x: Formula) -> Formula | None:
+    """For a formula with sines, floors or tests of membership in x: one without them, that is about as large at most.
+
+    Probes of the formula itself could all fall where it happens to be small. None if there is no such part.
+    """
+    return _majorant(formula, x) if _is_rough(formula, x) else None
+
+
+def _is_rough(node: Formula, x: Formula) -> bool:
+    parts = (
+        p
+        for p in nodes.walk(node)
+        if isinstance(p, nodes.Member) or (isinstance(p, nodes.Call) and p.name in _STAND_INS)
+    )
+    return x in node.free_symbols and any(x in part.free_symbols for part in parts)
+
+
+def _majorant(node: Formula, x: Formula) -> Formula:
+    if not _is_rough(node, x):
+        return nodes.Call("Abs", node)
+    match node:
+        case nodes.Plus() | nodes.Times():
+            return node.func(*(_majorant(arg, x) for arg in node.args))
+        case nodes.Minus():
+            return _majorant(node.operand, x)
+        case nodes.Cases():
+            return plus(*(_majorant(value, x) for value, _ in node.args))
+        case nodes.Call() if node.name in ("Abs", "Min", "Max"):
+            return plus(*(_majorant(operand, x) for operand in node.operands))
+        case nodes.Call() if node.name in ("sin", "cos", "sign"):
+            return sympy.S.One
+        case nodes.Power() if node.exponent.is_Integer:
+            return nodes.Power(_majorant(node.base, x), node.exponent)
+        case Over():
+            return times(_majorant(node.numerator, x), _extremes(Over(1, node.denominator), x))
+    return _extremes(node, x)
+
+
+def _extremes(node: Formula, x: Formula) -> Formula:
+    """The sizes with every sine at -1, 0 and 1, and every floor at and beside its argument, added up."""
+
+    def smoothed(part: Formula, level: int) -> Formula:
+        if not _is_rough(part, x):
+            return part
+        if isinstance(part, nodes.Cases | nodes.Binder):
+            return Over(0, 0)  # no bound is known, and so none is given a value
+        args = [smoothed(arg, level) for arg in part.args]
+        if isinstance(part, nodes.Power) and _is_rough(part.exponent, x):
+            return nodes.Power(nodes.Call("Abs", args[0]), args[1])
+        if isinstance(part, nodes.Call) and part.name in _STAND_INS:
+            return _STAND_INS[part.name](args[1], level)
+        return part.func(*args)
+
+    return plus(*dict.fromkeys(nodes.Call("Abs", smoothed(node, level)) for level in (-1, 0, 1)))

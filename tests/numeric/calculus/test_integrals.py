@@ -3,6 +3,7 @@ import pytest
 import finetti
 
 CLOSED_FORMS = [
+    ("Integral(exp(-(256+y^2-16*y)),(y,-oo,oo))", "sqrt(pi)*exp(-192)"),
     ("Integral(floor(x^2),(x,0,2))", "5-sqrt(2)-sqrt(3)"),
     ("Integral(s^(-999999/1000000),(s,0,1))", "1000000"),
     ("Integral((1-s)^(-999/1000)*s^(-1/3),(s,0,1))", "beta(1/1000,2/3)"),
@@ -56,8 +57,18 @@ CLOSED_FORMS = [
     ("Integral(loggamma(x),(x,0,1))", "log(2*pi)/2"),
     ("Integral(x,(x,1,0))", "-1/2"),
     ("Integral(Derivative(x^2*erf(x),x),(x,0,1))", "erf(1)"),
+    ("Integral(x^(-0.999)*(1-exp(-1000*x^0.001)),(x,0,1))", "999+exp(-1000)"),
+    ("Integral(x^(-0.999)*(1-(1-x^0.001)^100),(x,0,1))", "100000/101"),
+    ("Integral(x^(-0.99)*Min(1,100*x^0.01),(x,0,1))", "99.5"),
+    ("Integral(x^(-0.999)*Max(x^0.001,1/2),(x,0,1))", "625"),
+    ("Integral(exp(-x)+exp(-(log(x)+300)^2)/x,(x,0,oo))", "1+sqrt(pi)"),
+    ("Integral((1-exp(-10^6*x^0.01))/x,(x,0,1))", "100*(log(10^6)+EulerGamma)"),
+    ("Integral(Sum(binomial(100,j)*x^j*(1-x)^(100-j)*j,(j,0,100))/sqrt(x),(x,0,1))", "200/3"),
 ]
 WITHOUT_VALUE = [
+    ("Integral(1+exp(-100*(1-x))/x,(x,0,1))", finetti.Divergent),
+    ("Integral(1+10^-60/x,(x,0,1))", finetti.Divergent),
+    ("Integral(exp(-x)*(1+10^-20/x),(x,0,oo))", finetti.Divergent),
     ("Integral(1/x,(x,0,1))", finetti.Divergent),
     ("Integral(1/x^2,(x,-1,1))", finetti.Divergent),
     ("Integral(1/x,(x,-1,2))", finetti.Divergent),
@@ -94,6 +105,7 @@ def test_no_value_is_invented(written, error, backend):
     [
         ("Integral(x^(-1/2)*y^(-1/2)*(1-x-y)^(-1/2),(y,0,1-x),(x,0,1))", "2*pi"),
         ("Integral(exp(-x-y)*x,(y,x,oo),(x,0,oo))", "1/4"),
+        ("Integral(exp(-x)*Piecewise((1,x-floor(x)<1/100),(0,True)),(x,0,oo))", "(1-exp(-1/100))/(1-exp(-1))"),
         ("Integral(Abs(x-y),(y,0,1),(x,0,1))", "1/3"),
         ("Integral(Sum(x^j/factorial(j),(j,0,oo)),(x,0,1))", "E-1"),
         ("Integral(exp(-x)*cos(50*x),(x,0,oo))", "1/2501"),

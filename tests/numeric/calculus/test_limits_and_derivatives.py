@@ -23,8 +23,14 @@ CLOSED_FORMS = [
     ("Subs(Derivative(Sum(x^j/j,(j,1,oo)),x),x,1/2)", "2"),
     ("Subs(Derivative(uppergamma(a,1),a),a,1)", "uppergamma(0,1)"),
     ("Subs(Derivative(hyper([a,2],[2],1/2),a,2),a,1)", "2*log(2)^2"),
+    ("Limit(1+exp(-10^6/log(n)),n,oo)", "2"),
+    ("Limit(Min(log(n),10^6),n,oo)", "10^6"),
 ]
 WITHOUT_VALUE = [
+    ("Limit(Sum(n*2^-j*exp(-n*2^-j),(j,0,oo)),n,oo)", finetti.OutOfReach),
+    ("Limit(cos(2*pi*log(n)/log(2)),n,oo)", finetti.OutOfReach),
+    ("Limit(cos(14*pi*n),n,oo)", finetti.OutOfReach),
+    ("Subs(Derivative(x+Abs(x)^1.1,x),x,0)", finetti.OutOfReach),
     ("Limit(1/n,n,oo)", finetti.NearZero),
     ("Limit(log(n),n,oo)", finetti.Divergent),
     ("Limit(1/x,x,0)", finetti.Divergent),

@@ -42,8 +42,18 @@ CLOSED_FORMS = [
     ("Product(1-6.25/j^2,(j,1,oo))", "sin(2.5*pi)/(2.5*pi)"),
     ("Product(cos(1/2^j),(j,1,oo))", "sin(1)"),
     ("Product(1+1/j,(j,1,10^9))", "10^9+1"),
+    ("Sum(Piecewise((0.99^j,j/3 in Integers),(0,True)),(j,0,oo))", "1/(1-0.99^3)"),
+    ("Sum(Piecewise((1,j/3 in Integers),(0,True)),(j,1,60000))", "20000"),
+    ("Sum(Piecewise((exp(-1000)*1000^j/factorial(j),j/2 in Integers),(0,True)),(j,0,oo))", "1/2"),
+    ("Sum(Piecewise((1,6000/j in Integers),(0,True)),(j,1,6000))", "40"),
+    ("Product(1-2*Piecewise((1,j/1000 in Integers),(0,True)),(j,1,61000))", "-1"),
+    ("Sum(Sum(Piecewise((1,i*1000==j),(0,True)),(i,1,40)),(j,1,10^5))", "40"),
+    ("Sum(cos(2*pi*j)/j^2,(j,1,oo))", "pi^2/6"),
 ]
 WITHOUT_VALUE = [
+    ("Sum((floor(j/100)-floor((j-1)/100))/j^2,(j,1,oo))", finetti.OutOfReach),
+    ("Sum(cos((2*pi+10^-40)*j)/j^1.01,(j,1,oo))", finetti.OutOfReach),
+    ("Sum((-1)^binomial(j,2)/(2*j+1),(j,0,oo))", finetti.OutOfReach),
     ("Sum((-1)^j/j+10^-60/j,(j,1,oo))", finetti.Divergent),
     ("Sum(1/j,(j,1,oo))", finetti.Divergent),
     ("Sum(1/sqrt(j+1/3),(j,1,oo))", finetti.Divergent),

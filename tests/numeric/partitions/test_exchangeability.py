@@ -28,7 +28,6 @@ def late(sizes):
         (PredictionRule("sqrt(n[j])/(Sum(sqrt(n[i]), (i, 1, k)) + 1)"), 3),
         (PredictionRule(late), 6),
     ],
-    ids=str,
 )
 def test_two_orders_show_that_a_rule_is_not_exchangeable(rule, size):
     found = exchangeable(rule, up_to=7)

@@ -1,0 +1,33 @@
+"""`finetti check` on one-line claims, whole process, beside `python -c "import sympy"`."""
+
+import statistics
+import subprocess
+import sys
+import time
+
+CLAIMS = {
+    "proved": ["rf(2*a, 2*n) = 4**n*rf(a, n)*rf(a + 1/2, n)", "--given", "n in Naturals0"],
+    "refuted, with a hint": ["Sum(j, (j, 1, n)) = n*(n - 1)/2"],
+    "verified: a finite sum": ["Sum(binomial(n, j)*rf(a, j)*rf(b, n - j), (j, 0, n)) = rf(a + b, n)"],
+    "verified: 2F1": ["hyper([1, 1], [2], x) = -log(1 - x)/x", "--given", "0 < x < 1"],
+    "verified: an integral": ["Integral(s**(a - 1)*exp(-s), (s, 0, oo)) = gamma(a)", "--given", "a > 0"],
+    "verified: a series": ["Sum(x**j/factorial(j), (j, 0, oo)) = exp(x)"],
+}
+
+
+def seconds(*arguments):
+    def once():
+        start = time.perf_counter()
+        done = subprocess.run([sys.executable, *arguments], capture_output=True)
+        assert done.returncode in (0, 1), done.stderr
+        return time.perf_counter() - start
+
+    return statistics.median(once() for _ in range(7))
+
+
+peer = seconds("-c", "import sympy")
+allowed = 2 * peer + 0.5
+print(f"import sympy: {peer:.2f} s; the target, twice that plus half a second: {allowed:.2f} s")
+for name, arguments in CLAIMS.items():
+    taken = seconds("-m", "finetti", "check", *arguments)
+    print(f"{name:24} {taken:5.2f} s  {taken / allowed:4.2f} of the target")

@@ -1,0 +1,49 @@
+import doctest
+import importlib
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PRINTS = {
+    "hard_values.py": ["sharp peak: 9.99999000000999999000000999999e-7", "slow series: 1.0000000000", "mass: 1.0\n"],
+    "own_partition_model.py": ["verified\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
+    "my_derivation.py": [],
+}
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
+def test_an_example_runs(script, tmp_path):
+    printed = subprocess.check_output([sys.executable, script], cwd=tmp_path, text=True)
+    assert [line for line in PRINTS[script.name] if line not in printed] == []
+
+
+def test_the_slip_in_the_example_derivation_is_found(run, tmp_path, typeset):
+    done = run("check", ROOT / "examples" / "my_derivation.py", "--report", "mine.tex")
+    assert done.returncode == 1
+    assert "the lower limit 1 should be 0" in done.stdout
+    assert "1 proved, 1 verified, 1 refuted" in typeset(tmp_path / "mine.tex")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    for command, output in re.findall(r"^\$ finetti ((?:.*\\\n)*.*)\n((?:(?!\$ |```).*\n)*)", text, re.MULTILINE):
+        assert run(*shlex.split(command.replace("\\\n", " "))).stdout == output
+    session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
+    examples = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
+    assert all((page.parent / link).exists() for link in re.findall(r"\]\(([\w/.-]+)(?:#.*?)?\)", text))
+
+
+@pytest.mark.parametrize("module", ["checking", "evaluation", "export", "symbolic.special.stirling"])
+def test_docstrings(module):
+    found = doctest.testmod(importlib.import_module(f"finetti.{module}"))
+    assert found.attempted
+    assert not found.failed
