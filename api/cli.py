@@ -1,5 +1,6 @@
 """The `finetti` command. Each subcommand is one Python call and a way to show what it returned."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -171,4 +172,5 @@ def papers(
 
 def main() -> None:
     sys.set_int_max_str_digits(0)  # the limits on a formula's length already bound what is converted
+    gc.freeze()  # spares the collector, at exit above all, a walk through everything that SymPy has loaded
     app(prog_name="finetti")

@@ -16,18 +16,14 @@ CLAIMS = {
 
 
 def seconds(*arguments):
-    def once():
-        start = time.perf_counter()
-        done = subprocess.run([sys.executable, *arguments], capture_output=True)
-        assert done.returncode in (0, 1), done.stderr
-        return time.perf_counter() - start
-
-    return statistics.median(once() for _ in range(7))
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, *arguments], capture_output=True)
+    assert done.returncode in (0, 1), done.stderr
+    return time.perf_counter() - start
 
 
-peer = seconds("-c", "import sympy")
-allowed = 2 * peer + 0.5
-print(f"import sympy: {peer:.2f} s; the target, twice that plus half a second: {allowed:.2f} s")
+print("The target is twice the peer's time plus half a second. Medians of 9 runs, taking turns with the peer.")
 for name, arguments in CLAIMS.items():
-    taken = seconds("-m", "finetti", "check", *arguments)
-    print(f"{name:24} {taken:5.2f} s  {taken / allowed:4.2f} of the target")
+    runs = [(seconds("-c", "import sympy"), seconds("-m", "finetti", "check", *arguments)) for _ in range(9)]
+    peer, taken = map(statistics.median, zip(*runs, strict=True))
+    print(f"{name:24} {taken:5.2f} s, peer {peer:4.2f} s: {taken / (2 * peer + 0.5):4.2f} of the target")

@@ -26,7 +26,7 @@ def test_an_example_runs(script, tmp_path):
 def test_the_slip_in_the_example_derivation_is_found(run, tmp_path, typeset):
     done = run("check", ROOT / "examples" / "my_derivation.py", "--report", "mine.tex")
     assert done.returncode == 1
-    assert "the lower limit 1 should be 0" in done.stdout
+    assert "the argument theta should be theta + 1" in done.stdout
     assert "1 proved, 1 verified, 1 refuted" in typeset(tmp_path / "mine.tex")
 
 

@@ -32,8 +32,6 @@ def derivative(A: Arithmetic, body: Body, point: Constant, order: Value, by_rule
 
 
 def _by_differences(A: Arithmetic, body: Body, point: Constant, order: int) -> Ball:
-    if not hasattr(A.ball(0), "man_exp"):
-        A.estimate()  # a complex box has no midpoint to step from
     fine = A.prec + 16 + min(body.scale(A, point(A)).bits, 4096) + 2 * order.bit_length()
     with A.at((order + 1) * (fine + 16) + 32):
         x = point(A)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-import sympy
 from flint import fmpq
 
 from finetti.numeric.arithmetic.values import Infinite, Value, is_zero, magnitude, midpoint
@@ -21,7 +20,7 @@ from finetti.symbolic.formula import nodes
 _FIRST_POINTS = 25
 _QUICK = 0.02  # seconds a point; quicker claims get more points
 _LOW_DIGITS = 15
-_SIDE_TASK = 0.12  # seconds for each thing that is done only if it is cheap
+_SIDE_SHARE = 1 / 200  # of the time limit, for each thing that is done only if it is cheap
 
 # Functions whose cost grows with the size of their arguments.
 _COSTLY = {"hyper", "uppergamma", "lowergamma", "betainc", "betainc_regularized", "zeta", "polygamma", "trigamma"}
@@ -52,6 +51,7 @@ class Hunt:
         self.comparison = Comparison(self.claim, self.sampler.symbols, self.settings)
         self._seen: set[Point] = set()
         self._digits = self.settings.digits
+        self._spare = min(self.settings.timeout or math.inf, 200) * _SIDE_SHARE
         self._margins: list[tuple[Value, Sample]] = []
 
     def _within(self, seconds: float) -> float:
@@ -82,9 +82,9 @@ class Hunt:
     def _further(self, early: plans.Points, quick: bool) -> Iterator[None]:
         """Inequalities more often fail only far out or in a small region, and so get more time."""
         statement, equality = self.claim.statement, self.claim.relation is Relation.EQUAL
-        seconds = _SIDE_TASK if equality else 8 * _SIDE_TASK
+        seconds = self._spare if equality else 8 * self._spare
         if quick:
-            yield from self._stage(islice(early, 300), seconds, 8 * _SIDE_TASK, optional=True)
+            yield from self._stage(islice(early, 300), seconds, 8 * self._spare, optional=True)
             yield from self._stage(plans.large(self.sampler, plans.LARGER), seconds / 2, seconds / 2, optional=True)
         if not statement.has(nodes.Binder) and not _COSTLY & {call.name for call in statement.atoms(nodes.Call)}:
             yield from self._stage(plans.extreme(self.sampler), 4 * seconds, seconds, optional=True)
@@ -151,19 +151,20 @@ class Hunt:
 
     def _magnify(self) -> None:
         """A few points at far more digits, for identities that are only nearly true."""
-        end = self._within(_SIDE_TASK * (8 if self.claim.statement.has(sympy.oo, nodes.Integral) else 1))
+        end, bits = self._within(self._spare), self.settings.bits
         chosen = self.held[:: max(1, len(self.held) // 6)][:3] + [s for s in self.held if s.special][:3]
-        for bits in (4 * self.settings.bits + 200, 8000)[: 2 - self.claim.statement.has(nodes.Integral, nodes.Limit)]:
+        costly = self.claim.statement.has(nodes.Integral, nodes.Limit)
+        for finer in (2 * bits,) if costly else (4 * bits + 200, 8000):
             for sample in chosen:
                 if self.refutation or self.suspect or time.monotonic() > end:
                     return
-                outcome = self.comparison.at(sample.values, bits, end)
+                outcome = self.comparison.at(sample.values, finer, self._within(self._spare * (1 if finer == 8000 else 5)))
                 if outcome.finding is Finding.FAILS:
                     self._confirm(sample, outcome)
 
     def shrink(self) -> None:
         """Move the integers of the counterexample towards 0, by bisection, while the claim still plainly fails."""
-        end = self._within(4 * _SIDE_TASK)
+        end = self._within(4 * self._spare)
         for position, symbol in enumerate(self.sampler.integers):  # they come first among the symbols
             holds = fmpq(0)
             while (

@@ -27,7 +27,7 @@ from finetti.symbolic.formula.text import text
 
 _BITS = 70
 _POINTS = 8
-_RETRIAL = 0.4  # seconds for a hunt on the mended claim
+_RETRIAL = 0.25  # seconds for a hunt on the mended claim
 _IRRATIONAL = ("pi", "sqrt(pi)", "sqrt(2)", "sqrt(2*pi)", "pi^2", "exp(1)", "log(2)")
 
 

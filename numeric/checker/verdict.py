@@ -89,7 +89,7 @@ def _doubt(hunt: Hunt, proved: bool, interrupted: bool) -> str:
     narrower = "if such points are not meant, add a condition that leaves them out"
     if missed[Finding.NOT_REAL]:
         sample, outcome = missed[Finding.NOT_REAL][0]
-        return f"{_at(sample)}{outcome.reason}, which is not real; {narrower}"
+        return f"{_at(sample)}a side is not real ({outcome.reason}); {narrower}"
     without_value = [pair for pair in missed[Finding.NO_VALUE] if not pair[0].special or not hunt.held]
     if without_value and (not hunt.held or (not proved and 2 * len(without_value) > ordinary)):
         sample, outcome = without_value[0]
