@@ -66,7 +66,7 @@ class Hunt:
             return min(share * budget, started + budget - time.monotonic())
 
         if not sampler.symbols:
-            yield from self._stage(islice(plans.smallest(sampler), 1), budget, budget)
+            yield from self._stage(islice(plans.smallest(sampler), 1), math.inf, budget)
         else:
             early = plans.early(sampler)
             yield from self._stage(islice(early, _FIRST_POINTS), left(0.7), budget / 6)
@@ -111,7 +111,7 @@ class Hunt:
                     self.missed.append((sample, outcome))
                 yield
             if time.monotonic() > end:
-                self.cut_short = True
+                self.cut_short |= not optional
                 return
 
     def _compared(self, sample: Sample, seconds: float, may_lower: bool) -> Outcome:
@@ -158,7 +158,9 @@ class Hunt:
             for sample in chosen:
                 if self.refutation or self.suspect or time.monotonic() > end:
                     return
-                outcome = self.comparison.at(sample.values, finer, self._within(self._spare * (1 if finer == 8000 else 5)))
+                outcome = self.comparison.at(
+                    sample.values, finer, self._within(self._spare * (1 if finer == 8000 else 5))
+                )
                 if outcome.finding is Finding.FAILS:
                     self._confirm(sample, outcome)
 

@@ -132,6 +132,8 @@ def _unrefuted(
     }
     free = orders & claim.statement.free_symbols - {s for fact in claim.domain.conditions for s in fact.free_symbols}
     notes = [f"{name} was taken to be real; if it counts, add {name} in Naturals0" for name in sorted(map(str, free))]
+    if interrupted or hunt.cut_short:
+        notes.append("a longer timeout would reach more of the planned points")
     if undefined:
         notes.append(f"a side has no value at {len(undefined)} more, such as {point_text(undefined[0])}")
     if unreached:

@@ -6,7 +6,7 @@ from typing import Any
 from flint import fmpz
 from mpmath import libmp
 
-from finetti.numeric.arithmetic.values import Exact, Value, is_exact, magnitude
+from finetti.numeric.arithmetic.values import Exact, Value, is_exact, magnitude, midpoint
 
 _LONGEST_FRACTION = 60
 
@@ -57,9 +57,9 @@ def _rounded_binary(raw: Any, digits: int) -> str:
 
 def decimal(x: Value, digits: int) -> str:
     """A rational, or the middle of a ball, rounded to that many significant digits."""
-    if is_exact(x):
-        return _rounded_rational(x, digits) if x else "0"
-    return "0" if x.mid().is_zero() else _rounded_binary(binary(x, 4 * digits + 200), digits)
+    if is_exact(x) or abs(magnitude(x.mid())) < 1 << 20:
+        return _rounded_rational(middle, digits) if (middle := midpoint(x)) else "0"
+    return _rounded_binary(binary(x, 4 * digits + 200), digits)
 
 
 def rounds_alike(x: Value, digits: int) -> bool:

@@ -12,13 +12,14 @@ from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.on_arb import ArbArithmetic
 from finetti.numeric.arithmetic.on_mpmath import MpmathArithmetic
 from finetti.numeric.arithmetic.values import Imprecise, Infinite, Value, accuracy
-from finetti.symbolic.errors import BadInput
+from finetti.symbolic.errors import BadInput, OutOfReach
 
 Backend = Literal["auto", "mpmath", "arb"]
 
 MAX_DIGITS = 100_000
 MAX_BITS = 1 << 21
 GUARD = 40
+_MOST_WITHOUT_VALUE = 1 << 15  # bits at which a formula must at least give a ball
 
 
 class _Lock:
@@ -76,6 +77,8 @@ def rising(A: Arithmetic, function: Callable[..., Value], args: Sequence[Any], b
         try:
             value = run(A, function, args, prec)
         except Imprecise as error:
+            if prec > max(_MOST_WITHOUT_VALUE, 8 * bits):
+                raise OutOfReach(f"{error}, at any precision tried") from None
             value = error
         yield value
         known = 0 if isinstance(value, Imprecise | Infinite) else accuracy(value)
