@@ -103,7 +103,7 @@ class MpmathArithmetic(Arithmetic):
         # each unit of those, and rise again: the precision must be enough to see past that.
         parameters = flat[:-1] if function in _SERIES else []
         dip = sum(3 << min(max(magnitude(x), 0), 20) for x in parameters if abs(x) > 8)
-        if dip > 20_000:
+        if dip > 3000:
             raise OutOfReach("the parameters are too large for mpmath")
         centre = value(50 + dip)
         error = abs(centre - value(15 + dip)) + CONTEXT.ldexp(abs(centre), -self.prec)

@@ -71,6 +71,11 @@ def euler_sum(A: Arithmetic, term: Term, angles: Callable[[], tuple[Value, Value
         return total + until_negligible(A, terms, abs(total), bits)
 
 
+def alternating_sum(A: Arithmetic, term: Term, start: int) -> Value:
+    """The sum from `start` on of terms that are smooth but for a factor (-1)^j."""
+    return euler_sum(A, lambda j: A.neg(term(j)) if j % 2 else term(j), lambda: (ZERO, A.constant("pi")), start)
+
+
 @cache
 def _gregory(k: int) -> Exact:
     """1, 1/2, -1/12, 1/24, ...: the coefficients of x / log(1 + x)."""

@@ -3,9 +3,17 @@
 from collections.abc import Sequence
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import ZERO, Exact, Infinite, Value, magnitude, midpoint, two_to
+from finetti.numeric.arithmetic.values import (
+    Exact,
+    Infinite,
+    Value,
+    magnitude,
+    midpoint,
+    simplest_between,
+    two_to,
+)
 from finetti.numeric.calculus.body import Body, Scale, Wave
-from finetti.numeric.calculus.extrapolation import euler_sum
+from finetti.numeric.calculus.extrapolation import alternating_sum
 from finetti.numeric.calculus.growth import Growth, growth
 from finetti.numeric.calculus.landmarks import Survey
 from finetti.numeric.calculus.quadrature import Panel, Quadrature
@@ -27,7 +35,9 @@ def steady_part(A: Arithmetic, body: Body, far: Exact) -> tuple[Body | None, lis
 
 def turning_point(A: Arithmetic, waves: Sequence[Wave], survey: Survey, low: Exact) -> Exact:
     """A point past which the phases are monotone, and the amplitudes smooth on the scale of a period."""
-    start = max([low + 1, *survey.cuts])
+    first = survey.probes[0].x
+    turned = (p.x for p in survey.probes if any(abs(wave.phase(A, p.x) - wave.phase(A, first)) > 4 for wave in waves))
+    start = max([next(turned, low + 1), *survey.cuts])
     later = [probe.x for probe in survey.probes if probe.x >= start]
     for wave in waves:
         phases = [wave.phase(A, x) for x in later]
@@ -35,7 +45,7 @@ def turning_point(A: Arithmetic, waves: Sequence[Wave], survey: Survey, low: Exa
         turns = [later[i + 1] for i in range(len(later) - 1) if rising != (phases[i + 1] > phases[i])]
         near = [x for x in survey.marks if x > start and abs(wave.phase(A, x) - phases[0]) < 32 * A.prec]
         start = max([start, *turns, *near])
-    return (low + 2 * (start - low)).ceil() + ZERO
+    return simplest_between(low + 2 * (start - low), low + 3 * (start - low))
 
 
 def oscillating_tail(A: Arithmetic, wave: Wave, start: Exact, scale: Scale) -> Value:
@@ -58,9 +68,9 @@ def oscillating_tail(A: Arithmetic, wave: Wave, start: Exact, scale: Scale) -> V
         quadrature.add(
             Panel(lambda x, enough: A.accurately(lambda: wave(A, x), bits, 4 * bits, enough), edges[k], edges[k + 1])
         )
-        return quadrature.total() * (-1) ** k
+        return quadrature.total()
 
-    return euler_sum(A, area, lambda: (ZERO, A.constant("pi")), 0)
+    return alternating_sum(A, area, 0)
 
 
 def _advanced(A: Arithmetic, wave: Wave, edges: list[Exact], count: int) -> Exact:
@@ -73,7 +83,7 @@ def _advanced(A: Arithmetic, wave: Wave, edges: list[Exact], count: int) -> Exac
             return midpoint(A.ball(abs(wave.phase(A, x) - origin)) - A.constant("pi") * count)
 
         low = edges[-1]
-        high = 2 * low - edges[-2] if count > 1 else low + two_to(-20)
+        high = 2 * low - edges[-2] if count > 1 else low + abs(low or 1) * two_to(-20)
         before, after = excess(low), excess(high)
         for _ in range(200):
             if before == after or abs(after) < two_to(-bits):

@@ -10,7 +10,7 @@ from flint import fmpq
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import INFINITY, ONE, ZERO, Ball, Exact, Imprecise, Infinite, Value, two_to
 from finetti.numeric.calculus.body import Body, exponents
-from finetti.numeric.calculus.extrapolation import end_correction
+from finetti.numeric.calculus.extrapolation import alternating_sum, end_correction
 from finetti.numeric.calculus.integrals import integral
 from finetti.numeric.calculus.landmarks import Survey
 from finetti.symbolic.errors import OutOfReach, Undefined
@@ -104,12 +104,20 @@ def _run(A: Arithmetic, body: Body, low: int, high: int, scale: Ball, smooth: bo
     margin = 2 * A.prec
     if smooth and high - low > 16 * margin:
         try:
-            middle = integrated(A, body, low + margin, high - margin, scale)
+            alternates = A.sign(A.mul(*(body.f(A, fmpq(low + margin + i)) for i in (0, 1)))) < 0
+            middle = (_alternating if alternates else integrated)(A, body, low + margin, high - margin, scale)
         except (OutOfReach, Undefined, Imprecise):
             pass
         else:
             return A.add(added(A, body, low, low + margin - 1), middle, added(A, body, high - margin + 1, high))
     return added(A, body, low, high)
+
+
+def _alternating(A: Arithmetic, body: Body, low: int, high: int, scale: Ball) -> Value:
+    """Between its ends, a sum of smooth terms with alternating signs cancels: it is the difference of two tails."""
+    tails = (alternating_sum(A, lambda j: body.f(A, fmpq(j)), start) for start in (low, high + 1))
+    # A part that does not alternate and is too small to be noticed still adds up over the whole range.
+    return A.plus_minus(next(tails) - next(tails), scale * two_to(-A.prec) * (high - low))
 
 
 def integrated(A: Arithmetic, body: Body, low: int, high: int | None, scale: Ball) -> Value:

@@ -9,7 +9,7 @@ from flint import fmpq
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import ZERO, Imprecise, Infinite, Value, is_zero, magnitude, two_to
 from finetti.numeric.calculus.body import Body, Function, Scale, Wave
-from finetti.numeric.calculus.extrapolation import Term, euler_sum, finite_term, levin_sidi, wynn
+from finetti.numeric.calculus.extrapolation import Term, alternating_sum, euler_sum, finite_term, levin_sidi, wynn
 from finetti.numeric.calculus.growth import Growth, growth
 from finetti.numeric.calculus.landmarks import Survey
 from finetti.numeric.calculus.oscillation import steady_part
@@ -119,7 +119,7 @@ class Tail:
         # The first two methods see for themselves whether the series converges; extrapolation does not.
         methods: list[Callable[[], Value]] = []
         if alternates:
-            methods.append(partial(euler_sum, A, self._unsigned(term), lambda: (ZERO, A.constant("pi")), first))
+            methods.append(partial(alternating_sum, A, term, first))
         if alternates is False and self.survey.complete:
             methods.append(partial(self._integrated, body))
         if verdict is Growth.SUMMABLE:

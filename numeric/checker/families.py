@@ -21,7 +21,7 @@ class _NotDrawn(Exception):
 
 
 class Entries:
-    """The entries of every family at one point. A condition with a free index holds at each index that `guards` allow."""
+    """The entries of every family at one point. A condition on n[i] holds at each i that `guards` allow."""
 
     def __init__(
         self,

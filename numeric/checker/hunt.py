@@ -154,13 +154,11 @@ class Hunt:
         end, bits = self._within(self._spare), self.settings.bits
         chosen = self.held[:: max(1, len(self.held) // 6)][:3] + [s for s in self.held if s.special][:3]
         costly = self.claim.statement.has(nodes.Integral, nodes.Limit)
-        for finer in (2 * bits,) if costly else (4 * bits + 200, 8000):
+        for finer, shares in [(2 * bits, 5)] if costly else [(4 * bits + 200, 5), (8000, 1)]:
             for sample in chosen:
                 if self.refutation or self.suspect or time.monotonic() > end:
                     return
-                outcome = self.comparison.at(
-                    sample.values, finer, self._within(self._spare * (1 if finer == 8000 else 5))
-                )
+                outcome = self.comparison.at(sample.values, finer, self._within(shares * self._spare))
                 if outcome.finding is Finding.FAILS:
                     self._confirm(sample, outcome)
 

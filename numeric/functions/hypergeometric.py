@@ -3,9 +3,9 @@
 from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import ONE, ZERO, Infinite, Value, is_exact, is_nonpositive_integer, is_zero
+from finetti.numeric.arithmetic.values import ONE, Infinite, Value, is_exact, is_nonpositive_integer, is_zero
 from finetti.numeric.calculus.body import Body, known
-from finetti.numeric.calculus.extrapolation import euler_sum
+from finetti.numeric.calculus.extrapolation import alternating_sum
 from finetti.numeric.calculus.series import series
 from finetti.numeric.calculus.sums import finite_sum
 from finetti.numeric.functions.gamma import at_pole, gamma, rf
@@ -69,7 +69,7 @@ def _with_cut(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value) -
     if side == 0 or A.sign(z + 1) > 0:
         return series(A, _terms(upper, lower, z), 0)
     term = _terms(upper, lower, z).f
-    return euler_sum(A, lambda j: term(A, fmpq(j)) * (-1) ** j, lambda: (ZERO, A.constant("pi")), 0)
+    return alternating_sum(A, lambda j: term(A, fmpq(j)), 0)
 
 
 def _library_or_series(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, converges: bool) -> Value:

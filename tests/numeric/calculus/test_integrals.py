@@ -3,6 +3,7 @@ import pytest
 import finetti
 
 CLOSED_FORMS = [
+    ("Integral(sin(10^6*x)/sqrt(x),(x,0,oo))", "sqrt(pi/2)/1000"),
     ("Integral(exp(-(256+y^2-16*y)),(y,-oo,oo))", "sqrt(pi)*exp(-192)"),
     ("Integral(floor(x^2),(x,0,2))", "5-sqrt(2)-sqrt(3)"),
     ("Integral(s^(-999999/1000000),(s,0,1))", "1000000"),

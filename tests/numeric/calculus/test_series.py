@@ -3,6 +3,8 @@ import pytest
 import finetti
 
 CLOSED_FORMS = [
+    ("Sum((-1)^j/(j+10^6),(j,0,oo))", "1/(2*10^6)+1/(4*10^12)-1/(8*10^24)+1/(4*10^36)"),
+    ("Sum((-1)^j*j,(j,1,10^9))", "5*10^8"),
     ("Sum(1/j^2,(j,1,oo))", "pi^2/6"),
     ("Sum(j^(-1.0001),(j,1,oo))", "zeta(1.0001)"),
     ("Sum(harmonic(j)/j^2,(j,1,oo))", "2*zeta(3)"),
