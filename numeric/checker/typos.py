@@ -96,7 +96,7 @@ def _factors(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim, b
     claim, outcome, symbols = hunt.claim, refutation.outcome, hunt.sampler.symbols
     A, left, right = outcome.A, outcome.left, outcome.right
     varies = bool(claim.statement.free_symbols)
-    height = 12 if varies else 4
+    height = 32 if varies else 4
     scalars = hunt.sampler.scalars
     units = [sympy.S.One, *map(parse_formula, _IRRATIONAL), *scalars, *(nodes.shifted(s, 1) for s in scalars)]
     found = []
@@ -105,25 +105,23 @@ def _factors(hunt: Hunt, refutation: Refutation) -> Iterator[tuple[str, Claim, b
             size = compiled(unit, symbols)(A, *refutation.sample.values)
             for power in (1, -1)[: 1 + (unit != 1)] if abs(size) > 0 else ():
                 if (x := _simple(left / right / size**power, 2 if unit.free_symbols else height)) is not None:
-                    top, bottom = (unit, 1) if power > 0 else (1, unit)
-                    top, bottom = (
-                        nodes.times(nodes.number(abs(x.p)), sympy.S(top)),
-                        nodes.times(nodes.number(x.q), sympy.S(bottom)),
-                    )
-                    scaled = (
-                        nodes.times(top, claim.rhs) if bottom == 1 else nodes.Over(nodes.times(top, claim.rhs), bottom)
-                    )
-                    factor = top if bottom == 1 else nodes.Over(top, bottom)
-                    scaled, factor = (nodes.minus(f) if x < 0 else f for f in (scaled, factor))
-                    description = f"the left side is {text(factor)} times the right"
-                    if x == -1 and unit == 1:
-                        description = "the two sides differ in sign"
-                    found.append((description, replace(claim, rhs=scaled), not unit.free_symbols))
+                    found.append((x, unit, power))
         gap = _simple(left - right, height)
-    yield from found
+    for x, unit, power in found:
+        description = f"the left side is {text(_scaled(sympy.S.One, x, unit, power))} times the right"
+        description = "the two sides differ in sign" if x == -1 and unit == 1 else description
+        yield description, replace(claim, rhs=_scaled(claim.rhs, x, unit, power)), not unit.free_symbols
     if gap is not None and varies:
         description = f"the left side is the right {'plus' if gap > 0 else 'minus'} {abs(gap)}"
         yield description, replace(claim, rhs=_tidy_sum(claim.rhs, nodes.number(gap))), False
+
+
+def _scaled(formula: Formula, x: Value, unit: Formula, power: int) -> Formula:
+    """The formula times x, and times or over the unit."""
+    top = nodes.times(nodes.number(abs(x.p)), *[unit] * (power > 0), formula)
+    bottom = nodes.times(nodes.number(x.q), *[unit] * (power < 0))
+    size = top if bottom == 1 else nodes.Over(top, bottom)
+    return nodes.minus(size) if x < 0 else size
 
 
 def _tidy_sum(side: Formula, extra: Formula) -> Formula:

@@ -12,11 +12,13 @@ from finetti.symbolic.latex.outline import Outline
 WIDTH = 36  # ems left for a formula inside an indented finding
 _ROWS_PER_BLOCK = 16
 _LONG_CELL = 60
+_ROWS_KEPT_TOGETHER = 6  # a longer display may break across pages
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[a4paper, textwidth=16cm, textheight=24cm]{geometry}
 \usepackage{amsmath, amssymb, graphicx, booktabs, array}
 \allowdisplaybreaks
+\raggedbottom
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.7ex plus 0.3ex}
 % What cannot be broken is shrunk, but only if it is too wide.
@@ -53,7 +55,9 @@ class Document(Outline):
         star = "*" * (number is None)
         if len(rows) == 1:
             return f"\\begin{{equation{star}}}\n{rows[0].left}{_fitted(rows[0])}\n\\end{{equation{star}}}"
-        body = " \\notag \\\\\n".join(f"{row.left} &{_fitted(row)}".strip() for row in rows)
+        body = (" \\notag \\\\" + "*" * (len(rows) <= _ROWS_KEPT_TOGETHER) + "\n").join(
+            f"{row.left} &{_fitted(row)}".strip() for row in rows
+        )
         return f"\\begin{{align{star}}}\n{body}\n\\end{{align{star}}}"
 
     def finding(self, paragraphs: Sequence[str]) -> str:
@@ -75,7 +79,7 @@ class Document(Outline):
                 (rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule")
             )
             blocks.append(f"\\centerline{{\\fit{{\\linewidth}}{{{table}\n\\end{{tabular}}}}}}\\medskip")
-        return "\\nopagebreak\n" + "\n".join(blocks)
+        return "\\nopagebreak\\medskip\n" + "\n".join(blocks)
 
 
 def _fitted(row: Row) -> str:

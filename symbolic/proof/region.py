@@ -14,7 +14,6 @@ from finetti.symbolic.proof.ratio import Polynomial, Ratio
 Monomial: TypeAlias = tuple[int, ...]
 Row: TypeAlias = tuple[dict[Monomial, Any], bool]  # coefficients of something >= 0, or > 0 if the flag is set
 
-ANY_SIGN = frozenset({-1, 0, 1})
 _MAX_ROWS = 2000
 
 

@@ -67,7 +67,7 @@ class _Triangle(sympy.Function):
         return all(arg.is_real for arg in self.args) or None
 
     def _eval_evalf(self, prec: int) -> Formula:
-        return None
+        return None  # else SymPy would call mpmath's function of the same name, whose stirling1 is signed
 
     def _latex(self, printer: object, exp: str | None = None) -> str:
         from finetti.symbolic.latex.printer import formula_latex

@@ -17,6 +17,7 @@ import finetti
         ("Sum(x**j, (j, 1, n)) = (1 - x**(n + 1))/(1 - x)", ["0 < x < 1"], "the lower limit 1 should be 0"),
         ("rf(a, n + 1) = (a + n)*rf(a + 1, n)", ["a > 0", "n in Naturals"], "a + 1 should be a"),
         ("gamma(x + 2) = (x + 1)*gamma(x)", ["x > 0"], "should be"),
+        ("gamma(x + 9)/rf(9, x) = 1", ["x > 0"], "the left side is 40320 times the right"),
         ("(a + b)**2 = a**2 + a*b + b**2", [], "term 2 should be multiplied by 2"),
         ("(a - b)**2 = a**2 + 2*a*b + b**2", [], "should be a**2 - 2*a*b + b**2"),
     ],

@@ -1,4 +1,6 @@
 from fractions import Fraction
+from itertools import accumulate
+from operator import mul
 
 import mpmath
 import pytest
@@ -97,6 +99,10 @@ def test_no_value_is_invented(written, error, backend):
         finetti.evaluator(written, backend=backend)()
 
 
+def partial_sum(ratio, count):
+    return sum(accumulate(map(ratio, range(count)), mul, initial=1))
+
+
 @pytest.mark.parametrize(
     ("written", "closed_form"),
     [
@@ -106,9 +112,12 @@ def test_no_value_is_invented(written, error, backend):
         ("hyper([1, 1], [2], 0.99)", "log(100)/0.99"),
         ("hyper([sqrt(2), 1], [sqrt(2) + 1], 0.95)", "sqrt(2)*re(lerchphi(0.95, 1, sqrt(2)))"),
         ("hyper([1/2], [3/2], -10**4)", "sqrt(pi)*erf(100)/200"),
-        ("hyper([1], [-100.5], 40)", "Add(*[40**j/rf(-201/2, j) for j in range(500)])"),
-        ("hyper([1, 1], [-300.5], 0.6)", "Add(*[factorial(j)*(3/5)**j/rf(-601/2, j) for j in range(1500)])"),
-        ("lowergamma(3000, 1000)/gamma(3000)", "exp(-1000)*Add(*[1000**j/factorial(j) for j in range(3000, 3100)])"),
+        ("hyper([1], [-100.5], 40)", partial_sum(lambda j: 40 / (j - Fraction(201, 2)), 500)),
+        (
+            "hyper([1, 1], [-300.5], 0.6)",
+            partial_sum(lambda j: Fraction(3, 5) * (j + 1) / (j - Fraction(601, 2)), 1500),
+        ),
+        ("lowergamma(3000, 1000)/gamma(3000)", "exp(-1000)*Sum(1000**j/factorial(j), (j, 3000, 3090)).doit()"),
         ("harmonic(-5/3, 2) - harmonic(1/3, 2)", "-45/4"),
         ("hyper([3, 1], [2], 5)", "-3/32"),
         ("betainc(1/2, -1/2, 0, 1/2)", "2"),
