@@ -161,6 +161,9 @@ def _construct(node: Formula) -> Formula:
         return nodes.Cases(*((_convert(value), _convert(test)) for value, test in node.args))
     if isinstance(node, sympy.hyper):
         return nodes.Call("hyper", *([*map(_convert, row)] for row in (node.ap, node.bq)), _convert(node.argument))
+    if isinstance(node, sympy.expint):  # what SymPy makes of uppergamma(0, x), uppergamma(-1, x), ...
+        order, x = node.args
+        return nodes.times(_convert(x ** (order - 1)), nodes.Call("uppergamma", _convert(1 - order), _convert(x)))
     if isinstance(node, sympy.core.function.AppliedUndef):
         raise BadInput(f"the function {node.func} has no definition")
     if not node.args:

@@ -106,6 +106,13 @@ def test_a_family_takes_a_list():
         f([3, 2, 4], 4)
 
 
+@pytest.mark.parametrize("order", [0, -2])
+def test_an_incomplete_gamma_that_sympy_has_rewritten(order, agrees):
+    x = sympy.Symbol("x")
+    rewritten = sympy.uppergamma(order, x)
+    assert agrees(finetti.evaluator(rewritten, [x])("1/3"), rewritten.subs(x, sympy.Rational(1, 3)), 30)
+
+
 def test_sympy_input_and_pickling():
     x = sympy.Symbol("x", positive=True)
     f = pickle.loads(pickle.dumps(finetti.evaluator(finetti.gfc(3, 2, x) + x, [x], digits=20)))
