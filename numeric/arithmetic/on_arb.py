@@ -6,7 +6,16 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import Ball, Imprecise, Value, accuracy, is_exact, is_integer, magnitude
+from finetti.numeric.arithmetic.values import (
+    Ball,
+    Imprecise,
+    Value,
+    accuracy,
+    flattened,
+    is_exact,
+    is_integer,
+    magnitude,
+)
 from finetti.symbolic.errors import OutOfReach
 
 _ELEMENTARY = {"exp", "log", "sin", "cos"}
@@ -35,7 +44,7 @@ class ArbArithmetic(Arithmetic):
             return _finite(self.ball(args[0]) ** self.ball(args[1]))
         if not args:
             return arb.pi() if name == "pi" else arb.const_euler()
-        flat = [x for arg in args for x in (arg if isinstance(arg, list) else [arg])]
+        flat = flattened(args)
         if not all(map(is_exact, flat)):
             return _finite(self._special(name, args))
         # Arb spends precision on cancellation and on large arguments. At exact ones it can simply be given more.
@@ -102,7 +111,7 @@ class AnalyticArithmetic(ArbArithmetic):
         return bool(x.abs_lower() > 0) if type(x) is acb and not x.contains(0) else super()._nonzero(x)
 
     def primitive(self, name: str, *args: Any) -> Ball:
-        flat = [x for arg in args for x in (arg if isinstance(arg, list) else [arg])]
+        flat = flattened(args)
         if not any(type(x) is acb for x in flat):
             return self.real.primitive(name, *args)
         if name in ("atan", "asinh") and not abs(args[0].imag) < 1:

@@ -1,13 +1,13 @@
 """The mpmath back end. It covers the whole language; its special functions carry estimated errors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from mpmath import libmp
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.interval import CONTEXT, Interval
-from finetti.numeric.arithmetic.values import HALF, Ball, Imprecise, Value, accuracy, is_exact, magnitude
+from finetti.numeric.arithmetic.values import HALF, Ball, Imprecise, Value, accuracy, flattened, is_exact, magnitude
 from finetti.symbolic.errors import OutOfReach
 
 _LIMITS = {"maxterms": 10**6, "maxprec": 10**5}
@@ -75,7 +75,7 @@ class MpmathArithmetic(Arithmetic):
                 return (grown + 1 / grown) / 2
             case "digamma" if args[0] > self.power_of_two(2 * self.prec):  # log x, less something below 1/x
                 return self.plus_minus(Interval.of(args[0]).log(), 1 / args[0])
-        flat = list(_flattened(args))
+        flat = flattened(args)
         if any(magnitude(x) > (_LARGEST if name != "sinh" else 2 * self.prec) for x in flat):
             raise Imprecise(f"an argument of {name} is too large")
         if name not in _MONOTONE and not all(map(_narrow, flat)):
@@ -87,7 +87,7 @@ class MpmathArithmetic(Arithmetic):
 
     def _perturbed(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Ball:
         """The value, with an error from a second precision and from moving each inexact argument to its ends."""
-        flat = list(_flattened(args))
+        flat = flattened(args)
         extra = max(_extra_bits(x, function is CONTEXT.gamma) for x in flat)
 
         def value(guard: int, moved: int = -1, end: int = 0) -> Any:
@@ -114,11 +114,6 @@ class MpmathArithmetic(Arithmetic):
         if not centre and any(Interval.of(x).abs_upper() > 0 for x in flat):  # cancellation, or a true zero
             error += CONTEXT.ldexp(1, -self.prec)
         return Interval.point(centre._mpf_) + Interval(((-error)._mpf_, error._mpf_))
-
-
-def _flattened(args: tuple[Any, ...]) -> Iterator[Value]:
-    for arg in args:
-        yield from arg if isinstance(arg, list) else [arg]
 
 
 def _extra_bits(x: Value, regular_if_positive: bool) -> int:

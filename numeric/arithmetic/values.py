@@ -52,6 +52,11 @@ def is_zero(x: Value) -> bool:
     return type(x) is fmpq and not x
 
 
+def flattened(args: tuple[Any, ...]) -> list[Value]:
+    """The arguments of a library function, with the parameter lists of `hyper` spread out."""
+    return [x for arg in args for x in (arg if isinstance(arg, list) else [arg])]
+
+
 def two_to(exponent: int) -> Exact:
     if abs(exponent) > 1 << 24:
         raise Imprecise("a number is too large or too small to be written out")

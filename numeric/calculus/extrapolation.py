@@ -71,9 +71,14 @@ def euler_sum(A: Arithmetic, term: Term, angles: Callable[[], tuple[Value, Value
         return total + until_negligible(A, terms, abs(total), bits)
 
 
+def unsigned(A: Arithmetic, term: Term) -> Term:
+    """The terms without their factor (-1)^j."""
+    return lambda j: A.neg(term(j)) if j % 2 else term(j)
+
+
 def alternating_sum(A: Arithmetic, term: Term, start: int) -> Value:
     """The sum from `start` on of terms that are smooth but for a factor (-1)^j."""
-    return euler_sum(A, lambda j: A.neg(term(j)) if j % 2 else term(j), lambda: (ZERO, A.constant("pi")), start)
+    return euler_sum(A, unsigned(A, term), lambda: (ZERO, A.constant("pi")), start)
 
 
 @cache

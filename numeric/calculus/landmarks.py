@@ -253,6 +253,10 @@ class Survey:
     def _reach(self, low: Exact, high: Exact) -> Exact:
         return min(self._distance(low), self._distance(high)) + self.spacing
 
+    def is_calm_from(self, x: Exact) -> bool:
+        """Whether no sine or floor keeps moving past x, so that probes speak for the points between them."""
+        return not self.rough and (self.restless is None or x >= self.restless)
+
     def cells(self) -> list[tuple[Exact, Exact, Ball | None]]:
         """Each stretch between two probes, with a bound on what it contributes if the probes give one."""
 

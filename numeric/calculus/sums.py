@@ -84,7 +84,7 @@ def surveyed_sum(A: Arithmetic, body: Body, survey: Survey, low: int, high: int)
     breaks = {int(x.p) for x in (*survey.cuts, *survey.marks)} | {low, high + 1}
     skipped = {}
     for start, stop, bound in survey.cells():
-        calm = not survey.rough and (survey.restless is None or start >= survey.restless)
+        calm = survey.is_calm_from(start)
         if calm and bound is not None and bound <= tolerance and stop - start > 64 and stop <= high + 1:
             skipped[int(start.p) + 16] = bound
             breaks = breaks | {int(start.p) + 16, int(stop.p)}
@@ -94,7 +94,7 @@ def surveyed_sum(A: Arithmetic, body: Body, survey: Survey, low: int, high: int)
             if start in skipped:
                 part = A.plus_minus(ZERO, 1024 * skipped[start])
             else:
-                smooth = not survey.rough and not body.waves and (survey.restless is None or start >= survey.restless)
+                smooth = not body.waves and survey.is_calm_from(start)
                 part = _run(A, body, start, stop - 1, scale, smooth)
             total = A.tamed(A.add(total, part))
     return total

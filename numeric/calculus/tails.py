@@ -9,7 +9,15 @@ from flint import fmpq
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import ZERO, Imprecise, Infinite, Value, is_zero, magnitude, two_to
 from finetti.numeric.calculus.body import Body, Function, Scale, Wave
-from finetti.numeric.calculus.extrapolation import Term, alternating_sum, euler_sum, finite_term, levin_sidi, wynn
+from finetti.numeric.calculus.extrapolation import (
+    Term,
+    alternating_sum,
+    euler_sum,
+    finite_term,
+    levin_sidi,
+    unsigned,
+    wynn,
+)
 from finetti.numeric.calculus.growth import Growth, growth
 from finetti.numeric.calculus.landmarks import Survey
 from finetti.numeric.calculus.oscillation import steady_part
@@ -40,9 +48,6 @@ class Tail:
 
     def _term(self, f: Function) -> Term:
         return lambda j: f(self.A, fmpq(j))
-
-    def _unsigned(self, term: Term) -> Term:
-        return lambda j: self.A.neg(term(j)) if j % 2 else term(j)
 
     def _alternates(self, term: Term) -> bool | None:
         """True if signs alternate, False if they are steady, None if neither."""
@@ -95,7 +100,7 @@ class Tail:
             if not near > later:
                 raise Imprecise("it cannot be told whether the series oscillates")
             return A.plus_minus(total * start.cos(), 8 * near * near / (near - later) + abs(total) / far)
-        smooth = self._unsigned(amplitude) if alternates else amplitude
+        smooth = unsigned(A, amplitude) if alternates else amplitude
         if self._vanishes(smooth):
             return euler_sum(A, smooth, angles, first)
         if not any(abs((start + step * j).cos()) > 0 for j in (0, 1)):

@@ -57,6 +57,14 @@ class Outcome:
     def diverges(self) -> bool:
         return isinstance(self.left, Infinite) or isinstance(self.right, Infinite)
 
+    @property
+    def shared_bits(self) -> int:
+        """How many leading bits two different values have in common."""
+        if self.diverges:
+            return 0
+        with LOCK.held, self.A.at(self.prec):
+            return max(0, max(map(magnitude, (self.left, self.right))) - magnitude(self.left - self.right))
+
 
 class Comparison:
     def __init__(self, claim: Claim, symbols: tuple[Formula, ...], settings: Settings) -> None:
@@ -135,10 +143,7 @@ def shown(outcome: Outcome) -> tuple[str, str]:
     A, sides = outcome.A, (outcome.left, outcome.right)
     known = [0 if isinstance(side, Infinite) else min(accuracy(side), 1 << 16) for side in sides]
     with LOCK.held, A.at(max(known) + 64):
-        digits = _SHOWN_DIGITS
-        if not outcome.diverges:
-            common = max(map(magnitude, sides)) - magnitude(outcome.left - outcome.right)
-            digits = max(digits, min(common * 3 // 10 + 6, 200))
+        digits = max(_SHOWN_DIGITS, min(outcome.shared_bits * 3 // 10 + 6, 200))
 
         def written(side: Value, bits: int) -> str:
             if isinstance(side, Infinite):

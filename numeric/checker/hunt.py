@@ -8,11 +8,11 @@ from itertools import islice
 
 from flint import fmpq
 
-from finetti.numeric.arithmetic.values import Infinite, Value, is_zero, magnitude, midpoint
+from finetti.numeric.arithmetic.values import Infinite, Value, is_zero, midpoint
 from finetti.numeric.checker import plans
 from finetti.numeric.checker.compare import Comparison, Finding, Outcome
 from finetti.numeric.checker.sampler import Sample, Sampler
-from finetti.numeric.compiler.precision import LOCK, Settings
+from finetti.numeric.compiler.precision import LOCK, Settings, bits_for
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Point
 from finetti.symbolic.formula import nodes
@@ -118,7 +118,7 @@ class Hunt:
         """If the first points are slow, the digits are lowered: more points are worth more than more digits."""
         started, digits = time.monotonic(), self._digits
         may_lower = may_lower and digits > _LOW_DIGITS and len(self.held) < 8
-        outcome = self.comparison.at(sample.values, _bits(digits), self._within(seconds * (0.6 if may_lower else 1)))
+        outcome = self.comparison.at(sample.values, bits_for(digits), self._within(seconds * (0.6 if may_lower else 1)))
         if may_lower and time.monotonic() - started > seconds / 4:
             self._digits = _LOW_DIGITS
             if outcome.finding is Finding.TIMED_OUT:
@@ -135,13 +135,7 @@ class Hunt:
             method = "exact arithmetic" if first.exact else "a pole" if first.diverges else "disjoint Arb balls"
             self.refutation = Refutation(sample, first, method)
             return
-        with LOCK.held, first.A.at(first.prec):
-            shared = (
-                0
-                if first.diverges
-                else max(map(magnitude, (first.left, first.right))) - magnitude(first.left - first.right)
-            )
-        second = self.comparison.at(sample.values, max(shared, 0) + 16, self.deadline, second_opinion=True)
+        second = self.comparison.at(sample.values, first.shared_bits + 16, self.deadline, second_opinion=True)
         if second.finding is Finding.FAILS and _alike(first.left, second.left) and _alike(first.right, second.right):
             method = "two independent methods, at two precisions" if first.A.estimated else "disjoint mpmath intervals"
             self.refutation = Refutation(sample, first, "growth measured at two scales" if first.diverges else method)
@@ -174,7 +168,7 @@ class Hunt:
             ):
                 middle = fmpq(((holds + fails) / 2).floor())
                 sample = self.sampler.moved(found.sample, {symbol: middle})
-                outcome = sample and self.comparison.at(sample.values, _bits(self._digits), end)
+                outcome = sample and self.comparison.at(sample.values, bits_for(self._digits), end)
                 if sample and outcome and outcome.finding is Finding.FAILS and not outcome.A.estimated:
                     self._confirm(sample, outcome)
                 holds = middle if self.refutation is found else holds
@@ -209,10 +203,6 @@ class Hunt:
                     margin, best = self._margins[-1]
                 elif sampler.picks.random.random() < 0.25:
                     step /= 2
-
-
-def _bits(digits: int) -> int:
-    return math.ceil(digits * math.log2(10))
 
 
 def _alike(first: Value, second: Value) -> bool:

@@ -37,6 +37,10 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=LOCK.renew)  # the thread that held it does not exist in a child
 
 
+def bits_for(digits: int) -> int:
+    return math.ceil(digits * math.log2(10))
+
+
 @dataclass(frozen=True)
 class Settings:
     digits: int
@@ -53,7 +57,7 @@ class Settings:
 
     @property
     def bits(self) -> int:
-        return math.ceil(self.digits * math.log2(10))
+        return bits_for(self.digits)
 
     def deadline(self) -> float | None:
         return None if self.timeout is None else time.monotonic() + self.timeout
