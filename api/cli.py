@@ -162,7 +162,7 @@ def papers(
         with terminal.progress_bar() as progress:
             checked = scripts.papers(names or (), digits=digits, timeout=timeout, backend=backend, progress=progress)
         if report:
-            export.report(checked.values(), report, notation=choices)
+            export.report(checked, report, notation=choices)
     steps = [(name, step) for name, derivation in checked.items() for step in derivation.checked]
     surprises = [step.result.verdict for _, step in steps if not step.as_expected]
     status = terminal.exit_status([v if v is Verdict.UNDECIDED else Verdict.REFUTED for v in surprises])

@@ -56,6 +56,7 @@ def report_path(path: str | os.PathLike[str]) -> Path:
 def report(checked: Any, path: str | os.PathLike[str], *, notation: Mapping[str, str] | None = None) -> Path:
     """Write results or checked derivations as a whole document: LaTeX for `.tex`, Markdown for `.md`."""
     target, suffix = report_path(path), Path(path).suffix.lower()
+    checked = checked.values() if isinstance(checked, Mapping) else checked  # as `papers` returns them
     items = list(checked) if isinstance(checked, Iterable) else [checked]
     if not items or not all(isinstance(item, Result | CheckedDerivation) for item in items):
         raise BadInput("a report holds what check, check_derivation, check_script or papers returned")

@@ -57,6 +57,11 @@ def test_markdown(checked, tmp_path):
     assert not any(alive in text for alive in ("<script>", "[link](", "**bold**", "http://"))
 
 
+def test_a_report_takes_derivations_by_name(checked, tmp_path):
+    by_name, alone = finetti.report({"mine": checked}, tmp_path / "a.md"), finetti.report(checked, tmp_path / "b.md")
+    assert by_name.read_bytes() == alone.read_bytes()
+
+
 def test_a_report_replaces_only_a_report(checked, tmp_path):
     mine = tmp_path / "paper.tex"
     mine.write_text("years of work")
