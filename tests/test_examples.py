@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PRINTS = {
     "hard_values.py": ["sharp peak: 9.99999000000999999000000999999e-7", "slow series: 1.0000000000", "mass: 1.0\n"],
-    "own_partition_model.py": ["verified\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
+    "own_partition_model.py": ["proved\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
     "my_derivation.py": [],
 }
 
@@ -27,7 +27,7 @@ def test_the_slip_in_the_example_derivation_is_found(run, tmp_path, typeset):
     done = run("check", ROOT / "examples" / "my_derivation.py", "--report", "mine.tex")
     assert done.returncode == 1
     assert "the argument theta should be theta + 1" in done.stdout
-    assert "1 proved, 1 verified, 1 refuted" in typeset(tmp_path / "mine.tex")
+    assert "2 proved, 1 refuted" in typeset(tmp_path / "mine.tex")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from flint import fmpq
 
@@ -52,31 +52,45 @@ class Hunt:
         self._seen: set[Point] = set()
         self._digits = self.settings.digits
         self._spare = min(self.settings.timeout or math.inf, 200) * _SIDE_SHARE
+        self._early = plans.early(self.sampler)
+        self._first = islice(self._early, _FIRST_POINTS)
+        self._spent = 0.0  # on comparing the sides
         self._margins: list[tuple[Value, Sample]] = []
 
     def _within(self, seconds: float) -> float:
         return min(time.monotonic() + seconds, self.deadline)
 
-    def run(self, thorough: bool) -> Iterator[None]:
-        """Yields after each point, so that the caller can record how things stand."""
+    def glance(self) -> None:
+        """The first points, for a moment."""
+        each = 0.8 * (self.deadline - time.monotonic()) / 6
+        if self.sampler.symbols:
+            list(self._stage(self._first, 3 * self._spare, each, whole=False))
+
+    def run(self, proved: bool, thorough: bool = True) -> Iterator[None]:
+        """Yields after each point, so that the caller can record how things stand. A proof needs only a few."""
         sampler, started = self.sampler, time.monotonic()
         budget = 0.8 * (self.deadline - started)
 
         def left(share: float) -> float:
-            return min(share * budget, started + budget - time.monotonic())
+            seconds = min(share * budget, started + budget - time.monotonic())
+            return min(seconds, self._spare) if proved and self.held else seconds
 
         if not sampler.symbols:
             yield from self._stage(islice(plans.smallest(sampler), 1), math.inf, budget)
         else:
-            early = plans.early(sampler)
-            yield from self._stage(islice(early, _FIRST_POINTS), left(0.7), budget / 6)
-            quick = time.monotonic() - started < _FIRST_POINTS * _QUICK
-            yield from self._stage(plans.thresholds(sampler, self.claim), left(0.15), budget / 10)
-            yield from self._stage(plans.large(sampler, plans.LARGE), left(0.2), budget / 10)
-            yield from self._stage(islice(early, 14), left(0.1), budget / 10)
-            if self.held and thorough:
-                yield from self._further(early, quick)
-        if thorough and self.digits == self.settings.digits:
+            if proved and not self.held:
+                yield from self._stage(takewhile(lambda _: not self.held, self._first), left(0.7), budget / 6)
+            yield from self._stage(self._first, left(0.7), budget / 6)
+            quick = self._spent < _FIRST_POINTS * _QUICK and not self.cut_short
+            if quick or not proved:
+                yield from self._stage(plans.thresholds(sampler, self.claim), left(0.15), budget / 10)
+                yield from self._stage(
+                    plans.large(sampler, plans.LARGE), left(0.2), self._spare if proved else budget / 10
+                )
+                yield from self._stage(islice(self._early, 14), left(0.1), budget / 10)
+            if self.held and thorough and not proved:
+                yield from self._further(self._early, quick)
+        if thorough and not proved and self.digits == self.settings.digits:
             self._magnify()
 
     def _further(self, early: plans.Points, quick: bool) -> Iterator[None]:
@@ -92,16 +106,18 @@ class Hunt:
             yield from self._stage(self._descent(), 2 * seconds, seconds, optional=True)
 
     def _stage(
-        self, samples: Iterable[Sample | None], seconds: float, each: float, optional: bool = False
+        self, samples: Iterable[Sample | None], seconds: float, each: float, optional: bool = False, whole: bool = True
     ) -> Iterator[None]:
-        """At an `optional` point, only a failure counts."""
+        """At an `optional` point, only a failure counts. Unless `whole`, the other samples will be tried later."""
         end = self._within(seconds)
         for sample in samples:
             if self.refutation or self.suspect:
                 return
             if sample and (self.sampler.families or sample.point not in self._seen):
                 self._seen.add(sample.point)
+                started = time.monotonic()
                 outcome = self._compared(sample, each, not optional)
+                self._spent += time.monotonic() - started
                 if outcome.finding is Finding.FAILS:
                     self._confirm(sample, outcome)
                 elif outcome.finding is Finding.HOLDS:
@@ -111,7 +127,7 @@ class Hunt:
                     self.missed.append((sample, outcome))
                 yield
             if time.monotonic() > end:
-                self.cut_short |= not optional
+                self.cut_short |= whole and not optional
                 return
 
     def _compared(self, sample: Sample, seconds: float, may_lower: bool) -> Outcome:

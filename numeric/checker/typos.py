@@ -53,7 +53,7 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
         if _holds_at(Comparison(mended, symbols, hunt.settings), samples, deadline):
             retrial = Hunt(mended, replace(hunt.settings, digits=20), min(deadline, time.monotonic() + _RETRIAL))
             with suppress(TimedOut):
-                list(retrial.run(thorough=False))
+                list(retrial.run(proved=False, thorough=False))
             if not (retrial.refutation or retrial.suspect):
                 return Hint(description, mended)
     return None

@@ -1,7 +1,7 @@
 """From a proof attempt and a hunt to a verdict."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,10 +15,11 @@ from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, InternalError, OutOfReach, TimedOut
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.text import text
-from finetti.symbolic.proof.certificate import Certificate, is_empty
+from finetti.symbolic.proof import account
+from finetti.symbolic.proof.certificate import Certificate, accepts
 from finetti.symbolic.proof.exclusions import exclusions
-from finetti.symbolic.proof.search import prove
+from finetti.symbolic.proof.goal import is_empty
+from finetti.symbolic.search.prover import prove
 
 _FEWEST_POINTS = 6  # for `verified`, unless the domain offered no more
 _ORDERED = ("rf", "ff", "binomial")  # their second argument is mostly meant to be whole
@@ -26,30 +27,51 @@ _HINT_SECONDS = 3.0
 
 
 def decide(claim: Claim, settings: Settings) -> Result:
+    return _in_time(claim, settings, lambda: results(claim.spelled_out(), settings, None))
+
+
+def replayed(claim: Claim, certificate: Certificate, settings: Settings) -> Result:
+    """Without any search: `proved` if the checker accepts the certificate, and never `verified`."""
+
+    def work() -> Iterator[Result]:
+        tick = settings.arithmetics()[0](time.monotonic() + (settings.timeout or 1e6)).tick
+        accepted = accepts(claim, certificate, tick)
+        for result in results(claim.spelled_out(), settings, certificate if accepted else None, search=False):
+            rejected = Result(claim, Verdict.UNDECIDED, "", "the checker rejects the certificate")
+            yield result if accepted or result.verdict is Verdict.REFUTED else rejected
+
+    return _in_time(claim, settings, work)
+
+
+def _in_time(claim: Claim, settings: Settings, work: Callable[[], Iterator[Result]]) -> Result:
     try:
-        return replace(last_within(settings.timeout, lambda: _results(claim.spelled_out(), settings)), claim=claim)
+        return replace(last_within(settings.timeout, work), claim=claim)
     except (OutOfReach, TimedOut) as error:
         advice = "; try a longer timeout or fewer digits" if isinstance(error, TimedOut) else ""
         return Result(claim, Verdict.UNDECIDED, "", f"{error}{advice}")
 
 
-def _results(claim: Claim, settings: Settings) -> Iterator[Result]:
+def results(claim: Claim, settings: Settings, known: Certificate | None, search: bool = True) -> Iterator[Result]:
     """Ever better results. The last one before the time limit stands."""
     seconds = settings.timeout or 1e6
     start = time.monotonic()
     tick = settings.arithmetics()[0](start + seconds / 3).tick
-    certificate, excluded = None, ()
-    with suppress(TimedOut):
-        if is_empty(claim.domain, tick):
-            raise _empty(claim)
-        if found := prove(claim, tick):
-            certificate, excluded = found, exclusions(claim, tick)
+    refuse_empty(claim, tick)
     hunt = Hunt(claim, settings, start + seconds)
+    certificate, excluded = known, exclusions(claim, lambda: None) if known else ()
+    if search:
+        certificate, excluded = _proof(claim, tick, quick=True)
     if hunt.sampler.is_empty():
         raise _empty(claim)
     reported = time.monotonic()
     with suppress(TimedOut):
-        for _ in hunt.run(thorough=certificate is None):
+        if not certificate:
+            hunt.glance()  # most false claims end here, and are spared a search that cannot succeed
+        if search and not (certificate or hunt.refutation or hunt.suspect):
+            yield _unrefuted(hunt, None, (), interrupted=True)
+            deadline = min(time.monotonic() + seconds / 3, start + 0.6 * seconds)
+            certificate, excluded = _proof(claim, settings.arithmetics()[0](deadline).tick, quick=False)
+        for _ in hunt.run(proved=certificate is not None):
             if time.monotonic() > reported + 0.5 and not hunt.refutation:
                 reported = time.monotonic()
                 yield _unrefuted(hunt, certificate, excluded, interrupted=True)
@@ -68,6 +90,19 @@ def _results(claim: Claim, settings: Settings) -> Iterator[Result]:
     yield result
     with suppress(TimedOut):
         yield replace(result, hint=hint(hunt, refutation, min(hunt.deadline, time.monotonic() + _HINT_SECONDS)))
+
+
+def _proof(claim: Claim, tick: Callable[[], None], quick: bool) -> tuple[Certificate | None, tuple[nodes.Formula, ...]]:
+    with suppress(TimedOut):
+        if found := prove(claim, tick, quick):
+            return found, exclusions(claim, tick)
+    return None, ()
+
+
+def refuse_empty(claim: Claim, tick: Callable[[], None]) -> None:
+    with suppress(TimedOut):
+        if is_empty(claim.domain, tick):
+            raise _empty(claim)
 
 
 def _empty(claim: Claim) -> BadInput:
@@ -118,10 +153,7 @@ def _unrefuted(
     if doubt := _doubt(hunt, certificate is not None, interrupted):
         return Result(claim, Verdict.UNDECIDED, "", doubt, points=points, digits=hunt.digits)
     if certificate:
-        splits = ", ".join(dict.fromkeys(map(text, certificate.splits)))
-        method = ("normal form" if claim.relation == "=" else "sign of the normal form") + (
-            f", by cases on the sign of {splits}" if splits else ""
-        )
+        method = account.method(claim, certificate)
         return Result(claim, Verdict.PROVED, method, "", None, None, points, hunt.digits, excluded, certificate)
     how = "in exact arithmetic" if hunt.digits is None else f"to {hunt.digits} digits"
     method = f"holds at {len(points)} point{'s' * (len(points) != 1)}, {how}" if points != ((),) else f"holds {how}"

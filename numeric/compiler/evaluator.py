@@ -21,7 +21,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
-from finetti.symbolic.proof.search import is_zero
+from finetti.symbolic.search.prover import is_zero
 
 _FEWEST_BITS = 48  # two estimates may agree to a few digits by chance
 _PATIENCE_WITH_ZERO = 1.0  # seconds that one round may take while the value looks like 0

@@ -15,7 +15,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.partitions.eppf import PredictionRule
 from finetti.symbolic.partitions.sizes import Sizes, added
-from finetti.symbolic.proof.search import prove
+from finetti.symbolic.search.prover import prove
 
 MAX_SIZE = 12
 

@@ -141,6 +141,11 @@ def _bounds_below(fact: Formula, symbol: Formula) -> bool:
     return any(_owner(large) == symbol and not small.free_symbols for large, small in orders)
 
 
+def counts(symbol: Formula, formula: Formula) -> bool:
+    """Whether the symbol stands somewhere in the formula where only an integer can."""
+    return symbol in _counters(formula, set())
+
+
 def _counters(node: Formula, bound: set[Formula], counting: bool = False) -> Iterator[Formula]:
     """The free symbols and entries in places that only an integer can fill."""
     if counting and _owner(node) is not None and node not in bound:

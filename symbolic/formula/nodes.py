@@ -268,6 +268,33 @@ def walk(formula: Formula) -> Iterator[Formula]:
         stack.extend(reversed(node.args))
 
 
+def exposed(formula: Formula) -> Iterator[Formula]:
+    """Every node that is not in the body of a binder, parents first."""
+    yield formula
+    for arg in formula.args[2:] if isinstance(formula, Binder) else formula.args:
+        yield from exposed(arg)
+
+
+def replaced(formula: Formula, table: Mapping[Formula, Formula]) -> Formula:
+    """With some of its exposed nodes exchanged for others."""
+    if formula in table or not formula.args:
+        return table.get(formula, formula)
+    kept = 2 * isinstance(formula, Binder)
+    return formula.func(*formula.args[:kept], *(replaced(arg, table) for arg in formula.args[kept:]))
+
+
+def is_infinite(end: Formula) -> bool:
+    return end in (sympy.oo, Minus(sympy.oo))
+
+
+def body_at(binder: Formula, point: Formula) -> Formula:
+    return substitute(binder.body, {binder.variable: point})
+
+
+def difference(left: Formula, right: Formula) -> Formula:
+    return plus(left, minus(right))
+
+
 def families(formula: Formula) -> set[Formula]:
     """The symbols that are indexed somewhere in the formula."""
     return {node.family for node in walk(formula) if isinstance(node, Entry)}

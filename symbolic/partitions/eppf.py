@@ -31,7 +31,7 @@ from finetti.symbolic.partitions.sizes import (
     with_sizes,
     written_out,
 )
-from finetti.symbolic.proof.proposals import as_rational
+from finetti.symbolic.search.proposals import as_rational
 
 _ANY_PARTITION = "k in Naturals, n[i] in Naturals"
 _ANY_BLOCK = "j in Naturals, j <= k"

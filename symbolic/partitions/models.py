@@ -12,7 +12,7 @@ from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.parse import parse_formula
 from finetti.symbolic.partitions.eppf import EPPF
 from finetti.symbolic.partitions.sizes import N, j, k, n
-from finetti.symbolic.proof.certificate import is_empty
+from finetti.symbolic.proof.goal import is_empty
 
 
 def _model(formula: str, conditions: str, **parameters: Any) -> EPPF:

@@ -10,7 +10,7 @@ from finetti.symbolic.errors import BadInput, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.proof.proposals import as_rational
+from finetti.symbolic.search.proposals import as_rational
 
 n, k, N, j = sympy.symbols("n k N j")
 

@@ -8,15 +8,16 @@ import sympy
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.proof.facts import Split
-from finetti.symbolic.proof.normal_form import NormalForm, unfolded
+from finetti.symbolic.proof.definitions import unfolded
+from finetti.symbolic.proof.families import with_laws
+from finetti.symbolic.proof.normal_form import FAILURES, NormalForm
+from finetti.symbolic.proof.ranges import direction
 from finetti.symbolic.proof.ratio import Stuck
-from finetti.symbolic.proof.terms import NoValue
 
 
 def exclusions(claim: Claim, tick: Callable[[], None]) -> tuple[Formula, ...]:
     """Conditions that cover every such point of the domain. Those that the domain rules out are left off."""
-    finder = _Finder(NormalForm([claim.lhs, claim.rhs], claim.domain, False, tick))
+    finder = _Finder(NormalForm([claim.lhs, claim.rhs], with_laws(claim), tick))
     return tuple(dict.fromkeys((*finder.undefined(claim.lhs), *finder.undefined(claim.rhs))))
 
 
@@ -25,27 +26,20 @@ class _Finder:
         self.facts = facts
 
     def _always(self, signs: set[int], *formulas: Formula) -> bool:
-        facts = self.facts
         try:
-            for formula in formulas:
-                single = facts.of(formula).single
-                if not single or not facts.region.signs(single[0]) <= signs:
-                    return False
-                if any(a.kind == "gamma" or facts.region.signs(a.argument) != {1} for a, _ in single[1]):
-                    return False
-        except (Stuck, Split, NoValue):
+            return all(self.facts.signs(self.facts.of(formula)) <= signs for formula in formulas)
+        except FAILURES:
             return False
-        return True
 
     def _is_integer(self, formula: Formula) -> bool:
-        with suppress(Stuck, Split, NoValue):
+        with suppress(*FAILURES):
             return self.facts.region.is_integer(self.facts.rational(formula))
         return False
 
     def _pole(self, z: Formula) -> Iterator[Formula]:
         try:
             safe = self.facts.never_pole(self.facts.rational(z))
-        except (Stuck, Split, NoValue):
+        except FAILURES:
             safe = False
         if not safe:
             yield nodes.All(nodes.Member(z, "Integers"), nodes.Compare("<=", z, 0))
@@ -56,11 +50,20 @@ class _Finder:
                 found = [nodes.substitute(c, {self.facts.symbols[i]: node.variable}) for c in find(body)]
         except Stuck:
             found = list(find(node.body))
-        ends = nodes.All(nodes.Compare("<=", node.lower, node.variable), nodes.Compare("<=", node.variable, node.upper))
+        ends = nodes.Compare("<=", node.lower, node.variable)
+        ends = ends if node.upper == sympy.oo else nodes.All(ends, nodes.Compare("<=", node.variable, node.upper))
         return (nodes.All(c, ends) if node.variable in c.free_symbols else c for c in found)
 
     def undefined(self, node: Formula, inverted: bool = False) -> Iterator[Formula]:
         node = unfolded(node)
+        if isinstance(node, nodes.Call) and node.name == "hyper":
+            with suppress(*FAILURES):
+                node = self.facts.series_of(node) or node
+        if isinstance(node, nodes.Integral | nodes.Limit):  # a proof has shown that the variable meets no pole
+            yield from (c for c in self.undefined(node.body) if node.variable not in c.free_symbols)
+            for end in node.args[2:]:
+                yield from self.undefined(end)
+            return
         if isinstance(node, nodes.Sum | nodes.Product):
             yield from self._within(node, self.undefined)
             return
@@ -76,6 +79,9 @@ class _Finder:
                 yield from self._zero(node.base)
         elif isinstance(node, nodes.Call) and node.name == "gamma" and not inverted:
             yield from self._pole(node.operands[0])
+        elif isinstance(node, nodes.Call) and node.name in ("polygamma", "hyper"):
+            for z in node.operands[1] if node.name == "hyper" else node.operands[1:]:
+                yield from self._pole(z)
         elif isinstance(node, nodes.Call) and node.name == "rf":
             x, k = node.operands
             if not self._is_integer(k):
@@ -102,7 +108,16 @@ class _Finder:
             x, k = node.operands[0], node.operands[-1]
             if node.name in ("gamma", "exp") or (node.name == "rf" and self._always({1}, x)):
                 return True
+            if node.name == "rf" and self._is_integer(k) and not [*self._pole(x)]:
+                return True
+            if node.name == "rf" and self._always({-1, 0}, nodes.Plus(x, k)):
+                return self._is_integer(k) and self._always({0, 1}, k)
             if node.name == "binomial":
                 return self._always({1}, nodes.Plus(k, 1), nodes.Plus(x, nodes.Minus(k), 1))
+        if isinstance(node, nodes.Integral):
+            with suppress(*FAILURES):
+                if direction(self.facts, node.lower, node.upper) > 0:
+                    with self.facts.inside(node) as (body, _):
+                        return self._always({1}, body)
         positive_terms = isinstance(node, nodes.Plus) and self._always({1}, *node.args)
         return positive_terms or self._always({-1, 1}, node)

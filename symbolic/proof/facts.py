@@ -1,107 +1,124 @@
-"""The facts about powers and the gamma function that a proof may use, each with its side condition.
-
-Why a zero normal form proves an identity wherever both sides have a value: fix the integer symbols. Every atom
-is then finite and not 0 at almost all values of the real symbols, because its argument either varies with one of
-them or is shown to keep off the poles. So the sides agree almost everywhere near the point, and being continuous
-where they have a value, they agree at the point. A side condition that the domain does not settle raises `Split`.
-"""
+"""The facts about powers and the gamma function that a proof may use, each with its side condition."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
-from operator import mul
-from typing import Any
+from operator import add, mul
 
-import sympy
-from flint import fmpq, fmpq_mpoly_ctx, fmpz
+from flint import fmpq, fmpz
 
-from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.ratio import Ratio, Stuck
-from finetti.symbolic.proof.region import Region
-from finetti.symbolic.proof.terms import Algebra, Atom, Form, NoValue
+from finetti.symbolic.proof.scope import Scope, Split
+from finetti.symbolic.proof.terms import Atom, Form, NoValue
 
-_SPARE_GENERATORS = 24
-_MAX_SHIFT = 1000
+MAX_SHIFT = 1000
 _MAX_MULTIPLE = 12
-_HALF = fmpq(1, 2)
+HALF = fmpq(1, 2)
+_SQUARED_SINES = {
+    fmpq(1, 3): fmpq(1, 4),
+    fmpq(1, 4): HALF,
+    fmpq(1, 6): fmpq(3, 4),
+}  # by the distance from pi/2, over pi
 
 
-class Split(Exception):
-    """The sign of `ratio` is needed, and the domain leaves it open."""
+class Facts(Scope):
+    reflect = False  # whether the reflection formula is used
+    backward = False  # whether it could have been
+    strict = False  # whether a form also shows that the formula has a value, at almost all real points
+    inverted = False  # whether the form will be divided by, so that 1/gamma must keep off its zeros
+    rising_in: int | None = None  # an integer generator in which every argument of gamma is made to rise
 
-    def __init__(self, ratio: Ratio) -> None:
-        self.ratio = ratio
+    def product(self, forms: Iterable[Form]) -> Form:
+        return reduce(mul, forms, self.form(1))
 
+    def total(self, forms: Iterable[Form]) -> Form:
+        return reduce(add, forms, self.form(0))
 
-class Facts:
-    """The generators are the symbols, then pi, then values such as log(x) that are treated as unknowns."""
+    def is_positive(self, atom: Atom) -> bool:
+        return self.region.signs(atom.argument) == {1}
 
-    def __init__(self, symbols: Sequence[Formula], integers: set[Formula], reflect: bool) -> None:
-        self.symbols, self.reflect = list(symbols), reflect
-        ring = fmpq_mpoly_ctx.get(("x", len(symbols) + 1 + _SPARE_GENERATORS), "degrevlex")
-        self.generators = [Ratio(generator) for generator in ring.gens()]
-        self.one, self.pi = Ratio(ring.constant(1)), self.generators[len(symbols)]
-        self.region = Region({i for i, symbol in enumerate(symbols) if symbol in integers})
-        self.region.assume(self.pi - fmpq(314159, 100000), {1})
-        self.region.assume(self.pi - fmpq(314160, 100000), {-1})
-        self.algebra = Algebra(self.one, self.region.integers)
-        self.form = self.algebra.form
-        self.units: dict[tuple[Ratio, bool], Any] = {}  # the step in which each family of gamma arguments is counted
-        self._unknowns: dict[Hashable, int] = {}
-
-    def unknown(self, key: Hashable) -> Ratio:
-        index = self._unknowns.setdefault(key, len(self.symbols) + 1 + len(self._unknowns))
-        if index >= len(self.generators):
-            raise Stuck("there are too many different functions")
-        return self.generators[index]
-
-    def has_unknown(self, ratio: Ratio) -> bool:
-        return any(i > len(self.symbols) for i in ratio.generators)
+    def signs(self, form: Form) -> frozenset[int]:
+        """The signs of a form whose terms do not pull against each other."""
+        found = []
+        for terms in (form.top, form.bottom):
+            each = [self.region.signs(c) for c in terms.values()]
+            plain = all(self.is_positive(atom) for powers in terms for atom, _ in powers)
+            regular = all(0 not in self.region.signs(c.denominator) for c in terms.values())
+            possible = frozenset().union(*each) or frozenset({0})
+            if not (plain and regular) or {-1, 1} <= possible or any(r.generators & self.singular for r in form.ratios):
+                return frozenset({-1, 0, 1})
+            found.append(possible - {0} if any(0 not in signs for signs in each) else possible)
+        return frozenset({-1, 0, 1}) if 0 in found[1] else frozenset(a * b for a in found[0] for b in found[1])
 
     def ratio(self, form: Form) -> Ratio:
-        single = form.single
-        return single[0] if single and not single[1] else self.unknown(form.key)
+        """With unknowns for what is not rational."""
+        atoms = [atom for terms in (form.top, form.bottom) for powers in terms for atom, _ in powers]
+        if any(a.kind == "gamma" for a in atoms) or any(r.generators & self.singular for r in form.ratios):
+            return self.unknown(("form", *form.key), form.ratios)
+        top, bottom = (
+            sum((math.prod((self.lowered(*p) for p in powers), start=c) for powers, c in terms.items()), self.one * 0)
+            for terms in (form.top, form.bottom)
+        )
+        if any(a.argument == -1 for a in atoms) or not bottom:  # such a power need not be real
+            return self.unknown(("form", *form.key), form.ratios)
+        return top / bottom
 
-    def sign(self, ratio: Ratio) -> int:
-        return self.decide(ratio, {1}) or -self.decide(ratio, {-1})
+    def lowered(self, atom: Atom, exponent: Ratio) -> Ratio:
+        """A power as a monomial in unknowns, so that exp(2x) is the square of exp(x)."""
+        result = self.one
+        for monomial, c in exponent.top.terms():
+            unit = Ratio(exponent.top.context().from_dict({monomial: 1}), exponent.bottom) / c.q
+            root = self.unknown(("power", atom, unit), (atom.argument, unit))
+            if self.is_positive(atom):
+                self._bound_power(root, atom, unit)
+            result *= root ** int(c.p)
+        return result
 
-    def decide(self, ratio: Ratio, signs: set[int]) -> bool:
-        """Whether the sign is one of these."""
-        possible = self.region.signs(ratio)
-        if possible <= signs or not possible & signs:
-            return possible <= signs
-        open_factors = (factor for factor, _ in ratio.factors()[1] if len(self.region.signs(factor)) > 1)
-        raise Split(next(open_factors, ratio))
+    def _bound_power(self, power: Ratio, atom: Atom, exponent: Ratio) -> None:
+        if not power.generators <= self.region.noted:
+            self.note(power, power, {1})
+            if atom.kind != "gamma":
+                sides = self.region.signs(atom.argument - 1) if atom.kind == "base" else {1}
+                self.region.assume(power - 1, {a * b for a in sides for b in self.region.signs(exponent)})
 
-    def _slopes(self, ratio: Ratio) -> list[Ratio]:
-        real = ratio.generators - self.region.integers - {len(self.symbols)}
-        return [] if self.has_unknown(ratio) else [ratio.derivative(i) for i in sorted(real)]
+    def raised(self, form: Form) -> Form:
+        """With the unknowns of `lowered` in its coefficients turned back into powers."""
 
-    def varies(self, ratio: Ratio) -> bool:
-        """Whether it moves with a real symbol, whatever the integer symbols are."""
-        slopes = self._slopes(ratio)
-        if any(0 not in self.region.signs(slope) for slope in slopes):
-            return True
-        return bool(ratio.bottom.is_one()) and any(map(self.varies, slopes))  # a slope that varies is not always 0
+        def polynomial(p: Ratio) -> Form:
+            index = next((i for i in p.generators if self.keys.get(i, ("",))[0] == "power"), None)
+            if index is None:
+                return self.form(p)
+            _, atom, unit = self.keys[index]
+            return self.total(
+                polynomial(c) * self.form(1, {atom: unit * e}) for e, c in enumerate(p.coefficients(index))
+            )
 
-    def never_integer(self, z: Ratio) -> bool:
-        return z.offset.q != 1 and self.region.is_integer(z - z.offset)
+        powers = {index for index, key in self.keys.items() if key[0] == "power"}
+        if not powers or not any(c.generators & powers for terms in (form.top, form.bottom) for c in terms.values()):
+            return form
+        top, bottom = (
+            self.total(
+                polynomial(c.numerator) / polynomial(c.denominator) * self.form(1, dict(powers))
+                for powers, c in terms.items()
+            )
+            for terms in (form.top, form.bottom)
+        )
+        return top / bottom
 
-    def never_pole(self, z: Ratio) -> bool:
-        return self.never_integer(z) or self.region.signs(z) <= {1}
-
-    def is_pole(self, z: Ratio) -> bool:
-        """True if z is always one of 0, -1, -2, ...; False if it is almost never."""
-        if self.varies(z) or self.never_pole(z):
-            return False
-        for slope in self._slopes(z):
-            self.decide(slope, {0})
-        if not self.decide(z, {1}) and self.region.is_integer(z):
-            return True
-        raise Stuck("an argument of the gamma function may be a pole")
+    def inverse(self, form: Form) -> Form:
+        if self.strict and form and 0 in self.signs(form):
+            if len(form.top) > 1:
+                raise Stuck("a denominator may be 0")
+            [(powers, coefficient)] = form.top.items()
+            if any(atom.kind == "gamma" and self.is_pole(atom.argument) for atom, _ in powers):
+                raise Stuck("a denominator may be 0")
+            self._factors(coefficient.numerator, False)
+        return form**-1
 
     def _factors(self, base: Ratio, positive: bool) -> list[tuple[Ratio, int]]:
         """-1, primes and irreducible polynomials, made positive where their sign is known."""
+        if base.generators & self.singular:
+            raise Stuck("the sign of a special function is needed")
         content, polynomials = base.factors()
         found = []
         for factor, multiplicity in polynomials:
@@ -124,101 +141,123 @@ class Facts:
         return found
 
     def _atoms(self, base: Form, positive: bool) -> list[tuple[Atom, Ratio]]:
-        if not (single := base.single):
-            raise Stuck("a power or a logarithm of a sum of special functions")
-        coefficient, powers = single
-        if positive and any(a.kind == "gamma" or self.region.signs(a.argument) != {1} for a, _ in powers):
+        coefficient, powers = base.single or (self.ratio(base), frozenset())
+        if positive and not all(self.is_positive(atom) for atom, _ in powers):
             raise Stuck("a power or a logarithm of something not known to be positive")
         return [*powers, *((Atom("base", p), self.one * m) for p, m in self._factors(coefficient, positive))]
 
     def power(self, base: Form, exponent: Ratio) -> Form:
         whole = self.region.is_integer(exponent)
         if whole and exponent.constant is not None:
-            return base ** int(exponent.constant.p)
+            return (base if exponent.constant >= 0 else self.inverse(base)) ** abs(int(exponent.constant.p))
         if not base:
             return base ** self.sign(exponent)
-        return self.product([self.form(1, {atom: m * exponent}) for atom, m in self._atoms(base, not whole)])
+        return self.product(self.form(1, {atom: m * exponent}) for atom, m in self._atoms(base, not whole))
 
-    def product(self, forms: Sequence[Form]) -> Form:
-        return reduce(mul, forms, self.form(1))
-
-    def log(self, x: Form) -> Form:
+    def log(self, x: Form) -> Ratio:
         if not x:
             raise Stuck("the logarithm of 0")
-        logs = (m if atom.kind == "e" else m * self.unknown(atom) for atom, m in self._atoms(x, True))
-        return self.form(sum(logs, self.one * 0))
+        return sum((m * self._log(atom) for atom, m in self._atoms(x, True)), self.one * 0)
+
+    def _log(self, atom: Atom) -> Ratio:
+        if atom.kind == "e":
+            return self.one
+        found = self.unknown(("log", atom), [atom.argument])
+        if atom.kind == "base" and not found.generators <= self.region.noted:
+            self.note(found, found, self.region.signs(atom.argument - 1))
+        return found
 
     def exp(self, x: Ratio) -> Form:
         powers = {}
-        for key, index in self._unknowns.items():
-            if isinstance(key, Atom) and index not in (slope := x.derivative(index)).generators:
-                powers[key], x = slope, x - slope * self.generators[index]
+        for index in sorted(x.generators & set(self.keys)):
+            if self.keys[index][0] == "log" and index not in (slope := x.derivative(index)).generators:
+                powers[self.keys[index][1]], x = slope, x - slope * self.generator(index)
         return self.form(1, {**powers, Atom("e", self.one): x})
 
     def sin_pi(self, x: Ratio) -> Form:
+        if x.constant is not None and (square := _SQUARED_SINES.get(abs(x.constant - x.constant.floor() - HALF))):
+            return self.power(self.form(self.one * square), self.one / 2) * self.form(
+                (-1) ** int(x.constant.floor() % 2)
+            )
         turn = Atom("base", -self.one)
-        return self.form(self.one / 2, {turn: x - _HALF}) - self.form(self.one / 2, {turn: -x - _HALF})
+        return self.form(self.one / 2, {turn: x - HALF}) - self.form(self.one / 2, {turn: -x - HALF})
 
     def gamma(self, z: Ratio) -> Form:
         if self.is_pole(z):
             raise NoValue
-        moving = z - z.offset
-        rate = moving.top.leading_coefficient() if moving else fmpq(0)
-        backward = rate < 0 or (not rate and z.offset - z.offset.floor() > _HALF)
-        if self.reflect and backward and (self.varies(z) or self.never_integer(z)):
-            return self.form(self.pi) / (self.sin_pi(z) * self.gamma(-z + 1))
-        if not rate:
-            return self._shifted(z)
-        family = (moving / rate, rate > 0)
-        unit = self.units[family] = abs(rate).gcd(self.units.get(family, abs(rate)))
-        if (m := int((abs(rate) / unit).p)) > _MAX_MULTIPLE:
-            raise Stuck("arguments of the gamma function differ too much in scale")
-        # Gauss's multiplication formula
-        scale = self.power(self.form(self.pi * 2), self.one * (1 - m) / 2) * self.power(self.form(m), z - _HALF)
-        return self.product([scale, *(self._shifted((z + i) / m) for i in range(m))])
-
-    def _shifted(self, z: Ratio) -> Form:
-        """gamma(z) through the one of z + Z whose constant term lies in [0, 1)."""
-        steps = int(z.offset.floor())
-        if abs(steps) > _MAX_SHIFT * (100 if self.region.is_integer(z) and z.constant is not None else 1):
-            raise Stuck("an argument of the gamma function is too large")
-        if not (start := z - steps):
-            return self.form(self.one * fmpz.fac_ui(steps - 1))
-        between = math.prod((start + i for i in range(min(steps, 0), max(steps, 0))), start=self.one)
-        atom = {Atom("base", self.pi): start} if start == _HALF else {Atom("gamma", start): self.one}
-        return self.form(between ** (1 if steps > 0 else -1), atom)
+        return self._gamma(z)
 
     def reciprocal_gamma(self, z: Ratio) -> Form:
-        return self.form(0) if self.is_pole(z) else self.gamma(z) ** -1
+        """It is entire, so it matters only to a divisor whether z is a pole."""
+        try:
+            if self.is_pole(z):
+                return self.form(0)
+        except (Split, Stuck) as doubt:
+            if self.inverted:
+                raise
+            self.wanted += [doubt] if isinstance(doubt, Split) else []
+        return self._gamma(z) ** -1
+
+    def _gamma(self, z: Ratio) -> Form:
+        slope = None if self.rising_in is None else z.derivative(self.rising_in).constant
+        if self.rising_in is not None and slope is not None and slope < 0 and slope.q == 1:
+            steps = self.generator(self.rising_in) * slope
+            if self.varies(start := z - steps) or self.never_integer(start):  # the reflection formula, twice
+                turn = self.power(self.form(-1), steps)
+                return turn * self._gamma(start) * self._gamma(-start + 1) / self._gamma(-z + 1)
+        moving = z - z.offset
+        rate = moving.top.leading_coefficient() if moving else fmpq(0)
+        backward = rate < 0 or (not rate and z.offset - z.offset.floor() > HALF)
+        self.backward |= bool(backward)
+        if self.reflect and backward and (self.varies(z) or self.never_integer(z)):
+            return self.form(self.pi) / (self.sin_pi(z) * self._gamma(-z + 1))
+        if (m := len(parts := self.fractions(z))) == 1:
+            return self._shifted(z)
+        # Gauss's multiplication formula
+        scale = self.power(self.form(self.pi * 2), self.one * (1 - m) / 2) * self.power(self.form(m), z - HALF)
+        return self.product([scale, *map(self._shifted, parts)])
+
+    def fractions(self, z: Ratio) -> Sequence[Ratio]:
+        """(z + i)/m for i < m, with the m that counts z in the same unit as its multiples elsewhere in the formula."""
+        if not (moving := z - z.offset):
+            return [z]
+        rate = moving.top.leading_coefficient()
+        family = (moving / rate, rate > 0)
+        unit = self.choose(family, abs(rate), fmpq.gcd)
+        if (m := int((abs(rate) / unit).p)) > _MAX_MULTIPLE:
+            raise Stuck("arguments of the gamma function differ too much in scale")
+        return [(z + i) / m for i in range(m)]
+
+    def steps(self, z: Ratio) -> tuple[Ratio, list[Ratio], int]:
+        """The one of z + Z whose constant term lies in [0, 1), the points passed on the way, and the direction."""
+        steps = int(z.offset.floor())
+        if abs(steps) > MAX_SHIFT:
+            raise Stuck("an argument of the gamma function is too large")
+        return z - steps, [z - steps + i for i in range(min(steps, 0), max(steps, 0))], 1 if steps > 0 else -1
+
+    def _shifted(self, z: Ratio) -> Form:
+        if z.constant is not None and z.constant.q == 1 and 0 < z.constant <= 100 * MAX_SHIFT:
+            return self.form(self.one * fmpz.fac_ui(int(z.constant.p) - 1))
+        start, between, way = self.steps(z)
+        atom = {Atom("base", self.pi): start} if start == HALF else {Atom("gamma", start): self.one}
+        return self.form(math.prod(between, start=self.one) ** way, atom)
 
     def rising(self, x: Ratio, k: Ratio) -> Form:
         if not self.region.is_integer(k):
             # With x at a pole the value jumps as k passes an integer, and continuity is lost.
             if not self.never_pole(x) and not self.decide(x, {1}):
                 raise Stuck("a rising factorial of real order may start at a pole")
-        elif k.constant is not None and abs(count := int(k.constant.p)) <= _MAX_SHIFT:
-            factors = [self.form(x + i) for i in range(min(count, 0), max(count, 0))]
-            return self.product(factors) ** (1 if count > 0 else -1)
-        elif self.is_pole(x):
+        elif k.constant is not None and abs(count := int(k.constant.p)) <= MAX_SHIFT:
+            factors = self.product(self.form(x + i) for i in range(min(count, 0), max(count, 0)))
+            return factors if count > 0 else self.inverse(factors)
+        elif not self.varies(x) and not self.never_pole(x + k) and self.is_pole(x):
             return self.power(self.form(-1), k) * self.gamma(-x + 1) * self.reciprocal_gamma(-x - k + 1)
-        return self.gamma(x + k) / self.gamma(x)
+        return self.gamma(x + k) * self.reciprocal_gamma(x)
 
     def binomial(self, x: Ratio, k: Ratio) -> Form:
-        if self.region.is_integer(k):
+        if not self.region.is_integer(k):
+            if not self.never_pole(x + 1) and not self.decide(x + 1, {1}):
+                raise Stuck("a binomial coefficient of real order may start at a pole")
+        elif k.constant is not None or self.region.signs(k) == {-1} or self.is_pole(x + 1):
             return self.form(0) if self.is_pole(k + 1) else self.rising(x - k + 1, k) / self.gamma(k + 1)
-        if not self.never_pole(x + 1) and not self.decide(x + 1, {1}):
-            raise Stuck("a binomial coefficient of real order may start at a pole")
         return self.gamma(x + 1) * self.reciprocal_gamma(k + 1) * self.reciprocal_gamma(x - k + 1)
-
-    def formula(self, ratio: Ratio) -> Formula:
-        """The numerator as a SymPy polynomial, if it holds only symbols and pi."""
-        if self.has_unknown(ratio):
-            raise Stuck("the sign of a special function is needed")
-        names = [*self.symbols, sympy.pi]
-        return sympy.Add(
-            *(
-                sympy.Rational(int(c.p), int(c.q))
-                * sympy.Mul(*(s ** int(e) for s, e in zip(names, monomial, strict=False)))
-                for monomial, c in ratio.top.terms()
-            )
-        )

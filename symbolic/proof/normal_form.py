@@ -3,136 +3,132 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import reduce
-from operator import add
 
 import sympy
 from flint import fmpq
 
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.derivative import by_rules
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.parse import parse_formula
-from finetti.symbolic.proof.facts import Facts, Split
+from finetti.symbolic.proof import ranges
+from finetti.symbolic.proof.definitions import hyper_series, unfolded
+from finetti.symbolic.proof.families import EVERY
+from finetti.symbolic.proof.functions import Functions
 from finetti.symbolic.proof.ratio import Ratio, Stuck
-from finetti.symbolic.proof.terms import Form, NoValue, Powers
+from finetti.symbolic.proof.scope import Split
+from finetti.symbolic.proof.terms import Form, NoValue
 
-_MAX_WRITTEN_OUT = 200
+FAILURES = (Stuck, Split, NoValue)
 
-# Functions that are defined through others, in the operands x and y.
-_DEFINITIONS = {
-    ("sqrt", 1): "x^(1/2)",
-    ("log", 2): "log(x)/log(y)",
-    ("cos", 1): "sin(x + pi/2)",
-    ("tan", 1): "sin(x)/cos(x)",
-    ("cot", 1): "cos(x)/sin(x)",
-    ("sec", 1): "1/cos(x)",
-    ("csc", 1): "1/sin(x)",
-    ("sinh", 1): "(exp(x) - exp(-x))/2",
-    ("cosh", 1): "(exp(x) + exp(-x))/2",
-    ("tanh", 1): "sinh(x)/cosh(x)",
-    ("coth", 1): "cosh(x)/sinh(x)",
-    ("erfc", 1): "1 - erf(x)",
-    ("factorial", 1): "gamma(x + 1)",
-    ("beta", 2): "gamma(x)*gamma(y)/gamma(x + y)",
-    ("ff", 2): "rf(x - y + 1, y)",
-}
+# For bound variables: a real and an integer one for each level of nesting.
+_BOUND = [(sympy.Dummy("t"), sympy.Dummy("j")) for _ in range(4)]
 
 
-def unfolded(node: Formula) -> Formula:
-    """A derivative, or a function that has a definition above, written out; any other node as it is."""
-    if isinstance(node, nodes.Derivative) and (derivative := by_rules(node)) is not None:
-        # The body stays as a factor of 0, since there is no derivative where the body has no value.
-        return nodes.substitute(nodes.Plus(derivative, nodes.Times(0, node.body)), {node.variable: node.point})
-    if isinstance(node, nodes.Call) and (definition := _DEFINITIONS.get((node.name, len(node.operands)))):
-        return nodes.substitute(parse_formula(definition), dict(zip(sympy.symbols("x y"), node.operands, strict=False)))
-    return node
-
-
-class NormalForm(Facts):
-    def __init__(self, formulas: Sequence[Formula], domain: Domain, reflect: bool, tick: Callable[[], None]) -> None:
+class NormalForm(Functions):
+    def __init__(self, formulas: Sequence[Formula], domain: Domain, tick: Callable[[], None]) -> None:
         whole = sympy.Tuple(*formulas, *domain.conditions)
-        free = sorted(whole.free_symbols - nodes.families(whole), key=str)
-        depth = sum(isinstance(node, nodes.Ranged) for node in nodes.walk(whole))
-        self._indices = [sympy.Symbol(f"#{i}") for i in range(min(depth, 6))]  # for the variables of products
-        super().__init__([*free, *self._indices], domain.integers() | set(self._indices), reflect)
-        self.tick = tick
-        for fact in domain.facts():
-            self._assume(fact)
+        families = nodes.families(whole)
+        free = sorted(whole.free_symbols - families - {EVERY}, key=str)
+        integers = (domain.integers() - families) | {integer for _, integer in _BOUND}
+        super().__init__([*free, *(symbol for pair in _BOUND for symbol in pair)], integers)
+        self._tick = tick
+        self._laws = [fact for fact in domain.facts() if EVERY in fact.free_symbols]
+        for fact in sorted(domain.facts(), key=lambda fact: fact.has(nodes.Call, nodes.Binder)):
+            if fact not in self._laws:
+                self.assume(fact)
 
-    def _assume(self, fact: Formula) -> None:
+    def tick(self) -> None:
+        self._tick()
+
+    def assume(self, fact: Formula) -> None:
         """A condition that is not understood is dropped, which only makes the claim more general."""
         if fact == nodes.Some():
             self.region.assume(self.one, {-1})
-        if isinstance(fact, nodes.Member) and fact.set_name in nodes.INTEGER_SETS:
-            with suppress(Stuck, Split, NoValue):
+        with suppress(*FAILURES):
+            if isinstance(fact, nodes.Member) and fact.set_name in nodes.INTEGER_SETS:
+                if isinstance(fact.element, nodes.Entry):
+                    self.region.integers |= self.rational(fact.element).generators
                 if self.never_integer(self.rational(fact.element)):
                     self.region.assume(self.one, {-1})
-        if isinstance(fact, nodes.Member) and (least := nodes.INTEGER_SETS.get(fact.set_name)) is not None:
-            fact = nodes.Compare(">=", fact.element, least)
-        if isinstance(fact, nodes.Compare):
-            with suppress(Stuck, Split, NoValue):
+                if (least := nodes.INTEGER_SETS[fact.set_name]) is not None:
+                    self.assume(nodes.Compare(">=", fact.element, least))
+            if isinstance(fact, nodes.Compare):
                 self.region.assume(self.rational(fact.left) - self.rational(fact.right), nodes.RELATIONS[fact.relation])
 
     def settled(self, node: Formula) -> Form:
-        """The normal form, computed again until the gamma functions of each family are counted in one unit."""
-        while True:
-            units = dict(self.units)
-            form = self.of(node)
-            if self.units == units:
-                return form
+        return self.raised(self.repeated(lambda: self.of(node)))
 
     def rational(self, node: Formula) -> Ratio:
         return self.ratio(self.of(node))
 
     def of(self, node: Formula) -> Form:
         self.tick()
-        if isinstance(node, nodes.Derivative) and (written_out := unfolded(node)) is not node:
-            return self._with_value(written_out)  # a rule may have no value where the derivative has one
-        node = unfolded(node)
+        if (written_out := unfolded(node)) is not node:
+            if isinstance(node, nodes.Derivative) or node.name in ("gfc", "harmonic", "betainc_regularized"):
+                return self.with_value(written_out)  # what is written out may have no value where the node has one
+            return self.of(written_out)
         node = node.value if isinstance(node, nodes.Decimal) else node
         match node:
             case nodes.Plus():
-                return reduce(add, map(self.of, node.args))
+                return self.total(map(self.of, node.args))
             case nodes.Minus():
                 return -self.of(node.operand)
             case nodes.Times():
-                return self.product([*map(self.of, node.args)])
+                return self.product(map(self.of, node.args))
             case nodes.Over():
                 return self.of(node.numerator) * self._reciprocal(node.denominator)
             case nodes.Power():
-                exponent = self.rational(node.exponent)
-                if self.region.is_integer(exponent) and (exponent.constant or 0) < 0:
-                    return self.power(self._reciprocal(node.base), -exponent)
-                return self.power(self._with_value(node.base), exponent)
+                return self._power(node.base, self.rational(node.exponent))
             case nodes.Call():
-                return self._call(node.name, node.operands)
+                return self._hyper(node) if node.name == "hyper" else self._call(node.name, node.operands)
             case nodes.Cases():
                 for value, test in node.args:
-                    if self._holds(test):
+                    if self.holds(test):
                         return self.of(value)
+            case nodes.Entry():
+                return self.form(self._entry(node))
             case nodes.Sum() | nodes.Product():
-                return self._ranged(node)
+                return ranges.discrete(self, node)
+            case nodes.Integral():
+                return ranges.integral(self, node)
+            case nodes.Limit():
+                return ranges.limit(self, node)
         if node.is_Rational:
             return self.form(self.one * fmpq(node.p, node.q))
         if node in self.symbols:
-            return self.form(self.generators[self.symbols.index(node)])
+            return self.form(self.generator(self.symbols.index(node)))
         if node in (sympy.pi, sympy.EulerGamma):
-            return self.form(self.pi if node == sympy.pi else self.unknown(node))
+            return self.form(self.pi if node == sympy.pi else -self.polygamma(self.one * 0, self.one))
         raise Stuck(f"{type(node).__name__} has no normal form")
+
+    def finite_sum(self, node: Formula) -> Form:
+        return ranges.finite_sum(self, node)
+
+    def _power(self, base: Formula, exponent: Ratio) -> Form:
+        if exponent.constant is not None and exponent.constant.q == 1:
+            return (self._reciprocal if exponent.constant < 0 else self.with_value)(base) ** abs(
+                int(exponent.constant.p)
+            )
+        with self.setting(inverted=True):
+            return self.power(self.with_value(base), exponent)
 
     def _reciprocal(self, node: Formula) -> Form:
         """1/gamma is entire, also as one factor among several."""
-        node = node if isinstance(node, nodes.Derivative) else unfolded(node)
+        node = unfolded(node) if isinstance(node, nodes.Call) and node.name == "factorial" else node
         if isinstance(node, nodes.Times):
-            return self.product([*map(self._reciprocal, node.args)])
+            return self.product(map(self._reciprocal, node.args))
         if isinstance(node, nodes.Power) and node.exponent.is_Integer and node.exponent:
             return self._reciprocal(node.base) ** int(node.exponent)
         if isinstance(node, nodes.Call) and node.name == "gamma":
             return self.reciprocal_gamma(self.rational(node.operands[0]))
-        return self._with_value(node) ** -1
+        with self.setting(inverted=True):
+            form = self.with_value(node)
+        of_gammas = isinstance(node, nodes.Call) and node.name in ("beta", "rf", "ff", "binomial")
+        if of_gammas and (node.name == "beta" or self.rational(node.operands[1]).constant is None):
+            return form**-1  # they were all shown to keep off their poles
+        return self.inverse(form)
 
-    def _with_value(self, node: Formula) -> Form:
+    def with_value(self, node: Formula) -> Form:
         """For a part whose pole need not leave the whole without a value: dividing by a pole of gamma gives 0."""
         try:
             return self.of(node)
@@ -140,97 +136,101 @@ class NormalForm(Facts):
             raise Stuck("a pole may be cancelled") from None
 
     def _call(self, name: str, operands: Sequence[Formula]) -> Form:
-        if name in ("log", "Abs"):
+        if name == "log":
+            with self.setting(inverted=True):
+                return self.form(self.log(self.of(operands[0])))
+        if name == "Abs":
             x = self.of(operands[0])
-            return self.log(x) if name == "log" else x if self.decide(self.ratio(x), {0, 1}) else -x
-        if name not in ("exp", "sin", "gamma", "rf", "binomial", "sign", "Min", "Max", "erf", "atan"):
+            signs = self.signs(x)
+            return x if -1 not in signs or (1 in signs and self.decide(self.ratio(x), {0, 1})) else -x
+        if name not in _CALLS:
             raise Stuck(f"{name} has no normal form")
-        values = [*map(self.rational, operands)]
-        match name:
-            case "exp":
-                return self.exp(values[0])
-            case "sin":
-                return self.sin_pi(values[0] / self.pi)
-            case "gamma":
-                return self.gamma(values[0])
-            case "rf":
-                return self.rising(*values)
-            case "binomial":
-                return self.binomial(*values)
-            case "sign":
-                return self.form(self.sign(values[0]))
-            case "Min" | "Max":
-                keep = {0, 1 if name == "Max" else -1}
-                return self.form(reduce(lambda best, other: best if self.decide(best - other, keep) else other, values))
-        return self.form(self.unknown((name, values[0])))  # continuous on the whole line
+        value = _CALLS[name](self, *map(self.rational, operands))
+        return value if isinstance(value, Form) else self.form(value)
 
-    def _holds(self, test: Formula) -> bool:
+    def _extreme(self, way: int, *values: Ratio) -> Ratio:
+        return reduce(lambda best, other: best if self.decide(best - other, {0, way}) else other, values)
+
+    def series_of(self, node: Formula) -> Formula | None:
+        """The sum that a `hyper` stands for, if it stops or is taken at 1."""
+        upper, lower = ([*map(self.rational, row)] for row in node.operands[:2])
+        for position, a in enumerate(upper):
+            if self.is_pole(a):
+                self.check_lower(upper[:position] + upper[position + 1 :], lower, -a)
+                return hyper_series(node, nodes.minus(node.operands[0][position]))
+        self.check_lower(upper, lower, None)
+        at_one = len(upper) == len(lower) + 1 and self.rational(node.operands[2]) == 1
+        return hyper_series(node, sympy.oo) if at_one else None
+
+    def _hyper(self, node: Formula) -> Form:
+        if (series := self.series_of(node)) is not None:
+            return self.with_value(series)
+        upper, lower = ([*map(self.rational, row)] for row in node.operands[:2])
+        return self.hyper(upper, lower, self.rational(node.operands[2]))
+
+    def _entry(self, node: Formula) -> Ratio:
+        """Like an integer symbol, an entry is fixed before the real symbols move."""
+        index = ranges.whole(self, node.index)
+        entry = self.unknown(("entry", node.family, index), [index])
+        if not entry.generators <= self.region.noted:
+            self.region.noted |= entry.generators
+            for law in self._laws:
+                if nodes.families(law) == {node.family}:
+                    self.assume(nodes.substitute(law, {EVERY: node.index}))
+        return entry
+
+    def holds(self, test: Formula) -> bool:
         if isinstance(test, nodes.Compare):
             return self.decide(self.rational(test.left) - self.rational(test.right), nodes.RELATIONS[test.relation])
         if isinstance(test, nodes.Not):
-            return not self._holds(test.operand)
+            return not self.holds(test.operand)
         if isinstance(test, nodes.Member):
-            raise Stuck("membership is not decided")
-        return (all if isinstance(test, nodes.All) else any)(map(self._holds, test.args))
+            if test.set_name in nodes.INTEGER_SETS and not self.region.is_integer(self.rational(test.element)):
+                raise Stuck("membership is not decided")
+            least = nodes.INTEGER_SETS.get(test.set_name)
+            return least is None or self.holds(nodes.Compare(">=", test.element, least))
+        return (all if isinstance(test, nodes.All) else any)(map(self.holds, test.args))
+
+    def level(self, node: Formula) -> int:
+        """The first level of nesting past those whose variables the node uses."""
+        free = node.free_symbols
+        return max((level + 1 for level, pair in enumerate(_BOUND) if free & set(pair)), default=0)
+
+    @contextmanager
+    def bound(self, node: Formula, integer: bool) -> Iterator[tuple[Formula, int]]:
+        """A symbol for the variable of a binder, of which nothing is known yet, and its generator."""
+        if (level := self.level(node)) == len(_BOUND):
+            raise Stuck("sums and integrals are nested too deeply")
+        reused = {self.symbols.index(symbol) for pair in _BOUND[level:] for symbol in pair}
+        reused |= {i for i in self.keys if self.inputs(self.generator(i)) & reused}
+        i = self.symbols.index(symbol := _BOUND[level][integer])
+        with self.setting(region=self.region.without(reused), swept=self.swept | ({i} - self.region.integers)):
+            yield symbol, i
 
     @contextmanager
     def inside(self, node: Formula) -> Iterator[tuple[Formula, int]]:
-        """The body of a sum or product, with its variable as a generator that the region keeps in range."""
-        if not self._indices:
-            raise Stuck("sums and products are nested too deeply")
-        outer, index = self.region, self._indices.pop()
-        self.region = outer.copy()
-        try:
-            self._assume(nodes.Compare(">=", index, node.lower))
-            self._assume(nodes.Compare("<=", index, node.upper))
-            yield nodes.substitute(node.body, {node.variable: index}), self.symbols.index(index)
-        finally:
-            self.region = outer
-            self._indices.append(index)
+        """The body of a sum, product or integral, with its variable as a generator that the region keeps in range."""
+        integer = not isinstance(node, nodes.Integral)
+        with self.bound(node, integer) as (symbol, i):
+            for relation, end in ((">", node.lower), ("<", node.upper)):
+                self.assume(nodes.Compare(relation + "=" * integer, symbol, end))
+            yield nodes.body_at(node, symbol), i
 
-    def _ranged(self, node: Formula) -> Form:
-        lower, upper = self.rational(node.lower), self.rational(node.upper)
-        if not (self.region.is_integer(lower) and self.region.is_integer(upper)):
-            raise Stuck("the limits are not known to be integers")
-        count, is_sum = upper - lower + 1, isinstance(node, nodes.Sum)
-        if count.constant is not None and count.constant <= _MAX_WRITTEN_OUT:
-            points = (nodes.plus(node.lower, sympy.Integer(i)) for i in range(int(count.constant.p)))
-            parts = [self.of(nodes.substitute(node.body, {node.variable: point})) for point in points]
-            return reduce(add, parts, self.form(0)) if is_sum else self.product(parts)
-        if is_sum:
-            raise Stuck("a sum of variable length has no normal form")
-        if not self.decide(count, {1}):
-            return self.form(1)
-        with self.inside(node) as (body, i):
-            try:
-                single = self.of(body).single
-            except Split as split:
-                raise (
-                    Stuck("the factors change form within a product") if i in split.ratio.generators else split
-                ) from None
-        if not single or not single[0]:
-            raise Stuck("the factors of a product are not single terms")
-        return self._multiplied_out(*single, i, lower, count)
 
-    def _multiplied_out(self, coefficient: Ratio, powers: Powers, i: int, lower: Ratio, count: Ratio) -> Form:
-        """The product over i of linear factors, and of powers whose exponents are linear."""
-
-        def line(ratio: Ratio) -> tuple[Ratio, Ratio]:
-            """The first value and the slope."""
-            slope = ratio.derivative(i)
-            if i in slope.generators or self.has_unknown(ratio):
-                raise Stuck("a factor of a product is not linear")
-            return ratio + slope * (lower - self.generators[i]), slope
-
-        content, factors = coefficient.factors()
-        parts = [self.power(self.form(self.one * content), count)]
-        for factor, multiplicity in factors:
-            first, slope = line(factor)
-            scale = self.power(self.form(slope or first), count)
-            parts.append((scale * self.rising(first / slope, count) if slope else scale) ** multiplicity)
-        for atom, exponent in powers:
-            first, slope = line(exponent)
-            if line(atom.argument)[1] or (atom.kind != "e" and slope and self.region.signs(atom.argument) != {1}):
-                raise Stuck("a factor of a product is not linear")
-            parts.append(self.form(1, {atom: count * (first + slope * (count - 1) / 2)}))
-        return self.product(parts)
+_CALLS: dict[str, Callable[..., Form | Ratio | int]] = {
+    "exp": NormalForm.exp,
+    "sin": lambda facts, x: facts.sin_pi(x / facts.pi),
+    "gamma": NormalForm.gamma,
+    "rf": NormalForm.rising,
+    "binomial": NormalForm.binomial,
+    "sign": NormalForm.sign,
+    "Min": lambda facts, *values: facts._extreme(-1, *values),
+    "Max": lambda facts, *values: facts._extreme(1, *values),
+    "erf": lambda facts, x: facts.odd("erf", x),
+    "atan": lambda facts, x: facts.odd("atan", x),
+    "polygamma": NormalForm.polygamma,
+    "zeta": NormalForm.zeta,
+    "uppergamma": NormalForm.uppergamma,
+    "gstirling": lambda facts, n, k, sigma: facts.triangle(1, sigma, n, k),
+    "stirling2": lambda facts, n, k: facts.triangle(0, -facts.one, n, k),
+}

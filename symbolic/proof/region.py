@@ -4,123 +4,152 @@ It may miss an implication, and then leaves more signs possible. It never rules 
 """
 
 import math
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from finetti.symbolic.proof.ratio import Polynomial, Ratio
+from finetti.symbolic.proof.positivity import ANY_SIGN, Bound, curved_signs
+from finetti.symbolic.proof.ratio import Ratio
 
-Monomial: TypeAlias = tuple[int, ...]
+Monomial: TypeAlias = tuple[int, ...]  # its generators in order, each as often as it is a factor
 Row: TypeAlias = tuple[dict[Monomial, Any], bool]  # coefficients of something >= 0, or > 0 if the flag is set
 
 _MAX_ROWS = 2000
+_MAX_TERMS = 60  # a longer polynomial is left to `curved_signs`
 
 
 class Region:
     def __init__(self, integers: set[int]) -> None:
         self.integers = integers  # the generators that take integer values only
-        self._bounds: list[tuple[Polynomial, bool]] = []
-        self._nonzero: list[Polynomial] = []
-        self._known: dict[str, frozenset[int]] = {}
+        self.large: int | None = None  # a generator that is as large as need be, once the others are fixed
+        self.noted: set[int] = set()  # the unknowns whose bounds are in already
+        self._bounds: list[Bound] = []
+        self._nonzero: list[Ratio] = []
+        self._known: dict[Ratio, frozenset[int]] = {}
 
-    def copy(self) -> "Region":
-        other = Region(set(self.integers))
-        other._bounds, other._nonzero = list(self._bounds), list(self._nonzero)
+    def without(self, generators: set[int]) -> "Region":
+        """A copy that knows nothing of these generators, and in which none is large."""
+        other = Region(self.integers)
+        other.noted = self.noted - generators
+        other._bounds = [bound for bound in self._bounds if not bound[0].generators & generators]
+        other._nonzero = [p for p in self._nonzero if not p.generators & generators]
         return other
 
     def assume(self, ratio: Ratio, signs: set[int]) -> None:
         # Multiplying by the denominator's square keeps the sign, where the denominator's own is unknown.
-        below = self._signs(ratio.bottom) - {0}
-        top = ratio.top * (min(below) if len(below) == 1 else ratio.bottom)
-        self._known.clear()
+        below = self.signs(ratio.denominator) - {0}
+        top = ratio.numerator * (min(below) if len(below) == 1 else ratio.denominator)
+        self._known = {}
         for way in (1, -1):
             if -way not in signs:
-                self._bounds.append((way * top, 0 not in signs))
+                self._bounds.append(_tightened(top * way, 0 not in signs, top.generators <= self.integers))
         if 0 not in signs:
-            self._nonzero += [factor for factor, _ in ratio.top.factor()[1]] if ratio else []
+            self._nonzero += [factor for factor, _ in ratio.numerator.factors()[1]] if ratio else []
             self._bounds += [] if ratio else [(top, True)]
 
     def is_integer(self, ratio: Ratio) -> bool:
-        whole = ratio.bottom.is_one() and all(c.q == 1 for c in ratio.top.coeffs())
-        return bool(whole and ratio.generators <= self.integers)
+        whole = ratio.generators <= self.integers and ratio.bottom.is_one()
+        return bool(whole and all(c.q == 1 for c in ratio.top.coeffs()))
 
     def is_empty(self) -> bool:
-        pinned = any(self._impossible([(p, True)]) and self._impossible([(-p, True)]) for p in self._nonzero)
-        return pinned or self._impossible([])
+        return _impossible(tuple(self._bounds)) or any(self._eliminated(p) <= {0} for p in self._nonzero)
 
     def signs(self, ratio: Ratio) -> frozenset[int]:
         """The signs that the function may take where it has a value."""
-        if ratio.key not in self._known:
-            self._known[ratio.key] = _times(self._signs(ratio.top), self._signs(ratio.bottom) - {0})
-        return self._known[ratio.key]
+        if ratio not in self._known:
+            content, factors = ratio.factors()
+            signs = frozenset({(content > 0) - (content < 0)})
+            for factor, multiplicity in factors:
+                own = self._eliminated(factor) - ({0} if multiplicity < 0 or factor in self._nonzero else set())
+                signs = frozenset(a * b ** abs(multiplicity) for a in signs for b in own)
+            if len(factors) > 1 and len(signs) > 1 and not ratio.numerator.top.is_constant():
+                below = self.signs(ratio.denominator) - {0} if ratio.denominator != 1 else {1}
+                signs &= {a * b for a in self._eliminated(ratio.numerator) for b in below}
+            self._known[ratio] = signs
+        return self._known[ratio]
 
-    def _signs(self, polynomial: Polynomial) -> frozenset[int]:
-        content, factors = polynomial.factor()
-        signs = frozenset({(content > 0) - (content < 0)})
-        for factor, multiplicity in factors:
-            own = self._direct(factor)
-            signs = _times(signs, frozenset(sign**multiplicity for sign in own))
-        return signs & self._direct(polynomial) if len(factors) > 1 and len(signs) > 1 else signs
-
-    def _direct(self, p: Polynomial) -> frozenset[int]:
-        tests = {1: [(p, True)], -1: [(-p, True)], 0: [(p, False), (-p, False)]}
-        possible = {sign for sign, bounds in tests.items() if not self._impossible(bounds)}
-        return frozenset(possible - ({0} if p in self._nonzero else set()))
-
-    def _impossible(self, extra: list[tuple[Polynomial, bool]]) -> bool:
-        bounds = [self._tightened(*bound) for bound in (*self._bounds, *extra)]
-        seen = {monomial for p, _ in bounds for monomial in p.monoms()}
-        rows: list[Row] = [(dict(p.terms()), strict) for p, strict in bounds]
-        for monomial in seen:
-            if sum(monomial) > 1:
-                rows += self._monomial_sign(monomial, bounds)
-        if any(sum(monomial) > 1 for monomial in seen):
-            linear = [bound for bound in bounds if bound[0].total_degree() == 1][:16]
-            for (p, p_strict), (q, q_strict) in combinations_with_replacement(linear, 2):
-                if all(sum(monomial) < 2 or monomial in seen for monomial in (p * q).monoms()):
-                    rows.append((dict((p * q).terms()), p_strict and q_strict))
-        return _infeasible(rows)
-
-    def _tightened(self, p: Polynomial, strict: bool) -> tuple[Polynomial, bool]:
-        """Between integers, 2n > 1 means n >= 1."""
-        if p.is_constant() or not Ratio(p).generators <= self.integers:
-            return p, strict
-        offset = Ratio(p).offset
-        coefficients = (p - offset).coeffs()
-        unit = fmpq(math.gcd(*(int(c.p) for c in coefficients)), math.lcm(*(int(c.q) for c in coefficients)))
-        least = (-offset / unit).floor() + 1 if strict else (-offset / unit).ceil()
-        return (p - offset) / unit - least, False
-
-    def _monomial_sign(self, monomial: Monomial, bounds: list[tuple[Polynomial, bool]]) -> list[Row]:
-        linear = [(dict(p.terms()), strict) for p, strict in bounds if p.total_degree() <= 1]
-        sign, strict = 1, True
-        for i, power in enumerate(monomial):
-            if power:
-                unit = tuple(int(j == i) for j in range(len(monomial)))
-                way = next((w for w in (1, -1) if _infeasible([*linear, ({unit: fmpq(-w)}, True)])), None)
-                if way is None and power % 2:
-                    return []
-                sign *= (way or 1) ** power
-                strict = strict and way is not None and _infeasible([*linear, ({unit: fmpq(-way)}, False)])
-        return [({monomial: fmpq(sign)}, strict)]
+    def _eliminated(self, p: Ratio) -> frozenset[int]:
+        if self.large in p.generators:
+            leading = self.signs(p.leading(self.large))
+            return ANY_SIGN if 0 in leading else leading
+        linked, bounds = set(p.generators), list[Bound]()
+        while new := [bound for bound in self._bounds if bound[0].generators & linked and bound not in bounds]:
+            bounds += new
+            linked = linked.union(*(q.generators for q, _ in new))
+        possible = _possible(p, tuple(bounds), p.generators <= self.integers) if len(p.top) <= _MAX_TERMS else ANY_SIGN
+        if len(possible) > 1 and p.top.total_degree() > 1:
+            possible &= curved_signs(p, bounds, self.signs)
+        return possible
 
 
-def _times(first: frozenset[int], second: frozenset[int]) -> frozenset[int]:
-    return frozenset(a * b for a in first for b in second)
+@lru_cache(maxsize=20_000)
+def _possible(p: Ratio, bounds: tuple[Bound, ...], whole: bool) -> frozenset[int]:
+    tests = {1: [(p, True)], -1: [(-p, True)], 0: [(p, False), (-p, False)]}
+    return frozenset(
+        s for s, more in tests.items() if not _impossible((*bounds, *(_tightened(*b, whole) for b in more)))
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _tightened(p: Ratio, strict: bool, whole: bool) -> Bound:
+    """Between integers, 2n > 1 means n >= 1."""
+    if not (whole and p.generators):
+        return p, strict
+    coefficients = (p - p.offset).top.coeffs()
+    unit = fmpq(math.gcd(*(int(c.p) for c in coefficients)), math.lcm(*(int(c.q) for c in coefficients)))
+    least = (-p.offset / unit).floor() + 1 if strict else (-p.offset / unit).ceil()
+    return (p - p.offset) / unit - least, False
+
+
+@lru_cache(maxsize=2000)
+def _impossible(bounds: tuple[Bound, ...]) -> bool:
+    rows: list[Row] = [(_row(p), strict) for p, strict in bounds]
+    if curved := {monomial for row, _ in rows for monomial in row if len(monomial) > 1}:
+        linear = tuple(bound for bound in bounds if bound[0].top.total_degree() < 2)
+        rows += [row for monomial in curved for row in _monomial_sign(monomial, linear)]
+        for (p, p_strict), (q, q_strict) in combinations_with_replacement(linear[:24], 2):
+            if all(tuple(sorted((a, b))) in curved for a in p.generators for b in q.generators):
+                rows.append((_row(p * q), p_strict and q_strict))
+    return _infeasible(rows)
+
+
+@lru_cache(maxsize=20_000)
+def _row(p: Ratio) -> dict[Monomial, Any]:
+    used = sorted(p.generators)
+    return {tuple(i for i in used for _ in range(powers[i])): c for powers, c in p.top.terms()}
+
+
+@lru_cache(maxsize=2000)
+def _generator_sign(i: int, linear: tuple[Bound, ...]) -> tuple[int, bool]:
+    """1 or -1 if it is known, and whether 0 is ruled out."""
+    rows = [(_row(p), strict) for p, strict in linear]
+    way = next((w for w in (1, -1) if _infeasible([*rows, ({(i,): fmpq(-w)}, True)])), 0)
+    return way, bool(way) and _infeasible([*rows, ({(i,): fmpq(-way)}, False)])
+
+
+def _monomial_sign(monomial: Monomial, linear: tuple[Bound, ...]) -> Iterable[Row]:
+    known = {i: _generator_sign(i, linear) for i in monomial}
+    sign = math.prod(way for i, (way, _) in known.items() if monomial.count(i) % 2)
+    return [({monomial: fmpq(sign)}, all(strict for _, strict in known.values()))] if sign else []
 
 
 def _infeasible(rows: list[Row]) -> bool:
     while len(rows) <= _MAX_ROWS:
         counts: dict[Monomial, list[int]] = {}
         for row, strict in rows:
-            unknowns = [monomial for monomial in row if any(monomial)]
+            unknowns = [monomial for monomial in row if monomial]
             if not unknowns and ((constant := sum(row.values())) < 0 or (strict and constant == 0)):
                 return True
             for monomial in unknowns:
                 counts.setdefault(monomial, [0, 0])[row[monomial] > 0] += 1
         if not counts:
             return False
+        if free := {monomial for monomial, sides in counts.items() if 0 in sides}:
+            rows = [row for row in rows if free.isdisjoint(row[0])]
+            continue
         x = min(counts, key=lambda monomial: math.prod(counts[monomial]))
         above, below = ([row for row in rows if way * row[0].get(x, 0) > 0] for way in (1, -1))
         rows = [row for row in rows if x not in row[0]]

@@ -18,6 +18,9 @@ class Atom(NamedTuple):
     kind: Literal["gamma", "base", "e"]
     argument: Ratio
 
+    def __hash__(self) -> int:
+        return hash(self.argument)
+
 
 Powers: TypeAlias = frozenset[tuple[Atom, Ratio]]
 Terms: TypeAlias = dict[Powers, Ratio]
@@ -65,13 +68,16 @@ class Algebra:
     def multiply(self, first: Terms, second: Terms) -> Terms:
         if len(first) * len(second) > _MAX_TERMS:
             raise Stuck("there are too many terms")
+        for plain, other in ((first, second), (second, first)):
+            if len(plain) == 1 and (factor := plain.get(frozenset())):
+                return other if factor == 1 else {powers: factor * c for powers, c in other.items()}
         products = []
         for powers, coefficient in first.items():
-            for other_powers, other in second.items():
+            for other_powers, c in second.items():
                 merged = dict(powers)
                 for atom, exponent in other_powers:
                     merged[atom] = merged[atom] + exponent if atom in merged else exponent
-                products.append(self.term(coefficient * other, merged))
+                products.append(self.term(coefficient * c, merged))
         return self.add(*products)
 
     def form(self, coefficient: Ratio | int, powers: Mapping[Atom, Ratio] | None = None) -> "Form":
@@ -86,6 +92,21 @@ class Form:
 
     def __bool__(self) -> bool:
         return bool(self.top)
+
+    def parts(self, terms: Terms) -> list["Form"]:
+        """The terms of the numerator or of the denominator, each as a form."""
+        return [self.algebra.form(coefficient, dict(powers)) for powers, coefficient in terms.items()]
+
+    @property
+    def ratios(self) -> list[Ratio]:
+        """Every coefficient, argument and exponent in it."""
+        terms = [*self.top.items(), *self.bottom.items()]
+        return [c for _, c in terms] + [r for powers, _ in terms for atom, e in powers for r in (atom.argument, e)]
+
+    @property
+    def rational(self) -> Ratio | None:
+        single = self.single
+        return single[0] if single and not single[1] else None
 
     def __add__(self, other: "Form") -> "Form":
         a = self.algebra

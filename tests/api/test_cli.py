@@ -19,7 +19,7 @@ extra = finetti.claim("0/0 = 1")
     ("arguments", "status", "verdict"),
     [
         (["gamma(x + 1) = x*gamma(x)", "--given", "x > 0"], 0, "proved"),
-        (["-Sum(j, (j, 1, n)) = -n*(n + 1)/2"], 0, "verified"),
+        (["-Sum(1/j**2, (j, 1, n)) > -2"], 0, "verified"),
         (["sqrt(x**2) = x", "--backend", "mpmath"], 1, "refuted"),
         (["0/0 = 1"], 3, "undecided"),
     ],
@@ -62,7 +62,7 @@ def test_eval(run):
         "backend": "arb",
         "exact": None,
     }
-    near = run("eval", "digamma(1) + EulerGamma", "--json")
+    near = run("eval", "asin(1/3) + acos(1/3) - pi/2", "--json")
     assert near.returncode == 3
     assert Decimal(json.loads(near.stdout)["smaller_than"]) < Decimal("1e-30")
 

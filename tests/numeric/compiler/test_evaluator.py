@@ -64,7 +64,7 @@ def test_threads_do_not_disturb_each_other(agrees):
 def test_zero_is_recognised_or_bounded():
     assert finetti.evaluate("gamma(x)*gamma(x + 1/2) - 2**(1 - 2*x)*sqrt(pi)*gamma(2*x)", {"x": "3/2"}).text == "0"
     with pytest.raises(finetti.NearZero, match="smaller than 1e-") as caught:
-        finetti.evaluate("digamma(1) + EulerGamma")
+        finetti.evaluate("asin(1/3) + acos(1/3) - pi/2")
     assert Decimal(caught.value.bound) < Decimal("1e-100")
     assert finetti.evaluate("sin(1)**2 + cos(1)**2 - 1 + exp(-1000)", digits=5).text == "5.0760e-435"
 

@@ -78,7 +78,7 @@ def test_a_claim_survives_substitution_and_another_process():
     back = pickle.loads(subprocess.check_output([sys.executable, "-c", echo], input=pickle.dumps(stated)))
     assert str(back.lhs) == "hyper([-3, b], [-3], x) + x/x"
     assert str(stated.lhs.subs("b", "x")) == "hyper([-n, x], [-n], x) + x/x"
-    assert finetti.check(back).verdict == "verified"
+    assert finetti.check(back).verdict == "proved"
 
 
 def test_substitution_does_not_capture():

@@ -63,7 +63,7 @@ def test_a_model_that_is_no_product_over_blocks():
     rule = model.prediction_rule()
     assert rule(2, 1) == tuple(model(*sizes) / model(2, 1) for sizes in [(3, 1), (2, 2), (2, 1, 1)])
     assert rule.eppf()(2, 3, 1) == model(2, 3, 1)
-    assert [finetti.check(c).verdict for c in (model.addition_rule(), model.symmetry())] == ["verified"] * 2
+    assert [finetti.check(c).verdict for c in (model.addition_rule(), model.symmetry())] == ["proved"] * 2
 
 
 def test_a_function_that_is_no_eppf_is_refuted():

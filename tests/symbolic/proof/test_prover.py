@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import finetti
 from finetti.symbolic.proof.certificate import Certificate, accepts
-from finetti.symbolic.proof.search import prove
+from finetti.symbolic.proof.steps import Cases, Settle
+from finetti.symbolic.search.prover import prove
 
 N0 = "n in Naturals0; k in Naturals0"
 
@@ -79,12 +80,12 @@ def test_a_corrupt_certificate_is_rejected():
     good = prove(stated, lambda: None)
     assert accepts(stated, good)
     for bad in (
-        Certificate(),
-        replace(good, cases=good.cases[:2]),
-        replace(good, split=finetti.formula("x - 1")),
+        Certificate(Settle()),
+        replace(good, parts=good.parts[:2]),
+        replace(good, step=Cases(finetti.formula("x - 1"))),
     ):
         assert not accepts(stated, bad)
-    nowhere_defined = Certificate(finetti.formula("1/(x - x)"), (Certificate(),) * 3)
+    nowhere_defined = Certificate(Cases(finetti.formula("1/(x - x)")), (Certificate(Settle()),) * 3)
     assert not accepts(finetti.claim("x = 1"), nowhere_defined)
 
 

@@ -1,0 +1,126 @@
+"""Steps that work on any formula: the normal form, cases, lemmas and facts."""
+
+from dataclasses import dataclass
+
+import sympy
+
+from finetti.symbolic.claims.domain import counts
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.derivative import by_rules
+from finetti.symbolic.formula.nodes import Formula, body_at, difference, times
+from finetti.symbolic.proof import ranges, table
+from finetti.symbolic.proof.goal import Goal
+from finetti.symbolic.proof.normal_form import NormalForm
+from finetti.symbolic.proof.steps.base import Pairs, Step, require
+from finetti.symbolic.proof.terms import NoValue
+
+
+@dataclass(frozen=True)
+class Settle(Step):
+    """The normal form is 0, or has the sign that is claimed."""
+
+    reflect: bool = False
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        require(self.settles(goal, goal.normal_form()), "the normal form does not settle it")
+        return []
+
+    def settles(self, goal: Goal, facts: NormalForm) -> bool:
+        facts.reflect = bool(self.reflect)
+        if facts.region.is_empty():
+            return True
+        try:
+            form = facts.settled(goal.difference)
+        except NoValue:
+            return goal.stage == "thin"
+        if not form or (goal.relation == "=" and not goal.equations):
+            return not form and "=" in goal.relation
+        return facts.signs(form) <= nodes.RELATIONS[goal.relation]
+
+
+@dataclass(frozen=True)
+class Cases(Step):
+    """One goal for each sign of a polynomial; or one for where it stands in a relation to 0, and one for where not."""
+
+    split: Formula
+    relation: str = ""
+
+    @property
+    def relations(self) -> tuple[str, ...]:
+        return {">=": ("<", ">="), "<=": ("<=", ">")}.get(self.relation, ("<", "=", ">"))
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        require(goal.can_split(self.split), "the domain cannot be split there")
+        require(not (self.relation and self.split.free_symbols & goal.reals), "a case would not be open")
+        return goal.cases(self.split, self.relations)
+
+
+@dataclass(frozen=True)
+class Rewrite(Step):
+    """A part is shown to equal something else, which then takes its place."""
+
+    old: Formula
+    new: Formula
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        goal.known(self.new)
+        return [goal.inner(nodes.Plus(self.old, nodes.Minus(self.new))), goal.rewritten(self.old, self.new)]
+
+
+@dataclass(frozen=True)
+class Inside(Step):
+    """The same for the body of a sum, an integral or a limit at infinity."""
+
+    node: Formula
+    variable: Formula
+    body: Formula
+
+    def range(self, goal: Goal, formula: Formula) -> Goal:
+        node = self.node
+        if isinstance(node, nodes.Limit) and node.point == sympy.oo:
+            return goal.within(formula, self.variable, sympy.Integer(10), sympy.oo, counts(node.variable, node.body))
+        require(isinstance(node, nodes.Ranged), "the step needs a range")
+        if isinstance(node, nodes.Integral):
+            require(ranges.direction(goal.whole().normal_form(), node.lower, node.upper) > 0, "the ends are reversed")
+        return goal.within(formula, self.variable, node.lower, node.upper, not isinstance(node, nodes.Integral))
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        lemma = self.range(goal, nodes.Plus(body_at(self.node, self.variable), nodes.Minus(self.body)))
+        goal.known(new := self.node.func(self.body, self.variable, *self.node.args[2:]))
+        require(
+            counts(new.variable, new.body) <= counts(self.node.variable, self.node.body)
+            or not isinstance(new, nodes.Limit),
+            "the limit would be over the integers only",
+        )
+        return [lemma, goal.rewritten(self.node, new)]
+
+
+@dataclass(frozen=True)
+class Cite(Step):
+    """A multiple of a fact of the table is taken away. An integral may first be differentiated in its parameters."""
+
+    name: str
+    values: Pairs
+    multiplier: Formula = sympy.S.One
+    derivatives: tuple[Formula, ...] = ()
+
+    def sides(self) -> tuple[Formula, Formula]:
+        fact = table.fact(self.name)
+        require(dict(self.values).keys() == fact.statement.free_symbols, "a fact needs a value for each symbol")
+        left, right = fact.lhs, fact.rhs
+        for symbol in self.derivatives:
+            require(isinstance(left, nodes.Integral) and symbol in map(sympy.Symbol, "abc"), "it is no parameter")
+            body, right = (by_rules(nodes.Derivative(side, symbol, 1, symbol)) for side in (left.body, right))
+            require(body is not None and right is not None, "the derivative is not known")
+            left = nodes.Integral(body, *left.args[1:])
+        return nodes.substitute(left, dict(self.values)), nodes.substitute(right, dict(self.values))
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        goal.known(self.multiplier, *dict(self.values).values())
+        left, right = self.sides()
+        facts = goal.whole().normal_form()
+        for condition in table.fact(self.name).domain.facts():
+            require(facts.holds(nodes.substitute(condition, dict(self.values))), "a condition of a fact fails")
+        cited = times(self.multiplier, nodes.Plus(left, nodes.Minus(right)))
+        facts.with_value(cited)
+        return [goal.inner(difference(goal.difference, cited))]

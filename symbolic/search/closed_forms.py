@@ -1,0 +1,212 @@
+"""Closed forms of sums and integrals, as they are at a typical point. They are guesses until they are proved."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import sympy
+
+from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.nodes import Formula, Over, difference, minus, plus, shifted, times
+from finetti.symbolic.proof.goal import Goal
+from finetti.symbolic.proof.normal_form import FAILURES
+from finetti.symbolic.proof.ratio import Ratio, Stuck
+from finetti.symbolic.proof.scope import Split
+from finetti.symbolic.proof.terms import NoValue
+from finetti.symbolic.search import elimination, recurrences, solving
+from finetti.symbolic.search.elimination import is_hard, open_ranges
+from finetti.symbolic.search.sketch import Sketch, Space, usual_sign
+from finetti.symbolic.search.writer import size
+
+if TYPE_CHECKING:
+    from finetti.symbolic.search.tactics import Tactics
+
+_MAX_MOVES = 24
+_MAX_CHANGES = 3
+_LATE = 4
+_MAX_NESTING = 3  # of recurrences, whose first values may need a recurrence in another symbol
+
+
+def given(goal: Goal, *conditions: Formula) -> Goal:
+    return replace(goal, domain=Domain((*goal.domain.conditions, *conditions)))
+
+
+def reduced(goal: Goal, formula: Formula) -> Formula:
+    sketch = Sketch(goal, formula)
+    return sketch.written(sketch.settled(formula))
+
+
+def lower_bounds(goal: Goal, n: Formula) -> Iterator[Formula]:
+    """Those that the conditions state, the ones in other symbols first."""
+    facts = goal.normal_form(n)
+    x, bounds = facts.rational(n), []
+    for condition in goal.domain.facts():
+        with suppress(*FAILURES):
+            if isinstance(condition, nodes.Member) and condition.element == n:
+                excess = x
+            else:
+                excess = (
+                    facts.rational(condition.args[1]) - facts.rational(condition.args[2])
+                    if isinstance(condition, nodes.Compare)
+                    else x * 0
+                )
+            if (slope := excess.derivative(min(x.generators))) in (1, -1) and facts.region.is_integer(
+                edge := x - excess / slope
+            ):
+                bounds += [edge + i for i in (2, 1, 0) if facts.region.signs(x - edge - i) == {0, 1}]
+    return (facts.formula(bound) for bound in sorted(dict.fromkeys(bounds), key=lambda bound: not bound.generators))
+
+
+class ClosedForms:
+    def __init__(self, tactics: "Tactics") -> None:
+        self.tactics = tactics
+        self.of: Callable[..., Formula | None] = cache(self._of)
+        self.assumed: list[Formula] = []  # the signs of real symbols that were needed and are not given
+        self._nesting = 0
+
+    def _of(self, goal: Goal, moves: int = _MAX_MOVES, changes: int = _MAX_CHANGES) -> Formula | None:
+        """What the goal's formula comes to, with no sum or integral left."""
+        tactics = self.tactics
+        moving = [
+            tactics.tidy,
+            tactics.inside,
+            tactics.eliminate,
+            elimination.summations,
+            *[elimination.changes] * (changes > 0),
+        ]
+        for tactic in moving if moves and is_hard(goal.difference) else ():
+            try:
+                for plan in tactic(goal):
+                    after = tactics.after(goal, plan)
+                    if (
+                        after
+                        and (value := self.of(after, moves - 1, changes - (tactic is elimination.changes))) is not None
+                    ):
+                        return value
+            except (Stuck, NoValue):
+                continue
+            except Split as split:
+                return self._typical(goal, split, moves, changes)
+        with suppress(*FAILURES):
+            values = {}
+            for part in open_ranges(goal) if changes == _MAX_CHANGES else ():
+                if (value := self.by_recurrence(replace(goal, difference=part))) is None or value.has(nodes.Sum):
+                    return None
+                values[part] = value
+            value = reduced(goal, nodes.replaced(goal.difference, values))
+            return None if value.has(nodes.Sum, nodes.Integral) and not nodes.families(value) else value
+        return None
+
+    def _typical(self, goal: Goal, split: Split, moves: int, changes: int) -> Formula | None:
+        if not (formula := split.formula).free_symbols <= goal.symbols:
+            return None
+        facts = goal.normal_form()
+        ratio = facts.rational(formula)
+        signs = [usual_sign(facts.region, ratio)]
+        if formula.free_symbols & goal.reals:
+            self.assumed.append(formula)
+            signs += [-signs[0]] * (-signs[0] in facts.region.signs(ratio))
+        cases = (given(goal, nodes.Compare({1: ">", -1: "<", 0: "="}[sign], formula, 0)) for sign in signs)
+        return next((value for case in cases if (value := self.of(case, moves - 1, changes)) is not None), None)
+
+    def recurrence(self, goal: Goal, n: Formula) -> tuple[list[Formula], Formula] | None:
+        """The weights of the values at n - 1, n - 2, ..., and what is added to them."""
+        for order in range(1, recurrences.MAX_ORDER + 1):
+            support = [{n: i + 1} for i in range(order)]
+            if found := recurrences.joint(goal, support):
+                weights = [next((w for w, steps in found if steps == wanted), sympy.S.Zero) for wanted in support]
+                earlier = (times(w, recurrences.lowered(goal.difference, steps)) for w, steps in found)
+                bounds = (nodes.Compare(">=", n, shifted(bound, order)) for bound in lower_bounds(goal, n))
+                rest = self.of(
+                    replace(given(goal, *bounds), difference=plus(goal.difference, *map(minus, earlier))), _MAX_MOVES, 0
+                )
+                if rest is not None:
+                    return weights, rest
+        return None
+
+    def by_recurrence(self, goal: Goal) -> Formula | None:
+        """A simpler sum may be left in it."""
+        if self._nesting == _MAX_NESTING:
+            return None
+        self._nesting += 1
+        try:
+            unfinished = []
+            for n in recurrences.counters(goal):
+                with suppress(*FAILURES):
+                    if (start := next(lower_bounds(goal, n), None)) is not None and (found := self.recurrence(goal, n)):
+                        for value in self._confirmed(goal, n, start, *found):
+                            if not value.has(nodes.Sum):
+                                return value
+                            unfinished.append(value)
+            return min(unfinished, key=size, default=None)
+        finally:
+            self._nesting -= 1
+
+    def _confirmed(
+        self, goal: Goal, n: Formula, start: Formula, weights: Sequence[Formula], rest: Formula
+    ) -> Iterator[Formula]:
+        """The recurrence may set in late, so a solution is compared with a value further on."""
+        there = at(goal, n, point := shifted(start, _LATE))
+        actual = self.of(there)
+        for skipped in range(_LATE - 1):
+            values = [*islice(self._solutions(goal, n, shifted(start, skipped), weights, rest), 4)]
+            with suppress(*FAILURES):
+                gaps = [
+                    0 if actual is None else reduced(there, difference(actual, nodes.substitute(v, {n: point})))
+                    for v in values
+                ]
+                if not values or 0 in gaps:
+                    yield from (value for value, gap in zip(values, gaps, strict=True) if gap == 0)
+                    return
+
+    def _solutions(
+        self, goal: Goal, n: Formula, start: Formula, weights: Sequence[Formula], rest: Formula
+    ) -> Iterator[Formula]:
+        """Of the recurrence that the goal's formula obeys."""
+        if not weights:
+            yield rest
+            return
+        space = Space(sketch := Sketch(goal, *weights, n), n)
+        ratios = [*map(sketch.rational, weights)]
+        for quotient in solving.quotients(space, ratios):
+            first = self._past_roots(goal, space, start, [quotient, *ratios], rest)
+            factor, shorter = sketch.spelled(quotient), [*map(sketch.spelled, solving.divided(space, ratios, quotient))]
+            step = replace(
+                goal,
+                difference=difference(goal.difference, times(factor, recurrences.lowered(goal.difference, {n: 1}))),
+            )
+            if (initial := self.of(at(goal, n, first))) is None:
+                return
+            later = given(goal, nodes.Compare(">=", n, first))
+            i = nodes.fresh("i", goal.symbols)
+            grown = reduced(later, nodes.Product(nodes.substitute(factor, {n: i}), i, shifted(first, 1), n))
+            for added in self._solutions(
+                given(step, nodes.Compare(">", n, first)), n, shifted(first, 1), shorter, rest
+            ):
+                term = reduced(given(goal, nodes.Compare(">", n, first)), Over(added, grown))
+                total = nodes.Sum(nodes.substitute(term, {n: i}), i, shifted(first, 1), n)
+                closed = sympy.S.Zero if term == 0 else self.of(replace(later, difference=total), _MAX_MOVES, 0)
+                yield (
+                    times(grown, plus(initial, total))
+                    if closed is None
+                    else reduced(later, times(grown, plus(initial, closed)))
+                )
+
+    def _past_roots(self, goal: Goal, space: Space, start: Formula, ratios: Sequence[Ratio], rest: Formula) -> Formula:
+        """The first n after which no coefficient is 0 or infinite, if it is a number of steps from the start."""
+        sketch, last = space.sketch, 0
+        with suppress(*FAILURES):
+            ratios = [*ratios, *(c.denominator for c in sketch.of(rest).top.values())]
+        for p in (p for ratio in ratios if ratio for p in space.moving_factors(ratio) if p.degree(space.x) == 1):
+            root = (-p.coefficients(space.x)[0] / p.leading(space.x) - sketch.rational(start)).constant
+            last = max(last, int(root.p)) if root is not None and root.q == 1 else last
+        return shifted(start, last)
+
+
+def at(goal: Goal, n: Formula, value: Formula) -> Goal:
+    conditions = (nodes.substitute(condition, {n: value}) for condition in goal.domain.conditions)
+    return replace(goal, difference=nodes.substitute(goal.difference, {n: value}), domain=Domain(tuple(conditions)))

@@ -1,0 +1,273 @@
+"""What to try on a goal, and in which order."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+import sympy
+
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.linear import weights
+from finetti.symbolic.formula.nodes import Formula, body_at
+from finetti.symbolic.proof.goal import Goal
+from finetti.symbolic.proof.normal_form import FAILURES
+from finetti.symbolic.proof.ratio import Stuck
+from finetti.symbolic.proof.steps import (
+    Cases,
+    Cite,
+    Coefficients,
+    DifferentialEquation,
+    Induct,
+    Inside,
+    Recall,
+    Rewrite,
+    Step,
+    Swap,
+    Telescope,
+)
+from finetti.symbolic.proof.terms import NoValue
+from finetti.symbolic.search import elimination, recurrences
+from finetti.symbolic.search.closed_forms import ClosedForms, at
+from finetti.symbolic.search.elimination import Group, Plan, exposed, is_hard, new_variable, open_ranges
+from finetti.symbolic.search.sketch import Sketch
+from finetti.symbolic.search.writer import size
+
+_FEW = 8
+_MARGINS = ((0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (2, 2), (0, 4), (4, 4))
+
+
+class Tactics:
+    def __init__(self, goals: Callable[[Step, Goal], list[Goal]], provable: Callable[[Goal], object]) -> None:
+        self.goals, self.provable = goals, provable
+        self._primitives: dict[object, tuple[list[Cite], Formula] | None] = {}
+        self._recurrences: dict[object, recurrences.Recurrence | None] = {}
+        self._recalled: set[Formula] = set()
+        self.closed = ClosedForms(self)
+        self.groups = cache(elimination.groups)
+        self.final = [self.tidy, self.few]  # if the goal that one of these leaves fails, so does this one
+        self.in_order = [
+            self.tidy,
+            self.few,
+            self.inside,
+            self.eliminate,
+            self.isolate,
+            self.differential_equation,
+            self.coefficients,
+            elimination.summations,
+            self.induct,
+            self.swap,
+            elimination.changes,
+        ]
+
+    def apply_to(self, goal: Goal) -> bool:
+        return is_hard(goal.difference) or any(
+            call.name in recurrences.TRIANGLES for call in goal.difference.atoms(nodes.Call)
+        )
+
+    def prepare(self, goal: Goal) -> None:
+        """Ask for the splits that set the edges of the domain and the poles of the claim apart."""
+        if goal.stage in ("claim", "thin"):
+            facts = goal.normal_form()
+            for fact in goal.closed_conditions():
+                with suppress(Stuck, NoValue):
+                    if isinstance(fact, nodes.Compare) and fact.relation != "=":
+                        excess = facts.rational(fact.left) - facts.rational(fact.right)
+                        if not facts.has_unknown(excess):
+                            facts.sign(excess)
+            with suppress(Stuck, NoValue):
+                goal.inner(goal.difference).normal_form().settled(goal.difference)
+
+    def tidy(self, goal: Goal) -> Iterator[Plan]:
+        return elimination.tidying(goal)
+
+    def few(self, goal: Goal) -> Iterator[Plan]:
+        """A sum that is always short is taken one length at a time."""
+        facts = goal.normal_form()
+        for node in open_ranges(goal):
+            if isinstance(node, nodes.Sum) and node.upper != sympy.oo:
+                count = facts.rational(node.upper) - facts.rational(node.lower) + 1
+                if facts.region.signs(count - _FEW) == {-1}:
+                    if most := next((i for i in range(_FEW, 0, -1) if 0 in facts.region.signs(count - i)), 0):
+                        yield (Cases(facts.formula(count - most), ">="),)
+                    else:
+                        yield (Rewrite(node, sympy.S.Zero),)
+
+    def inside(self, goal: Goal) -> Iterator[Plan]:
+        """Closed forms for the sums and integrals within another."""
+        for node in exposed(goal.difference, nodes.Sum, nodes.Integral, nodes.Limit, nodes.Product):
+            if inner := exposed(node.body, nodes.Sum, nodes.Integral) + elimination.hypers(node.body):
+                step = Inside(node, variable := new_variable(goal, node.variable.name), body := body_at(node, variable))
+                scope = step.range(goal, body)
+                inner = [part for part in exposed(body, nodes.Sum, nodes.Integral) if not nodes.families(part)]
+                values = {part: self.closed.of(replace(scope, difference=part)) for part in inner}
+                if closed := {
+                    part: value for part, value in values.items() if value is not None and not is_hard(value)
+                }:
+                    yield (replace(step, body=nodes.replaced(body, closed)),)
+                    return
+                deeper = next(self.inside(scope), None)
+                if deeper:
+                    yield (replace(step, body=self.goals(deeper[0], scope)[-1].difference),)
+                    return
+
+    def swap(self, goal: Goal) -> Iterator[Plan]:
+        """The outer range goes inside a finite sum."""
+        for node in open_ranges(goal):
+            step = Inside(node, x := new_variable(goal, node.variable.name), body := body_at(node, x))
+            scope = step.range(goal, body)
+            for inner in exposed(body, nodes.Sum)[:1]:
+                if inner.upper != sympy.oo and (weight := weights(body, [inner])):
+                    j = new_variable(scope, inner.variable.name)
+                    moved = nodes.Sum(nodes.times(weight[inner], body_at(inner, j)), j, inner.lower, inner.upper)
+                    nested = node.func(moved, x, node.lower, node.upper)
+                    yield replace(step, body=moved), Swap(nested, *elimination.swapped_ends(scope, nested))
+
+    def eliminate(self, goal: Goal) -> Iterator[Plan]:
+        if goal.relation == "=":
+            for group in self.groups(goal):
+                if plan := self._elimination(group):
+                    yield plan
+                    return
+
+    def _elimination(self, group: Group) -> Plan | None:
+        key = (group.parts, frozenset(group.goal.reals))
+        if key not in self._primitives:
+            self._primitives[key] = None
+            with suppress(*FAILURES):
+                self._primitives[key] = elimination.primitive(group)
+        if found := self._primitives[key]:
+            with suppress(Stuck, NoValue):
+                *cites, step = elimination.elimination(group, *found)
+                if before := self.after(group.goal, tuple(cites)):
+                    return next(((*cites, last) for last in self._narrowed(before, step)), None)
+        return None
+
+    def _narrowed(self, goal: Goal, step: Step) -> Iterator[Step]:
+        """A sum on a range short enough for the certificate, which may have a pole or be wrong near an end."""
+        if not isinstance(step, Telescope):
+            yield from [step] * bool(self.after(goal, (step,)) and self.provable(self.goals(step, goal)[0]))
+            return
+        shorter = (elimination.narrowed(step, *margins) for margins in _MARGINS)
+        last = next((other for other in shorter if self.after(goal, (other,))), None)
+        for _ in range(_FEW):
+            if not (last and self.after(goal, (last,))):
+                return
+            if self.provable(lemma := self.goals(last, goal)[0]):
+                yield last
+            wrong = [
+                end != sympy.oo and not self.provable(at(lemma, last.variable, end)) for end in (last.lower, last.upper)
+            ]
+            last = elimination.narrowed(last, *wrong) if any(wrong) else None
+
+    def after(self, goal: Goal, plan: Plan) -> Goal | None:
+        try:
+            for step in plan:
+                goal = self.goals(step, goal)[-1]
+        except (Stuck, NoValue):
+            return None
+        return goal
+
+    def isolate(self, goal: Goal) -> Iterator[Plan]:
+        """Where the goal is not an equation that is linear in its sums, one of them is rewritten by itself."""
+        parts = open_ranges(goal)
+        if not parts or (
+            goal.relation == "=" and weights(goal.difference, parts) and (goal.stage == "inner" or self._regular(goal))
+        ):
+            return
+        for part in parts:
+            if (value := self.closed.of(goal.inner(part))) is not None:
+                yield (Rewrite(part, value),)
+                return
+        if goal.relation == "=":
+            yield from self._solved_for(goal, parts)
+
+    def _regular(self, goal: Goal) -> bool:
+        try:
+            goal.whole().normal_form().settled(goal.difference)
+        except (Stuck, NoValue):
+            return False
+        return True
+
+    def _solved_for(self, goal: Goal, parts: list[Formula]) -> Iterator[Plan]:
+        """A factor of the numerator may be linear in the sums."""
+        names = {part: sympy.Symbol(f"sum {i}") for i, part in enumerate(parts)}
+        sketch = Sketch(replace(goal, difference=nodes.replaced(goal.difference, names)))
+        form = sketch.settled(nodes.replaced(goal.difference, names))
+        places = {sketch.symbols.index(name): part for part, name in names.items()}
+        ratio = sum((sketch.monomial(c, powers) for powers, c in form.top.items()), sketch.one * 0)
+        for factor, _ in ratio.numerator.factors()[1]:
+            held = sorted(factor.generators & places.keys())
+            if held and not any(factor.derivative(i).generators & places.keys() for i in held):
+                for i in sorted(held, key=lambda i: len(factor.derivative(i).top))[:1]:
+                    value = sketch.written(sketch.form(sketch.generator(i) - factor / factor.derivative(i)))
+                    value = nodes.substitute(value, {name: part for part, name in names.items()})
+                    if goal.difference != nodes.Plus(places[i], nodes.Minus(value)):
+                        yield (Rewrite(places[i], value),)
+
+    def _variables(self, goal: Goal, parts: list[Formula]) -> list[Formula]:
+        """The real symbols in them, first those that the goal holds least often."""
+        counts = Counter(nodes.walk(goal.difference))
+        return sorted(sympy.Tuple(*parts).free_symbols & goal.reals, key=lambda x: (counts[x], x.name))
+
+    def differential_equation(self, goal: Goal) -> Iterator[Plan]:
+        functions = [call for call in goal.difference.atoms(nodes.Call) if call.name == "hyper"]
+        if goal.relation == "=" and not goal.difference.has(nodes.Sum, nodes.Integral):
+            for x in self._variables(goal, sorted((call.operands[2] for call in functions), key=size)):
+                with suppress(Stuck, NoValue):
+                    if coefficients := recurrences.differential_equation(goal.whole(), x):
+                        yield (DifferentialEquation(x, coefficients),)
+
+    def coefficients(self, goal: Goal) -> Iterator[Plan]:
+        parts = [n for n in nodes.walk(goal.difference) if isinstance(n, nodes.Sum) and n.upper == sympy.oo]
+        parts += [n.operands[2] for n in nodes.walk(goal.difference) if isinstance(n, nodes.Call) and n.name == "hyper"]
+        bases = [p.base for part in parts for p in nodes.walk(part) if isinstance(p, nodes.Power)]
+        for x in self._variables(goal, [*(part for part in parts if not isinstance(part, nodes.Sum)), *bases]):
+            yield (Coefficients(x, nodes.fresh("m", goal.symbols | goal.difference.atoms(sympy.Symbol))),)
+
+    def induct(self, goal: Goal) -> Iterator[Plan]:
+        if goal.relation != "=" or (goal.hypothesis and self._intact(goal)):
+            return
+        if self._recalled & set(open_ranges(goal)):  # these have had their recurrence, and did not telescope
+            return
+        candidates = recurrences.counters(goal)
+        tried = set()
+        for order in range(1, recurrences.MAX_ORDER + 1):
+            for n in candidates:
+                if n not in tried and self._recurrence(goal, n, order):
+                    tried.add(n)
+                    yield (Induct(n),)
+            if tried and order > 1:
+                return
+
+    def _recurrence(self, goal: Goal, n: Formula, most: int) -> recurrences.Recurrence | None:
+        """The shortest for one group of the goal's sums, or for the goal if it has none."""
+        for order in range(1, most + 1):
+            if (key := (goal.difference, n, order)) not in self._recurrences:
+                self._recurrences[key] = next(self._recurrences_of(goal.whole(), n, order), None)
+            if found := self._recurrences[key]:
+                return found
+        return None
+
+    def _recurrences_of(self, goal: Goal, n: Formula, order: int) -> Iterator[recurrences.Recurrence]:
+        groups = [group for group in self.groups(goal) if any(n in node.free_symbols for _, node in group.parts)]
+        for support in recurrences.supports(goal, n, order):
+            for group in groups:
+                with suppress(*FAILURES):
+                    if found := recurrences.of_group(group, support):
+                        moved = {recurrences.lowered(node, steps) for _, node in group.parts for _, steps in found}
+                        self._recalled |= moved - {*open_ranges(goal)}
+                        yield found
+            with suppress(*FAILURES):
+                if not open_ranges(goal) and (found := recurrences.of_formula(goal, support)):
+                    yield found
+
+    def _intact(self, goal: Goal) -> bool:
+        return goal.hypothesis is not None and goal.difference == goal.hypothesis.difference
+
+    def recall(self, goal: Goal) -> Iterator[Plan]:
+        if not goal.hypothesis or not self._intact(goal) or goal.normal_form().region.is_empty():
+            return
+        if found := self._recurrence(goal, goal.hypothesis.variable, recurrences.MAX_ORDER):
+            yield (Recall(tuple((w, tuple((s, sympy.Integer(i)) for s, i in steps.items())) for w, steps in found)),)
