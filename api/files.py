@@ -1,0 +1,29 @@
+"""Writing a file whole or not at all, and never over somebody's own work."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from finetti.symbolic.errors import BadInput
+
+
+def replaceable(path: str | os.PathLike[str], signature: str, kind: str) -> Path:
+    """The file, if it is new or begins with the signature that we give that kind of file."""
+    target = Path(path).resolve()
+    if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
+        raise BadInput(f"the folder of the {kind} {path} does not exist, or cannot be written to")
+    if target.exists() and not (target.is_file() and os.access(target, os.R_OK)):
+        raise BadInput(f"the {kind} {path} is not a file that can be replaced")
+    if target.exists() and target.stat().st_size and not target.read_bytes().startswith(signature.strip().encode()):
+        raise BadInput(f"{path} exists and is not a finetti {kind}; choose another name, or remove it")
+    return target
+
+
+def write_whole(target: Path, content: str, kind: str) -> None:
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, "draft")
+            draft.write_text(content, encoding="utf-8")
+            draft.replace(target)
+    except OSError as error:
+        raise BadInput(f"the {kind} {target} cannot be written: {error.strerror}") from None

@@ -1,0 +1,206 @@
+"""Guesses at another form of an expression, the best first. Each is a claim that has yet to be checked."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import sympy
+
+from finetti.symbolic.claims.claim import Claim, Relation
+from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.errors import BadInput, OutOfReach
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula, as_sympy
+from finetti.symbolic.formula.fold import folded
+from finetti.symbolic.formula.linear import weights
+from finetti.symbolic.formula.nodes import Formula, plus, shifted, times
+from finetti.symbolic.formula.text import text
+from finetti.symbolic.proof.goal import Goal
+from finetti.symbolic.proof.normal_form import FAILURES
+from finetti.symbolic.proof.ratio import Stuck
+from finetti.symbolic.search import recurrences
+from finetti.symbolic.search.closed_forms import at, lower_bounds, reduced
+from finetti.symbolic.search.elimination import exposed, hypers, is_hard
+from finetti.symbolic.search.hypergeometric import as_hyper
+from finetti.symbolic.search.prover import Search
+from finetti.symbolic.search.shortest import shortest
+from finetti.symbolic.search.writer import size
+
+_FIRST_VALUES = 4  # of an integer symbol, at which a closed form may need a case of its own
+
+
+@dataclass(frozen=True)
+class Guess:
+    claim: Claim
+    recurrence: Formula | None = None  # the same, with S[n] for the expression
+    first_values: tuple[Formula, ...] = ()
+
+
+class Deriver:
+    """Its methods raise `OutOfReach`, with the reason, when they have no more to offer."""
+
+    def __init__(self, expression: Formula, domain: Domain, tick: Callable[[], None]) -> None:
+        self.expression, self.domain, self.tick = expression, domain, tick
+        self.goal = replace(Goal.of(self._claim(sympy.S.Zero), tick), difference=expression, domain=domain)
+        self.tactics = Search(quick=False).tactics
+        self.closed = self.tactics.closed
+
+    def _claim(self, value: Formula, *conditions: Formula) -> Claim:
+        return Claim(
+            self.expression, Relation.EQUAL, value, replace(self.domain, stated=(*self.domain.stated, *conditions))
+        )
+
+    def _short(self, formula: Formula, goal: Goal | None = None) -> Formula:
+        return min([*shortest(goal or self.goal, formula), formula], key=size)
+
+    def _with_first_values(self, value: Formula) -> Iterator[Guess]:
+        """A form that is right from some n on gets a case for each n before that."""
+        cases = []
+        for n in sorted(
+            self.domain.integers() & self.expression.free_symbols - nodes.families(self.expression), key=str
+        ):
+            for start in [*lower_bounds(self.goal, n)][:1]:
+                for point in (shifted(start, i) for i in range(_FIRST_VALUES)):
+                    there = at(self.goal, n, point)
+                    if (
+                        there.normal_form().region.is_empty()
+                        or (actual := self.closed.of(there.inner(there.difference))) is None
+                    ):
+                        continue
+                    if not self._agrees(there, actual, nodes.substitute(value, {n: point})):
+                        cases.append((self._short(actual, there), nodes.Compare("=", n, point)))
+        if cases and len(cases) <= _FIRST_VALUES:
+            yield Guess(self._claim(nodes.Cases(*cases, (value, nodes.All()))))
+        yield Guess(self._claim(value))
+
+    def _agrees(self, goal: Goal, actual: Formula, guess: Formula) -> bool:
+        with suppress(*FAILURES):
+            return bool(reduced(goal, nodes.difference(actual, guess)) == 0)
+        return is_hard(guess)
+
+    def simplify(self) -> Iterator[Guess]:
+        for value in [form for form in shortest(self.goal, self.expression) if size(form) < size(self.expression)][:3]:
+            yield from self._with_first_values(value) if not is_hard(self.expression) else [Guess(self._claim(value))]
+        yield Guess(self._claim(self.expression))
+
+    def closed_form(self) -> Iterator[Guess]:
+        whole = self.goal.inner(self.expression)
+        value = self.closed.of(whole)
+        if value is not None:
+            for better in self._without_hyper(value):
+                yield from self._with_first_values(self._short(better))
+        with suppress(*FAILURES):
+            if value is None and (value := self.closed.by_recurrence(whole)) is not None and self._simpler_sums(value):
+                yield from self._with_first_values(folded(value))
+        signs = " and of ".join(dict.fromkeys(map(text, self.closed.assumed)))
+        advice = f"; it depends on the sign of {signs}, so give a condition on that" if signs else ""
+        raise OutOfReach(f"no closed form was found{advice or '; a hypergeometric form or a recurrence may exist'}")
+
+    def _simpler_sums(self, value: Formula) -> bool:
+        """Whether the sums that were solved for have given way to ones whose terms do not depend on the limits."""
+
+        def definite(formula: Formula) -> bool:
+            return any(n.body.free_symbols & n.upper.free_symbols - {n.variable} for n in exposed(formula, nodes.Sum))
+
+        return not definite(value) and (definite(self.expression) or not self.expression.has(nodes.Sum))
+
+    def _without_hyper(self, value: Formula) -> Iterator[Formula]:
+        """SymPy knows many special cases of hyper. What it proposes is checked like any other guess."""
+        if functions := hypers(value):
+            with suppress(Exception):
+                expanded = {f: as_formula(sympy.hyperexpand(as_sympy(f), allow_hyper=True)) for f in functions}
+                if not any(map(is_hard, expanded.values())):
+                    yield nodes.replaced(value, expanded)
+        if not functions or not hypers(self.expression):
+            yield value
+
+    def hypergeometric(self) -> Iterator[Guess]:
+        goal, values = self.goal.inner(self.expression), {}
+        try:
+            while plan := next(self.tactics.inside(goal), None):
+                goal = self.tactics.goals(plan[0], goal)[-1]
+            for node in exposed(goal.difference, nodes.Sum, nodes.Integral):
+                values[node] = (
+                    self._as_hyper(goal, node) if isinstance(node, nodes.Sum) else self.closed.of(goal.inner(node))
+                )
+                if values[node] is None:
+                    raise Stuck("an integral is not of Euler's or Kummer's form")
+        except FAILURES as error:
+            raise OutOfReach(
+                f"it was not recognised as hypergeometric{f': {error}' if isinstance(error, Stuck) else ''}"
+            ) from None
+        if not values and not hypers(self.expression):
+            raise OutOfReach("it holds no sum, series or integral to recognise")
+        value = self._collected(nodes.replaced(goal.difference, values))
+        yield Guess(self._claim(value))
+        yield from self._with_first_values(value)
+        raise OutOfReach("the hypergeometric form that was found does not hold on the whole domain")
+
+    def _as_hyper(self, goal: Goal, node: Formula) -> Formula:
+        options = [self._collected(as_hyper(goal, node, 0))]
+        for earlier in (1, 2):
+            with suppress(*FAILURES):
+                goal.normal_form().of(nodes.substitute(node.body, {node.variable: shifted(node.lower, -earlier)}))
+                options.append(self._collected(as_hyper(goal, node, earlier)))
+        return min(options, key=size)
+
+    def _collected(self, formula: Formula) -> Formula:
+        """With one short coefficient for each function."""
+        functions = [
+            n
+            for n in exposed(formula, nodes.Call, nodes.Derivative)
+            if n in hypers(n) or isinstance(n, nodes.Derivative)
+        ]
+        if not functions or not (linear := weights(formula, functions)):
+            return formula
+        rest = self._short(nodes.replaced(formula, dict.fromkeys(functions, sympy.S.Zero)))
+        return folded(plus(*(_product(self._short(weight), f) for f, weight in linear.items()), rest))
+
+    def recurrence(self, n: Formula) -> Iterator[Guess]:
+        goal = self.goal.inner(self.expression)
+        if (start := next(lower_bounds(goal, n), None)) is None:
+            raise BadInput(f"{n} needs a least value, as in {n} in Naturals0")
+        with suppress(*FAILURES):
+            while plan := next(self.tactics.inside(goal), None) or next(self.tactics.tidy(goal), None):
+                goal = self.tactics.goals(plan[0], goal)[-1]
+        found = None
+        with suppress(*FAILURES):
+            found = self.closed.recurrence(goal, n)
+        if not found:
+            raise OutOfReach(f"no recurrence in {n} of order up to {recurrences.MAX_ORDER} was found")
+        factors, rest = [*map(self._short, found[0])], self._short(found[1])
+        family = nodes.fresh("S", self.goal.symbols)
+
+        def combination(value: Callable[[Formula], Formula]) -> Formula:
+            return plus(*(_product(w, value(shifted(n, -i - 1))) for i, w in enumerate(factors)), rest)
+
+        earlier = combination(lambda m: folded(nodes.substitute(self.expression, {n: m})))
+        short = nodes.Compare("=", nodes.Entry(family, n), combination(lambda m: nodes.Entry(family, m)))
+        for skipped in range(len(factors), len(factors) + _FIRST_VALUES):
+            later = nodes.Compare(">=", n, shifted(start, skipped))
+            if skipped < len(factors) + _FIRST_VALUES - 1 and not self._has_value(
+                at(goal, n, later.right), plus(*factors, rest), n, later.right
+            ):
+                continue
+            points = [shifted(start, i) for i in range(skipped)]
+            values = (self.closed.of(at(goal, n, p)) for p in points)
+            firsts = [
+                nodes.Compare("=", nodes.Entry(family, p), self._short(v))
+                for p, v in zip(points, values, strict=True)
+                if v is not None
+            ]
+            yield Guess(self._claim(earlier, later), short, tuple(firsts))
+        raise OutOfReach("the recurrence that was found could not be confirmed")
+
+    def _has_value(self, goal: Goal, formula: Formula, n: Formula, point: Formula) -> bool:
+        with suppress(*FAILURES):
+            return reduced(goal, nodes.substitute(formula, {n: point})) is not None
+        return False
+
+
+def _product(weight: Formula, function: Formula) -> Formula:
+    if isinstance(weight, nodes.Minus):
+        return nodes.minus(_product(weight.operand, function))
+    if isinstance(weight, nodes.Over) and weight.numerator == 1:
+        return nodes.Over(function, weight.denominator)
+    return times(*(weight.args if isinstance(weight, nodes.Times) else [weight]), function)
