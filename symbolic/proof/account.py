@@ -150,6 +150,18 @@ class _Account:
             if isinstance(step, steps.Cases):
                 words += self._cases(goal, step, goals, certificate)
                 return number
+            if isinstance(step, steps.Residues):
+                numbers = [
+                    str(self.prove(case, part, None)) for case, part in zip(goals, certificate.parts, strict=True)
+                ]
+                words += [
+                    "Steps " + ", ".join(numbers) + " take each remainder of ",
+                    step.symbol,
+                    " on division by ",
+                    step.modulus,
+                    ".",
+                ]
+                return number
             if not goals:
                 words.append(_settled(goal, step))
                 return number
@@ -197,6 +209,8 @@ def _described(step: steps.Step, goal: Goal, after: Goal, lemma: str) -> Iterato
                 f"{step.name}{how}:",
             )
             yield Display(Compare("=", *map(_tidy, step.sides())))
+        case steps.Widen():
+            yield from ("Let ", step.symbol, " be any real number. ")
         case steps.Induct():
             yield from ("Use induction on ", step.variable, ". ")
         case steps.Recall():

@@ -241,9 +241,7 @@ class Asymptotics:
         if kind == "hyper" and not self._moves(*arguments[0], *arguments[1]):
             upper, lower, z, order = arguments
             return self._series(z).inside([c * k**order for k, c in enumerate(self._taylor(upper, lower))])
-        if kind in ("erf", "atan") and (x := self._series(arguments[0])).start > 0:
-            return x * Series({}, 0)
-        if kind in ("erf", "atan", "partial sum"):
+        if kind in ("erf", "atan", "partial sum", "bounded"):
             return Series({}, 0)
         raise Stuck("the growth of a function is not known")
 

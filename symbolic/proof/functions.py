@@ -49,10 +49,21 @@ class Functions(Facts):
             return self.polygamma(s - 1, a) * (-1 if s.constant.p % 2 else 1) / math.factorial(int(s.constant.p) - 1)
         return self.unknown(("zeta", s, a), [s, a])
 
+    def _trend(self, x: Ratio) -> int:
+        """1 if it grows with the large generator, and -1 if it tends to 0."""
+        if self.region.large not in x.generators or self.has_unknown(x):
+            return 0
+        self.sign(x)  # the leading coefficients then keep off 0
+        return (x.degree(self.region.large) > 0) - (x.degree(self.region.large) < 0)
+
     def odd(self, name: str, x: Ratio) -> Ratio:
         """erf or atan, which are analytic on the whole line."""
         if not x or (name == "atan" and x * x == 1):
             return x * self.pi / 4
+        if self._trend(x) < 0:
+            upper = [self.one / 2, self.one][: 1 + (name == "atan")]
+            scale = x if name == "atan" else x * 2 / self.ratio(self.gamma(self.one / 2))
+            return scale * self.ratio(self.hyper(upper, [self.one * 3 / 2], -x * x))
         way = 1 if x.top.leading_coefficient() > 0 else -1
         return self.unknown((name, x * way), [x]) * way
 
@@ -61,6 +72,11 @@ class Functions(Facts):
             if x or not self.decide(a, {1}):
                 raise Stuck("the incomplete gamma function is known only at positive arguments")
             return self.gamma(a)
+        if self._trend(x) < 0 and not self.is_pole(a):
+            series = self.hyper([a], [a + 1], -x) * self.inverse(self.form(a))
+            return self.gamma(a) - self.power(self.form(x), a) * series
+        if self._trend(x) > 0 and self.region.large not in self.inputs(a):
+            return self.power(self.form(x), a - 1) * self.exp(-x) * self.form(self.unknown(("bounded", a, x), [a, x]))
         start, between, way = self.steps(a)
         if start == HALF:
             root = self.ratio(self.power(self.form(x), start))

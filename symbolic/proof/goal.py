@@ -53,9 +53,16 @@ class Goal:
         return set(sympy.Tuple(self.difference, *self.domain.conditions).free_symbols)
 
     @cached_property
+    def _plain(self) -> set[Formula]:
+        return self.symbols - nodes.families(sympy.Tuple(self.difference, *self.domain.conditions)) - {EVERY}
+
+    @property
+    def integers(self) -> set[Formula]:
+        return self._plain & self.domain.integers()
+
+    @cached_property
     def reals(self) -> set[Formula]:
-        whole = sympy.Tuple(self.difference, *self.domain.conditions)
-        return self.symbols - self.domain.integers() - nodes.families(whole) - {EVERY}
+        return self._plain - self.integers
 
     @property
     def equations(self) -> list[Formula]:
@@ -137,7 +144,8 @@ class Goal:
         """With each equation of the domain that is linear in a symbol solved for that symbol."""
         for equation in self.equations:
             if value := self._solution(equation):
-                return self._with(value, (fact for fact in self.domain.facts() if fact != equation)).solved()
+                others = Domain(tuple(fact for fact in self.domain.facts() if fact != equation))
+                return replace(self, domain=others).at(value).solved()
         return self
 
     def _solution(self, equation: Formula) -> dict[Formula, Formula]:
@@ -155,11 +163,14 @@ class Goal:
         i = min(usable, key=lambda i: (facts.symbols[i] in integers, abs(slopes[i]) != 1))
         return {facts.symbols[i]: facts.formula(facts.generator(i) - excess / slopes[i])}
 
-    def _with(self, value: dict[Formula, Formula], conditions: Iterable[Formula]) -> "Goal":
+    def given(self, *conditions: Formula) -> "Goal":
+        return replace(self, domain=Domain((*self.domain.conditions, *conditions)))
+
+    def at(self, value: dict[Formula, Formula]) -> "Goal":
         hypothesis = self.hypothesis and replace(
             self.hypothesis, now=tuple((symbol, nodes.substitute(now, value)) for symbol, now in self.hypothesis.now)
         )
-        domain = Domain(tuple(nodes.substitute(fact, value) for fact in conditions))
+        domain = Domain(tuple(nodes.substitute(fact, value) for fact in self.domain.conditions))
         return replace(self, difference=nodes.substitute(self.difference, value), domain=domain, hypothesis=hypothesis)
 
 

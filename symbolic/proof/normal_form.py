@@ -148,6 +148,11 @@ class NormalForm(Functions):
         value = _CALLS[name](self, *map(self.rational, operands))
         return value if isinstance(value, Form) else self.form(value)
 
+    def floor(self, x: Ratio) -> Ratio:
+        if not self.region.is_integer(whole := x - x.offset):
+            raise Stuck("floor is known only of an integer plus a number")
+        return whole + int(x.offset.floor())
+
     def _extreme(self, way: int, *values: Ratio) -> Ratio:
         return reduce(lambda best, other: best if self.decide(best - other, {0, way}) else other, values)
 
@@ -224,6 +229,8 @@ _CALLS: dict[str, Callable[..., Form | Ratio | int]] = {
     "rf": NormalForm.rising,
     "binomial": NormalForm.binomial,
     "sign": NormalForm.sign,
+    "floor": NormalForm.floor,
+    "ceiling": lambda facts, x: -facts.floor(-x),
     "Min": lambda facts, *values: facts._extreme(-1, *values),
     "Max": lambda facts, *values: facts._extreme(1, *values),
     "erf": lambda facts, x: facts.odd("erf", x),

@@ -4,7 +4,7 @@ A sum or an integral becomes an unknown, once it is shown to have a value. Steps
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import sympy
@@ -13,7 +13,7 @@ from finetti.symbolic.claims.domain import counts
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.asymptotics import Asymptotics
-from finetti.symbolic.proof.families import family_sum, with_exception
+from finetti.symbolic.proof.families import family_sum, holds_entry, with_exception
 from finetti.symbolic.proof.products import multiplied_out
 from finetti.symbolic.proof.ratio import Ratio, Stuck
 from finetti.symbolic.proof.scope import Split
@@ -49,18 +49,22 @@ def discrete(facts: "NormalForm", node: Formula) -> Form:
     if (parts := written_out(facts, node)) is not None:
         return combine(map(facts.of, parts))
     if node.upper == sympy.oo:
-        if not is_sum:
-            raise Stuck("an infinite product has no normal form")
-        return _series(facts, node)
+        return _series(facts, node) if is_sum else _infinite_product(facts, node)
     lower = whole(facts, node.lower)
     count = whole(facts, node.upper) - lower + 1
     if is_sum and not nodes.families(node.body):
         return facts.form(0) if facts.region.signs(count) <= {-1, 0} else facts.finite_sum(node)
+    if not is_sum and nodes.families(node.body) and facts.region.signs(count) == {0, 1}:
+        with suppress(Stuck, Split, NoValue), facts.inside(node) as (body, i):
+            ratio = facts.with_value(body).rational
+            if ratio and ratio.bottom.is_one() and all(holds_entry(facts, p, i) for p, _ in ratio.factors()[1]):
+                return multiplied_out(facts, facts.form(ratio), i, lower, count)  # which is right for no factors too
     if not facts.decide(count, {1}):
         return combine([])
     if (form := with_exception(facts, node)) is not None:
         return form
-    if (lower + count - 1).offset > 0 and nodes.families(node.body):  # so that k + 1 entries meet the first k
+    last = lower + count - 1
+    if nodes.families(node.body) and last.offset > facts.choose(("last", last - last.offset), last.offset, min):
         shorter = node.func(*node.args[:3], nodes.shifted(node.upper, -1))
         return combine(map(facts.of, (shorter, nodes.body_at(node, node.upper))))
     with facts.inside(node) as (body, i), _no_split_on(i), facts.setting(inverted=facts.inverted or not is_sum):
@@ -140,6 +144,14 @@ def finite_sum(facts: "NormalForm", node: Formula) -> Form:
             facts.of(series)
             return _unknown(facts, "partial sum", node, body)  # of a convergent series, and so bounded
     return facts.form(0) if body is not None and not body else _unknown(facts, "sum", node, body)
+
+
+def _infinite_product(facts: "NormalForm", node: Formula) -> Form:
+    last = nodes.fresh("N", node.free_symbols)
+    value = facts.with_value(nodes.Limit(nodes.Product(*node.args[:3], last), last, sympy.oo, "+"))
+    if 0 in facts.signs(value):
+        raise Stuck("an infinite product is not known to converge")
+    return value
 
 
 def _series(facts: "NormalForm", node: Formula) -> Form:

@@ -58,6 +58,12 @@ FACTS = {
         "a > 0; b > 0",
         "13.4.1",
     ),
+    "Frullani's integral": ("Integral((exp(-t) - exp(-b*t))/t, (t, 0, oo)) = log(b)", "b > 0", "4.10.15"),
+    "the integral of digamma": (
+        "Integral((1 - t^(a - 1))/(1 - t), (t, 0, 1)) = digamma(a) + EulerGamma",
+        "a > 0",
+        "5.9.16",
+    ),
     "the series of zeta": ("Sum(1/(t + a)^b, (t, 0, oo)) = zeta(b, a)", "a > 0; b > 1", "25.11.1"),
     "the logarithmic series": ("hyper([1, 1], [2], x) = -log(1 - x)/x", "x < 1", "15.4.1"),
     "the series of atanh": ("hyper([1/2, 1], [3/2], x) = atanh(sqrt(x))/sqrt(x)", "0 < x < 1", "15.4.2"),

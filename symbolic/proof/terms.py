@@ -132,12 +132,15 @@ class Form:
         a = self.algebra
         if exponent < 0 and not self:
             raise NoValue
+        plain: Terms = {frozenset(): a.one}
+        if self.bottom != plain:
+            top, bottom = (Form(a, terms, plain) ** abs(exponent) for terms in (self.top, self.bottom))
+            return top * bottom**-1 if exponent >= 0 else bottom * top**-1
         if len(self.top) == 1:
             [(powers, coefficient)] = self.top.items()
-            above = a.form(coefficient**exponent, {atom: power * exponent for atom, power in powers})
-            return above if self.bottom == above.bottom else above * Form(a, self.bottom, above.bottom) ** -exponent
+            return a.form(coefficient**exponent, {atom: power * exponent for atom, power in powers})
         if exponent < 0:
-            return Form(a, self.bottom, self.top) ** -exponent if exponent < -1 else Form(a, self.bottom, self.top)
+            return Form(a, plain, (self**-exponent).top)
         if exponent < 2:
             return self if exponent else a.form(1)
         root = self ** (exponent // 2)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import sympy
 
-from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula, Over, difference, minus, plus, shifted, times
 from finetti.symbolic.proof.goal import Goal
@@ -31,10 +30,6 @@ _LATE = 4
 _MAX_NESTING = 3  # of recurrences, whose first values may need a recurrence in another symbol
 
 
-def given(goal: Goal, *conditions: Formula) -> Goal:
-    return replace(goal, domain=Domain((*goal.domain.conditions, *conditions)))
-
-
 def reduced(goal: Goal, formula: Formula) -> Formula:
     sketch = Sketch(goal, formula)
     return sketch.written(sketch.settled(formula))
@@ -45,19 +40,13 @@ def lower_bounds(goal: Goal, n: Formula) -> Iterator[Formula]:
     facts = goal.normal_form(n)
     x, bounds = facts.rational(n), []
     for condition in goal.domain.facts():
+        if not isinstance(condition, nodes.Compare | nodes.Member):
+            continue
         with suppress(*FAILURES):
-            if isinstance(condition, nodes.Member) and condition.element == n:
-                excess = x
-            else:
-                excess = (
-                    facts.rational(condition.args[1]) - facts.rational(condition.args[2])
-                    if isinstance(condition, nodes.Compare)
-                    else x * 0
-                )
-            if (slope := excess.derivative(min(x.generators))) in (1, -1) and facts.region.is_integer(
-                edge := x - excess / slope
-            ):
-                bounds += [edge + i for i in (2, 1, 0) if facts.region.signs(x - edge - i) == {0, 1}]
+            excess = facts.rational(difference(*condition.args[1:]) if isinstance(condition, nodes.Compare) else condition.element)
+            if (slope := excess.derivative(min(x.generators))).constant and not facts.has_unknown(excess):
+                edge = (root := x - excess / slope) - root.offset + int(root.offset.floor())
+                bounds += [edge + i for i in (2, 1, 0) if facts.region.is_integer(edge) and facts.region.signs(x - edge - i) == {0, 1}]
     return (facts.formula(bound) for bound in sorted(dict.fromkeys(bounds), key=lambda bound: not bound.generators))
 
 
@@ -110,7 +99,7 @@ class ClosedForms:
         if formula.free_symbols & goal.reals:
             self.assumed.append(formula)
             signs += [-signs[0]] * (-signs[0] in facts.region.signs(ratio))
-        cases = (given(goal, nodes.Compare({1: ">", -1: "<", 0: "="}[sign], formula, 0)) for sign in signs)
+        cases = (goal.given(nodes.Compare({1: ">", -1: "<", 0: "="}[sign], formula, 0)) for sign in signs)
         return next((value for case in cases if (value := self.of(case, moves - 1, changes)) is not None), None)
 
     def recurrence(self, goal: Goal, n: Formula) -> tuple[list[Formula], Formula] | None:
@@ -122,7 +111,7 @@ class ClosedForms:
                 earlier = (times(w, recurrences.lowered(goal.difference, steps)) for w, steps in found)
                 bounds = (nodes.Compare(">=", n, shifted(bound, order)) for bound in lower_bounds(goal, n))
                 rest = self.of(
-                    replace(given(goal, *bounds), difference=plus(goal.difference, *map(minus, earlier))), _MAX_MOVES, 0
+                    replace(goal.given(*bounds), difference=plus(goal.difference, *map(minus, earlier))), _MAX_MOVES, 0
                 )
                 if rest is not None:
                     return weights, rest
@@ -150,7 +139,7 @@ class ClosedForms:
         self, goal: Goal, n: Formula, start: Formula, weights: Sequence[Formula], rest: Formula
     ) -> Iterator[Formula]:
         """The recurrence may set in late, so a solution is compared with a value further on."""
-        there = at(goal, n, point := shifted(start, _LATE))
+        there = goal.at({n: (point := shifted(start, _LATE))})
         actual = self.of(there)
         for skipped in range(_LATE - 1):
             values = [*islice(self._solutions(goal, n, shifted(start, skipped), weights, rest), 4)]
@@ -179,15 +168,13 @@ class ClosedForms:
                 goal,
                 difference=difference(goal.difference, times(factor, recurrences.lowered(goal.difference, {n: 1}))),
             )
-            if (initial := self.of(at(goal, n, first))) is None:
+            if (initial := self.of(goal.at({n: first}))) is None:
                 return
-            later = given(goal, nodes.Compare(">=", n, first))
+            later = goal.given(nodes.Compare(">=", n, first))
             i = nodes.fresh("i", goal.symbols)
             grown = reduced(later, nodes.Product(nodes.substitute(factor, {n: i}), i, shifted(first, 1), n))
-            for added in self._solutions(
-                given(step, nodes.Compare(">", n, first)), n, shifted(first, 1), shorter, rest
-            ):
-                term = reduced(given(goal, nodes.Compare(">", n, first)), Over(added, grown))
+            for added in self._solutions(step.given(nodes.Compare(">", n, first)), n, shifted(first, 1), shorter, rest):
+                term = reduced(goal.given(nodes.Compare(">", n, first)), Over(added, grown))
                 total = nodes.Sum(nodes.substitute(term, {n: i}), i, shifted(first, 1), n)
                 closed = sympy.S.Zero if term == 0 else self.of(replace(later, difference=total), _MAX_MOVES, 0)
                 yield (
@@ -205,8 +192,3 @@ class ClosedForms:
             root = (-p.coefficients(space.x)[0] / p.leading(space.x) - sketch.rational(start)).constant
             last = max(last, int(root.p)) if root is not None and root.q == 1 else last
         return shifted(start, last)
-
-
-def at(goal: Goal, n: Formula, value: Formula) -> Goal:
-    conditions = (nodes.substitute(condition, {n: value}) for condition in goal.domain.conditions)
-    return replace(goal, difference=nodes.substitute(goal.difference, {n: value}), domain=Domain(tuple(conditions)))

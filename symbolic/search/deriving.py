@@ -19,7 +19,7 @@ from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.normal_form import FAILURES
 from finetti.symbolic.proof.ratio import Stuck
 from finetti.symbolic.search import recurrences
-from finetti.symbolic.search.closed_forms import at, lower_bounds, reduced
+from finetti.symbolic.search.closed_forms import lower_bounds, reduced
 from finetti.symbolic.search.elimination import exposed, hypers, is_hard
 from finetti.symbolic.search.hypergeometric import as_hyper
 from finetti.symbolic.search.prover import Search
@@ -61,7 +61,7 @@ class Deriver:
         ):
             for start in [*lower_bounds(self.goal, n)][:1]:
                 for point in (shifted(start, i) for i in range(_FIRST_VALUES)):
-                    there = at(self.goal, n, point)
+                    there = self.goal.at({n: point})
                     if (
                         there.normal_form().region.is_empty()
                         or (actual := self.closed.of(there.inner(there.difference))) is None
@@ -179,11 +179,11 @@ class Deriver:
         for skipped in range(len(factors), len(factors) + _FIRST_VALUES):
             later = nodes.Compare(">=", n, shifted(start, skipped))
             if skipped < len(factors) + _FIRST_VALUES - 1 and not self._has_value(
-                at(goal, n, later.right), plus(*factors, rest), n, later.right
+                goal.at({n: later.right}), plus(*factors, rest), n, later.right
             ):
                 continue
             points = [shifted(start, i) for i in range(skipped)]
-            values = (self.closed.of(at(goal, n, p)) for p in points)
+            values = (self.closed.of(goal.at({n: p})) for p in points)
             firsts = [
                 nodes.Compare("=", nodes.Entry(family, p), self._short(v))
                 for p, v in zip(points, values, strict=True)

@@ -26,6 +26,9 @@ from finetti.symbolic.search.writer import Writer
 Plan: TypeAlias = tuple[Step, ...]  # each step works on the last goal that the one before it leaves
 
 
+_BY_CASES = ("Min", "Max", "Abs", "sign")
+
+
 def new_variable(goal: Goal, stem: str) -> Formula:
     return nodes.fresh(stem, goal.symbols)
 
@@ -91,11 +94,10 @@ def tidying(goal: Goal) -> Iterator[Plan]:
                 )
             elif (terms := ranges.written_out(facts, node)) is not None and is_hard(node.body):
                 new = plus(*terms)
-            elif (
-                node.upper == sympy.oo
-                and abs(facts.rational(node.lower).constant or 9 * bool(facts.rational(node.lower))) > 8
-            ):
+            elif node.upper == sympy.oo and facts.rational(node.lower) not in range(-8, 9):
                 yield (Substitute(node, u, plus(node.lower, u), sympy.S.Zero, sympy.oo),)
+            elif terms is None and _has_cases(node.body) and not nodes.families(node):
+                yield from [(step,) for step in _cuts(goal, node)]
         if new is not None:
             yield (Rewrite(node, new),)
 
@@ -199,7 +201,8 @@ def primitive(group: Group) -> tuple[list[Cite], Formula] | None:
         if group.discrete:
             cites = [*matching.series(space, terms[0], int(sketch.rational(group.lower).offset.p))]
         else:
-            cites = [*matching.integrals(space, terms[0], group.lower, group.upper)]
+            by_parts = {other: c for e, c in terms[0].items() for other in space.step(e) if other.powers != e.powers}
+            cites = [*matching.integrals(space, by_parts | terms[0], group.lower, group.upper)]
         cites = list(dict.fromkeys(cites))
         formulas = [group.term, *(body_at(cite.sides()[0], x) for cite in cites)]
         space = Space(sketch, x)
@@ -248,16 +251,29 @@ def changes(goal: Goal) -> Iterator[Plan]:
                         yield (step,)
 
 
+def _has_cases(body: Formula) -> bool:
+    return any(
+        isinstance(n, nodes.Cases) or (isinstance(n, nodes.Call) and n.name in _BY_CASES) for n in nodes.exposed(body)
+    )
+
+
 def _cuts(goal: Goal, node: Formula) -> Iterator[Step]:
-    """Where the integrand changes its form."""
+    """Where the body changes its form."""
     facts = Writer([goal.difference], goal.domain, goal.tick)
     facts.strict = True
     with facts.inside(node) as (body, i):
         try:
             facts.of(body)
         except Split as split:
-            if split.ratio.degree(i) == 1 and facts.region.signs(split.ratio) >= {-1, 1}:
-                yield Cut(node, facts.spelled(-split.ratio.coefficients(i)[0] / split.ratio.leading(i)))
+            if split.ratio.degree(i) != 1:
+                return
+            root = -split.ratio.coefficients(i)[0] / (slope := split.ratio.leading(i))
+            if isinstance(node, nodes.Sum):  # the root goes with the side that it is like, or by itself
+                first = facts.region.signs(facts.generator(i) - root) <= {0, 1}
+                after = first or ((split.relation == "<=") == (slope == 1) and bool(split.relation))
+                yield Cut(node, facts.spelled(root + int(after)))
+            elif facts.region.signs(split.ratio) >= {-1, 1}:
+                yield Cut(node, facts.spelled(root))
 
 
 def swapped_ends(scope: Goal, node: Formula) -> tuple[Formula, Formula, Formula, Formula]:

@@ -100,6 +100,8 @@ def _integrals_like(
     elif rate.keys() == {1} and not others and start is not None and sketch.region.signs(rate[1]) != {1}:
         if end is None and from_zero:
             yield _cite(sketch, "the gamma integral", a=a, b=-rate[1])
+            if exponent.constant is not None and exponent.constant.q == 1 and exponent.constant <= 0:
+                yield _cite(sketch, "Frullani's integral", b=-rate[1])
         elif end is None:
             yield _cite(sketch, "the upper incomplete gamma integral", a=exponent, b=-rate[1], x=start)
         elif from_zero:
@@ -115,6 +117,8 @@ def _integrals_like(
         b, others = _raised(sketch, roots.get(one, zero) + 1), [root for root in others if root != 1]
         if not rate and not others:
             yield _cite(sketch, "the beta integral", a=a, b=b)
+            if (roots.get(one, zero).constant or 0) <= -1:
+                yield _cite(sketch, "the integral of digamma", a=a)
         for step in (0, 1):
             if not rate and len(others) == 1:
                 yield _cite(sketch, "Euler's integral", a=a + step, b=b, c=-roots[others[0]], x=others[0] ** -1)

@@ -61,7 +61,7 @@ class Search:
         return self._known[goal]
 
     def _proof(self, goal: Goal, path: tuple[type, ...]) -> Certificate | None:
-        if not self.quick and (found := self._first(goal, [self.tactics.recall], path)):
+        if not self.quick and (found := self._first(goal, [self.tactics.recall, self.tactics.recast], path)):
             return found
         wanted: list[Split] = []
         try:
@@ -88,7 +88,8 @@ class Search:
             yield from [(Cases(split),) for split in splits if goal.can_split(split)][:1]
 
         tactics = self.tactics.in_order if not self.quick and self.tactics.apply_to(goal) else []
-        return self._first(goal, [*tactics, helpful] if is_hard(goal.difference) else [helpful, *tactics], path)
+        tactics = [*tactics, helpful] if is_hard(goal.difference) else [helpful, *tactics]
+        return self._first(goal, tactics if self.quick else [*tactics, self.tactics.signs], path)
 
     def _first(
         self, goal: Goal, tactics: Iterable[Callable[[Goal], Iterator[Plan]]], path: tuple[type, ...]

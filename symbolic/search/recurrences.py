@@ -11,7 +11,7 @@ from finetti.symbolic.formula.nodes import Formula, shifted
 from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.normal_form import FAILURES
 from finetti.symbolic.proof.ratio import Ratio
-from finetti.symbolic.search.elimination import Group, groups, open_ranges
+from finetti.symbolic.search.elimination import Group, exposed, groups, open_ranges
 from finetti.symbolic.search.linear import nullspace
 from finetti.symbolic.search.sketch import Sketch, Space, Vector, common_denominator
 from finetti.symbolic.search.telescoping import telescoper
@@ -41,7 +41,7 @@ def supports(goal: Goal, n: Formula, order: int) -> Iterator[list[Steps]]:
 
 def counters(goal: Goal) -> list[Formula]:
     """The integer symbols of its sums and triangles, those in a row or a limit first."""
-    parts = open_ranges(goal)
+    parts = open_ranges(goal) + [n for n in exposed(goal.difference, nodes.Sum, nodes.Product) if nodes.families(n)]
     triangles = [
         call for call in nodes.walk(goal.difference) if isinstance(call, nodes.Call) and call.name in TRIANGLES
     ]

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 
 import sympy
 
+from finetti.symbolic.claims.domain import counts
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.linear import weights
 from finetti.symbolic.formula.nodes import Formula, body_at
@@ -22,14 +24,16 @@ from finetti.symbolic.proof.steps import (
     Induct,
     Inside,
     Recall,
+    Residues,
     Rewrite,
     Step,
     Swap,
     Telescope,
+    Widen,
 )
 from finetti.symbolic.proof.terms import NoValue
 from finetti.symbolic.search import elimination, recurrences
-from finetti.symbolic.search.closed_forms import ClosedForms, at
+from finetti.symbolic.search.closed_forms import ClosedForms, lower_bounds
 from finetti.symbolic.search.elimination import Group, Plan, exposed, is_hard, new_variable, open_ranges
 from finetti.symbolic.search.sketch import Sketch
 from finetti.symbolic.search.writer import size
@@ -78,6 +82,30 @@ class Tactics:
                             facts.sign(excess)
             with suppress(Stuck, NoValue):
                 goal.inner(goal.difference).normal_form().settled(goal.difference)
+
+    def recast(self, goal: Goal) -> Iterator[Plan]:
+        """Integer symbols that are better taken by their remainder, or as real numbers."""
+        rounded = [c.operands[0] for c in exposed(goal.difference, nodes.Call) if c.name in ("floor", "ceiling")]
+        for x in (*rounded, *(fact.element for fact in goal.domain.facts() if isinstance(fact, nodes.Member))):
+            for n in sorted(x.free_symbols & goal.integers, key=str) if x.has(nodes.Over) else ():
+                facts = goal.normal_form()
+                if (slope := facts.rational(x).derivative(facts.symbols.index(n)).constant) and slope.q > 1:
+                    yield (Residues(n, sympy.Integer(int(slope.q))),)
+                    return
+        for n in sorted(goal.integers, key=str) if goal.stage == "claim" and is_hard(goal.difference) else ():
+            if not counts(n, goal.difference) and next(lower_bounds(goal, n), None) is None:
+                yield (Widen(n),)
+                return
+
+    def signs(self, goal: Goal) -> Iterator[Plan]:
+        """Cases that may settle an inequality: the sign of a factor, or which of two symbols is the larger."""
+        facts = goal.normal_form()
+        if goal.relation != "=" and (ratio := facts.settled(goal.difference).rational) and not facts.has_unknown(ratio):
+            symbols = [facts.generator(i) for i in sorted(facts.inputs(ratio))]
+            splits = [p for p, m in ratio.factors()[1] if p.top.total_degree() == 1]
+            splits += [a - b for a, b in combinations(symbols, 2) if len(symbols) <= 3]
+            for split in [split for split in splits if facts.region.signs(split) >= {-1, 1}][:1]:
+                yield (Cases(facts.formula(split)),)
 
     def tidy(self, goal: Goal) -> Iterator[Plan]:
         return elimination.tidying(goal)
@@ -157,7 +185,8 @@ class Tactics:
             if self.provable(lemma := self.goals(last, goal)[0]):
                 yield last
             wrong = [
-                end != sympy.oo and not self.provable(at(lemma, last.variable, end)) for end in (last.lower, last.upper)
+                end != sympy.oo and not self.provable(lemma.at({last.variable: end}))
+                for end in (last.lower, last.upper)
             ]
             last = elimination.narrowed(last, *wrong) if any(wrong) else None
 

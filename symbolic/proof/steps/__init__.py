@@ -4,7 +4,7 @@ from finetti.symbolic.proof.steps.analytic import Coefficients, DifferentialEqua
 from finetti.symbolic.proof.steps.base import Pairs, Step
 from finetti.symbolic.proof.steps.changes import Cut, Substitute, Swap
 from finetti.symbolic.proof.steps.induction import Induct, Recall
-from finetti.symbolic.proof.steps.logic import Cases, Cite, Inside, Rewrite, Settle
+from finetti.symbolic.proof.steps.logic import Cases, Cite, Inside, Residues, Rewrite, Settle, Widen
 from finetti.symbolic.proof.steps.primitives import Antiderivative, Telescope
 
 __all__ = [
@@ -18,10 +18,12 @@ __all__ = [
     "Inside",
     "Pairs",
     "Recall",
+    "Residues",
     "Rewrite",
     "Settle",
     "Step",
     "Substitute",
     "Swap",
     "Telescope",
+    "Widen",
 ]

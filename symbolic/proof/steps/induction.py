@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula, minus, plus, shifted, times
+from finetti.symbolic.proof.families import EVERY
 from finetti.symbolic.proof.goal import Goal, Hypothesis
 from finetti.symbolic.proof.ratio import Stuck
 from finetti.symbolic.proof.steps.base import Pairs, Step, require
@@ -20,11 +21,11 @@ class Induct(Step):
 
     def goals(self, goal: Goal) -> list[Goal]:
         goal = goal.whole()
-        integers = sorted(goal.domain.integers() - nodes.families(goal.difference), key=str)
-        plain = (f for f in goal.domain.facts() if isinstance(f, nodes.Compare) or (f.args[:1] and f.args[0].is_Symbol))
-        goal = replace(goal, domain=Domain(tuple(f for f in plain if not nodes.families(f))))
+        integers = sorted(goal.integers, key=str)
+        kept = (f for f in goal.domain.facts() if EVERY in f.free_symbols or not nodes.families(f))
+        goal = replace(goal, domain=Domain(tuple(kept)))
         facts = goal.normal_form()
-        require(not nodes.families(goal.difference) and self.variable in integers, "the variable is not an integer")
+        require(self.variable in integers, "the variable is not an integer")
         require(facts.region.signs(facts.rational(self.variable) - _LEAST) <= {1}, "the variable has no least value")
         now = tuple(zip(integers, integers, strict=True))
         return [replace(goal, hypothesis=Hypothesis(goal.difference, goal.domain.conditions, self.variable, now))]

@@ -1,10 +1,10 @@
 """Steps that work on any formula: the normal form, cases, lemmas and facts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
-from finetti.symbolic.claims.domain import counts
+from finetti.symbolic.claims.domain import Domain, counts
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.derivative import by_rules
 from finetti.symbolic.formula.nodes import Formula, body_at, difference, times
@@ -124,3 +124,29 @@ class Cite(Step):
         cited = times(self.multiplier, nodes.Plus(left, nodes.Minus(right)))
         facts.with_value(cited)
         return [goal.inner(difference(goal.difference, cited))]
+
+
+@dataclass(frozen=True)
+class Residues(Step):
+    """One goal for each remainder r of an integer symbol, which becomes `modulus` times itself, plus r."""
+
+    symbol: Formula
+    modulus: Formula
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        require(self.symbol in goal.integers and self.modulus in range(1, 13), "the symbol is not an integer")
+        values = (nodes.plus(times(self.modulus, self.symbol), sympy.Integer(r)) for r in range(self.modulus))
+        cases = (replace(goal, hypothesis=None).at({self.symbol: value}) for value in values)
+        return [case.given(nodes.Member(self.symbol, "Integers")) for case in cases]
+
+
+@dataclass(frozen=True)
+class Widen(Step):
+    """The claim holds even if an integer symbol is any real number."""
+
+    symbol: Formula
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        require(goal.stage == "claim" and not counts(self.symbol, goal.difference), "the symbol must be an integer")
+        kept = (f for f in goal.domain.facts() if not (isinstance(f, nodes.Member) and f.element == self.symbol))
+        return [replace(goal, domain=Domain(tuple(kept)))]
