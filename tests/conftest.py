@@ -19,10 +19,10 @@ DATA = Path(__file__).parent / "data"
 
 
 def pytest_generate_tests(metafunc):
-    """A test that takes `known_value` or `known_claim` runs on every row of that file."""
-    for name in ("value", "claim"):
+    """A test that takes `known_value`, `known_claim` or `known_identity` runs on every row of that file."""
+    for name, file in {"value": "values", "claim": "claims", "identity": "identities"}.items():
         if f"known_{name}" in metafunc.fixturenames:
-            rows = json.loads((DATA / f"{name}s.json").read_text())
+            rows = json.loads((DATA / f"{file}.json").read_text())
             metafunc.parametrize(f"known_{name}", rows, ids=[row["id"] for row in rows])
 
 
