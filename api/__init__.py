@@ -1,14 +1,17 @@
 """Derive, evaluate, check and typeset the formulas of Bayesian predictive inference."""
 
-from finetti.checking import check, check_derivation, exchangeable
+from finetti.checking import as_printed, check, check_derivation, exchangeable
 from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.partitions.exchangeability import Exchangeability
+from finetti.numeric.stopping.game import LastSuccessGame
+from finetti.numeric.stopping.simulation import Simulation
+from finetti.plots import plot_chances, plot_concavity, plot_traps
 from finetti.scripts import check_script, paper_names, papers
 from finetti.symbolic.claims.claim import Claim, Relation, claim
 from finetti.symbolic.claims.derivation import Derivation
-from finetti.symbolic.claims.result import CheckedDerivation, Counterexample, Hint, Result, Verdict
+from finetti.symbolic.claims.result import CheckedDerivation, Counterexample, Hint, Measured, Result, Verdict
 from finetti.symbolic.errors import (
     BadInput,
     Divergent,
@@ -27,6 +30,16 @@ from finetti.symbolic.partitions.eppf import EPPF, PredictionRule
 from finetti.symbolic.partitions.models import ewens, fisher, pitman_yor
 from finetti.symbolic.partitions.sizes import shapes
 from finetti.symbolic.special.stirling import gfc, gstirling, stirling1, stirling2
+from finetti.symbolic.stopping.models import (
+    geometric_prior,
+    karamata_stirling,
+    log_series_prior,
+    negative_binomial_prior,
+    poisson_prior,
+    records,
+)
+from finetti.symbolic.stopping.prior import Prior
+from finetti.symbolic.stopping.profile import Profile
 
 __all__ = [
     "EPPF",
@@ -43,15 +56,21 @@ __all__ = [
     "FinettiError",
     "Hint",
     "InternalError",
+    "LastSuccessGame",
+    "Measured",
     "NearZero",
     "NotReal",
     "OutOfReach",
     "PredictionRule",
+    "Prior",
+    "Profile",
     "Relation",
     "Result",
+    "Simulation",
     "TimedOut",
     "Undefined",
     "Verdict",
+    "as_printed",
     "check",
     "check_derivation",
     "check_script",
@@ -62,13 +81,22 @@ __all__ = [
     "exchangeable",
     "fisher",
     "formula",
+    "geometric_prior",
     "gfc",
     "gstirling",
     "hyper",
+    "karamata_stirling",
     "latex",
+    "log_series_prior",
+    "negative_binomial_prior",
     "paper_names",
     "papers",
     "pitman_yor",
+    "plot_chances",
+    "plot_concavity",
+    "plot_traps",
+    "poisson_prior",
+    "records",
     "report",
     "shapes",
     "stirling1",

@@ -1,15 +1,17 @@
 """Checking claims, derivations and prediction rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from finetti.numeric.checker.verdict import decide
+from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.compiler.precision import Backend, Settings
 from finetti.numeric.partitions.exchangeability import Exchangeability, exchangeability
+from finetti.numeric.printed import compared
 from finetti.symbolic.claims.claim import Claim, claim
-from finetti.symbolic.claims.derivation import Derivation, Step, Table
-from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result
+from finetti.symbolic.claims.derivation import Derivation, Figure, Step, Table
+from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Measured, Result
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.partitions.eppf import PredictionRule
 
@@ -45,21 +47,34 @@ def check_derivation(
     """Check each claim in turn, each under its own time limit. `given` is added to every domain."""
     settings = Settings(digits, timeout, backend)
     total = sum(isinstance(step, Step) for step in derivation.steps)
-    steps: list[CheckedStep | Table] = []
+    steps: list[CheckedStep | Table | Figure] = []
     done = 0
     for step in derivation.steps:
-        if isinstance(step, Table):
+        if not isinstance(step, Step):
             steps.append(step)
             continue
-        stated = replace(claim(step.claim, given), label=step.claim.label or str(done + 1))
+        stated = replace(
+            step.claim if step.measured else claim(step.claim, given), label=step.claim.label or str(done + 1)
+        )
         if progress:
             progress(done, total, stated)
         try:
-            steps.append(CheckedStep(step.prose, decide(stated, settings), step.expected))
+            result = replace(step.measured, claim=stated) if step.measured else decide(stated, settings)
         except BadInput as error:
             raise BadInput(f"claim {stated.label}: {error}") from None
+        steps.append(CheckedStep(step.prose, result, step.expected))
         done += 1
     return CheckedDerivation(str(derivation.title), str(derivation.source), tuple(steps))
+
+
+def as_printed(name: str, variable: str, entries: Mapping[Any, tuple[Evaluation, str]]) -> Measured:
+    """Compare a column of a table with its printed decimals. Each value of the variable maps to such a pair.
+
+    >>> from finetti import evaluate
+    >>> as_printed("root", "n", {2: (evaluate("sqrt(2)"), "1.414"), 3: (evaluate("sqrt(3)"), "1.733")}).counterexample
+    Counterexample(point=(('n', '3'),), lhs='1.73205080756887729352744634151', rhs='1.733')
+    """
+    return compared(name, variable, entries)
 
 
 def exchangeable(rule: PredictionRule, up_to: int = 6) -> Exchangeability:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from finetti.figures import FigureFiles
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result
 from finetti.symbolic.errors import BadInput
@@ -54,7 +55,10 @@ def report_path(path: str | os.PathLike[str]) -> Path:
 
 
 def report(checked: Any, path: str | os.PathLike[str], *, notation: Mapping[str, str] | None = None) -> Path:
-    """Write results or checked derivations as a whole document: LaTeX for `.tex`, Markdown for `.md`."""
+    """Write results or checked derivations as a whole document: LaTeX for `.tex`, Markdown for `.md`.
+
+    Figures go into files beside it.
+    """
     target, suffix = report_path(path), Path(path).suffix.lower()
     checked = checked.values() if isinstance(checked, Mapping) else checked  # as `papers` returns them
     items = list(checked) if isinstance(checked, Iterable) else [checked]
@@ -64,12 +68,15 @@ def report(checked: Any, path: str | os.PathLike[str], *, notation: Mapping[str,
     if loose := tuple(CheckedStep("", item) for item in items if isinstance(item, Result)):
         derivations.append(CheckedDerivation("Checked claims", "", loose))
     write = document.tex_document if suffix == ".tex" else markdown_document
-    content = _SIGNATURES[suffix] + write(derivations, Typesetter(Notation(notation), document.WIDTH))
+    figures = FigureFiles(target, "pdf" if suffix == ".tex" else "png")
     try:
+        content = _SIGNATURES[suffix] + write(derivations, Typesetter(Notation(notation), document.WIDTH), figures.add)
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:  # so that it is written whole or not at all
-            draft = Path(folder, "report")
-            draft.write_text(content, encoding="utf-8")
-            draft.replace(target)
+            files = {**figures.contents, target: content.encode()}
+            for file, data in files.items():
+                Path(folder, file.name).write_bytes(data)
+            for file in files:
+                Path(folder, file.name).replace(file)
     except OSError as error:
         raise BadInput(f"the report {path} cannot be written: {error.strerror}") from None
     return target

@@ -12,7 +12,7 @@ from typing import Any
 from finetti.checking import check_derivation
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Derivation, Step
-from finetti.symbolic.claims.result import CheckedDerivation, Result
+from finetti.symbolic.claims.result import CheckedDerivation, Measured, Result
 from finetti.symbolic.errors import BadInput, FinettiError
 
 
@@ -56,7 +56,10 @@ def _derivations(path: Path) -> list[Derivation]:
         stated = item.claim if isinstance(item, Result) else item
         if isinstance(stated, Claim) and (stated.statement, stated.domain) not in seen:
             seen.add((stated.statement, stated.domain))
-            loose.claim("", stated, label=stated.label or name)
+            if isinstance(item, Measured):
+                loose.measured("", item, label=name)
+            else:
+                loose.claim("", stated, label=stated.label or name)
     if not seen:
         raise BadInput(f"{path} holds no claim; keep a finetti.Derivation or a finetti.claim in a top-level variable")
     return derivations + [loose] * bool(loose.steps)

@@ -31,12 +31,24 @@ def result_text(result: Result) -> str:
     return f"{_coloured(result.verdict, verdict)}:{rest}"
 
 
+def _table_lines(table: Table) -> list[str]:
+    rows = [
+        [plain(cell if isinstance(cell, str) else text(cell)).replace("\n", " ") for cell in row]
+        for row in (table.header, *table.rows)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    grid = ("    " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return [plain("  " + ": ".join(filter(None, (table.label, table.prose)))), *grid]
+
+
 def derivation_text(derivation: CheckedDerivation) -> str:
-    """A line for each claim, and the whole result for one that does not hold."""
+    """The tables, a line for each claim, and the whole result for one that does not hold."""
     lines = [typer.style(plain(derivation.title), bold=True)]
     column = min(max((len(step.result.claim.label) for step in derivation.checked), default=0), 32)
     for step in derivation.steps:
         if isinstance(step, Table):
+            lines += _table_lines(step)
+        if not isinstance(step, CheckedStep):
             continue
         result = step.result
         name = f"  {plain(result.claim.label):{column}}  "

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from finetti.symbolic.claims.claim import Claim
-from finetti.symbolic.claims.derivation import Expectation, Table
+from finetti.symbolic.claims.derivation import Expectation, Figure, Table
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
 
@@ -94,6 +94,10 @@ class Result:
         return Markdown(Typesetter()).result(self)
 
 
+class Measured(Result):
+    """A verdict on numbers that were computed or simulated, and have no formula. Its symbols only name them."""
+
+
 @dataclass(frozen=True)
 class CheckedStep:
     prose: str
@@ -112,7 +116,7 @@ class CheckedDerivation:
 
     title: str
     source: str
-    steps: tuple[CheckedStep | Table, ...]
+    steps: tuple[CheckedStep | Table | Figure, ...]
 
     @property
     def checked(self) -> tuple[CheckedStep, ...]:

@@ -7,7 +7,7 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.latex.display import Row, Typesetter
 from finetti.symbolic.latex.escape import tex_text
 from finetti.symbolic.latex.layout import Run, flat, lines, width
-from finetti.symbolic.latex.outline import Outline
+from finetti.symbolic.latex.outline import Drawn, Outline
 
 WIDTH = 36  # ems left for a formula inside an indented finding
 _ROWS_PER_BLOCK = 16
@@ -63,6 +63,10 @@ class Document(Outline):
     def finding(self, paragraphs: Sequence[str]) -> str:
         return "\\begin{finding}%\n" + "\n\n\\nopagebreak\n".join(paragraphs) + "\n\\end{finding}"
 
+    def picture(self, file: str) -> str:
+        image = rf"\includegraphics[width=\linewidth, height=0.42\textheight, keepaspectratio]{{{file}}}"
+        return f"\\nopagebreak\\medskip\n\\centerline{{{image}}}\\medskip"
+
     def grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         long = [
             any(len(cell) > _LONG_CELL and "$" not in cell for cell in column)
@@ -70,10 +74,12 @@ class Document(Outline):
         ]
         columns = "".join(r">{\raggedright\arraybackslash}p{20em}" if wraps else "l" for wraps in long)
         blocks = []
-        for start in range(0, max(len(rows), 1), _ROWS_PER_BLOCK):  # a box cannot break across pages
+        tall = any(long) or any("$" in cell for row in rows for cell in row)
+        size = _ROWS_PER_BLOCK if tall else 2 * _ROWS_PER_BLOCK
+        for start in range(0, max(len(rows), 1), size):  # a box cannot break across pages
             head, *body = (
                 " & ".join(row) + r" \\" + r" \addlinespace" * any(r"\frac" in cell for cell in row)
-                for row in (header, *rows[start : start + _ROWS_PER_BLOCK])
+                for row in (header, *rows[start : start + size])
             )
             table = "\n".join(
                 (rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule")
@@ -86,8 +92,8 @@ def _fitted(row: Row) -> str:
     return rf"\fit{{0.62\linewidth}}{{$\displaystyle {row.right}$}}" if row.too_wide else row.right
 
 
-def tex_document(derivations: Sequence[CheckedDerivation], typesetter: Typesetter) -> str:
-    outline = Document(typesetter)
+def tex_document(derivations: Sequence[CheckedDerivation], typesetter: Typesetter, drawn: Drawn | None = None) -> str:
+    outline = Document(typesetter, drawn)
     blocks = [block.strip() for derivation in derivations for block in outline.derivation(derivation) if block]
     return (
         _PREAMBLE

@@ -7,7 +7,7 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.latex.display import Typesetter
 from finetti.symbolic.latex.escape import markdown_text
 from finetti.symbolic.latex.layout import Run, flat
-from finetti.symbolic.latex.outline import Outline
+from finetti.symbolic.latex.outline import Drawn, Outline
 
 
 class Markdown(Outline):
@@ -30,6 +30,9 @@ class Markdown(Outline):
     def finding(self, paragraphs: Sequence[str]) -> str:
         return "\n".join(f"> {line}".rstrip() for line in "\n\n".join(paragraphs).splitlines())
 
+    def picture(self, file: str) -> str:
+        return f"![Figure]({file})"
+
     def grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
@@ -37,6 +40,8 @@ class Markdown(Outline):
         return "\n\n".join((self.display(result.claim.statement, None).strip(), *self.findings(result)))
 
 
-def markdown_document(derivations: Sequence[CheckedDerivation], typesetter: Typesetter) -> str:
-    outline = Markdown(typesetter)
+def markdown_document(
+    derivations: Sequence[CheckedDerivation], typesetter: Typesetter, drawn: Drawn | None = None
+) -> str:
+    outline = Markdown(typesetter, drawn)
     return "\n\n".join(block.strip() for d in derivations for block in outline.derivation(d) if block) + "\n"

@@ -2,21 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from finetti.symbolic.claims.derivation import Table
+from finetti.symbolic.claims.derivation import Figure, Table
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.latex.display import Typesetter, number_formula, point_formulas
 from finetti.symbolic.latex.layout import Run, flat
 
+# The name of the file that holds a figure, or None if it cannot be drawn. The name needs no escaping.
+Drawn = Callable[[Figure], str | None]
+
 
 class Outline(ABC):
     """The methods return markup, so only `text` may be given anything that a user wrote."""
 
-    def __init__(self, typesetter: Typesetter) -> None:
-        self.typesetter = typesetter
+    def __init__(self, typesetter: Typesetter, drawn: Drawn | None = None) -> None:
+        self.typesetter, self.drawn = typesetter, drawn
         self.count = 0  # of the claims so far
 
     @abstractmethod
@@ -44,6 +47,9 @@ class Outline(ABC):
     @abstractmethod
     def grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str: ...
 
+    @abstractmethod
+    def picture(self, file: str) -> str: ...
+
     def derivation(self, derivation: CheckedDerivation) -> Iterator[str]:
         yield self.heading(self.text(derivation.title))
         if derivation.source:
@@ -54,6 +60,9 @@ class Outline(ABC):
             if isinstance(step, Table):
                 yield self._lead(step.label, "", step.prose)
                 yield self.grid(self._cells(step.header), [self._cells(row) for row in step.rows])
+            elif isinstance(step, Figure):
+                yield self._lead(step.label, "", step.prose)
+                yield self._figure(step)
             else:
                 self.count += 1
                 claim = step.result.claim
@@ -64,6 +73,13 @@ class Outline(ABC):
     def _lead(self, label: str, source: str, prose: str) -> str:
         parts = (label and self.bold(self.text(label + ".")), self.text(prose), source and self.text(f"[{source}]"))
         return " ".join(filter(None, parts))
+
+    def _figure(self, figure: Figure) -> str:
+        if not self.drawn:
+            return self.finding([self.text("The figure is drawn when a report is written.")])
+        if file := self.drawn(figure):
+            return self.picture(file)
+        return self.finding([self.text("This figure needs Matplotlib: install finetti with its extra, finetti[plot].")])
 
     def _cells(self, row: Sequence[str | Formula]) -> list[str]:
         return [self.text(c) if isinstance(c, str) else self.cell(self.typesetter.displayed(c)) for c in row]

@@ -1,0 +1,1 @@
+"""The last-success game: its winning probabilities, critical points and simulation."""

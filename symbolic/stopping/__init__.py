@@ -1,0 +1,1 @@
+"""The last-success game: its formulas and claims."""
