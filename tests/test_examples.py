@@ -14,6 +14,7 @@ PRINTS = {
     "hard_values.py": ["sharp peak: 9.99999000000999999000000999999e-7", "slow series: 1.0000000000", "mass: 1.0\n"],
     "own_partition_model.py": ["proved\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
     "my_derivation.py": [],
+    "own_last_success.py": ["concave: ['proved', 'proved']", "k = 3: stop below x = ", "simulated: V = "],
 }
 
 
@@ -42,7 +43,9 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
     assert all((page.parent / link).exists() for link in re.findall(r"\]\(([\w/.-]+)(?:#.*?)?\)", text))
 
 
-@pytest.mark.parametrize("module", ["checking", "evaluation", "export", "symbolic.special.stirling"])
+@pytest.mark.parametrize(
+    "module", ["checking", "evaluation", "export", "numeric.stopping.game", "symbolic.special.stirling"]
+)
 def test_docstrings(module):
     found = doctest.testmod(importlib.import_module(f"finetti.{module}"))
     assert found.attempted

@@ -1,5 +1,8 @@
 import json
 
+import finetti
+from finetti.terminal import derivation_text
+
 
 def test_hansen_pitman(run, tmp_path, typeset):
     done = run("papers", "hansen-pitman", "--json", "--report", "papers.tex", "--timeout", "120")
@@ -10,3 +13,21 @@ def test_hansen_pitman(run, tmp_path, typeset):
         assert results[f"{rule}old-species"]["verdict"] == results[f"{rule}new-species"]["verdict"] == "proved"
     assert {results[name]["verdict"] for name in ("addition-rule", "rebuilt")} <= {"proved", "verified"}
     assert "ABA" in typeset(tmp_path / "papers.tex")
+
+
+def test_gnedin_derbazi(tmp_path, typeset):
+    checked = finetti.papers("gnedin-derbazi", timeout=40)["gnedin-derbazi"]
+    verdicts = {result.claim.label: result.verdict for result in checked.results}
+    assert [step.result for step in checked.checked if not step.as_expected or not step.result.claim.source] == []
+    assert verdicts["concave-from-half"] == verdicts["concave-up-to-one"] == verdicts["polya-lundberg"] == "proved"
+    assert verdicts["optimality-as-transcribed"] == "refuted"
+    assert verdicts["simulated-optimal"] == "simulated"
+    columns = {label: verdict for label, verdict in verdicts.items() if label.startswith("table-")}
+    differing = {f"table-{name}" for name in ("1-beta", "1-delta", "1-gamma", "2-v", "3-v", "3-i", "4-v", "4-i")}
+    assert len(columns) == 20
+    assert columns == {label: "refuted" if label in differing else "verified" for label in columns}
+    shown = derivation_text(checked), typeset(finetti.report(checked, tmp_path / "paper.tex"))
+    assert all(value in text for text in shown for value in ("0.8496267275", "0.849635", "0.3663531", "0.3667"))
+    assert "best z-strategy" in shown[1]
+    assert "[U+" not in shown[1]
+    assert len(list(tmp_path.glob("paper-figure-*.pdf"))) == 7
