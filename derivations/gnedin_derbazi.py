@@ -505,7 +505,7 @@ paper.figure(
     label="Figure 5, enlarged",
 )
 paper.figure(
-    "Knowing the number of trials is worth less as k grows, and nothing as x nears 1.",
+    "Knowing the number of trials is worth less as k grows, and little as x nears 1.",
     partial(plot_chances, game, k=(1, 2, 3), x=(0, 0.98), actions=("optimal", "informed"), points=50),
     label="Figure 6",
 )

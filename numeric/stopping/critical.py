@@ -18,13 +18,14 @@ Lead = Callable[[Exact, int], Ball]
 _SIGN_BITS = 24
 _EDGE_BITS = (4, 7, 10)  # at the radius a tail is slow, so every bit is dear
 _STEPS = 40
+_MISSES = 2
 
 
 def bracketed(A: Arithmetic, sequences: Sequences, name: str, k: int, lead: Lead) -> tuple[Probe, Probe]:
     """An x where bygone is surely better, and a larger one where it is surely worse."""
     low: Probe | None = None
     high: Probe | None = None
-    wall = sequences.radius
+    wall, misses = sequences.radius, 0
     x = fmpq(1, 2) if wall is None else wall / 2
     for step in range(_STEPS):
         try:
@@ -32,9 +33,11 @@ def bracketed(A: Arithmetic, sequences: Sequences, name: str, k: int, lead: Lead
         except PastTheRadius:
             wall = x
         except OutOfReach:
-            if not low:
-                raise
-            break
+            if (misses := misses + 1) > _MISSES:
+                if not low:
+                    raise
+                break
+            wall = x  # a divergence is not always recognised for one
         else:
             low, high = ((x, value) if value > 0 else low), ((x, value) if value < 0 else high)
         if low and high:
@@ -54,7 +57,7 @@ def _never(A: Arithmetic, sequences: Sequences, k: int, lead: Lead, x: Exact, be
 
     Where the odds of the trials to come add up to at most 1, nothing beats bygone. Where they reach 1, next is as good.
     """
-    with suppress(PastTheRadius):
+    with suppress(PastTheRadius, OutOfReach):
         posterior = sequences.posterior(A, k, x, _SIGN_BITS)
         fewest = next(j for j, mass in enumerate(posterior.masses) if not mass.is_zero())
         if not better and lead_of_bygone(posterior.chances[1 : fewest + 1]) <= 0:

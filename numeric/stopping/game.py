@@ -130,6 +130,12 @@ class LastSuccessGame(GameFormulas):
         """The x below which `bygone` beats `informed`."""
         return self._critical(f"delta_{k}", _informed, k, digits)
 
+    def threshold(self, n: int) -> int:
+        """The odds rule: of exactly n trials, the first at which to stop if it succeeds."""
+        with self._working(DIGITS) as (A, bits), A.at(bits + 4 * GUARD):
+            starts = [first for first, _ in actions.odds_rule(self._sequences.chances(A, 0, _count(n, "n", 1) + 1))]
+        return starts[-1]
+
     def simulate(
         self, k: int, x: Any, strategy: str = "optimal", *, z: Any = None, runs: int = 100_000, seed: Any = 0
     ) -> Simulation:
@@ -203,9 +209,9 @@ class LastSuccessGame(GameFormulas):
         return self._digits(compute, digits)
 
 
-def _count(k: Any) -> int:
-    if isinstance(k, bool) or not hasattr(k, "__index__") or k < 0:
-        raise BadInput(f"k counts the trials so far, so it is a whole number from 0 up, not {k!r}")
+def _count(k: Any, name: str = "k", least: int = 0) -> int:
+    if isinstance(k, bool) or not hasattr(k, "__index__") or k < least:
+        raise BadInput(f"{name} counts trials, so it is a whole number from {least} up, not {k!r}")
     return int(k)
 
 

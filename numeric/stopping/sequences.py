@@ -162,10 +162,10 @@ class Sequences:
 
     @cached_property
     def radius(self) -> Exact | None:
-        """The radius of convergence, if it is finite and seems to be a simple fraction."""
+        """The radius of convergence, if the ratios of the weights show it to be a simple fraction."""
         prior = self.game.prior
         ratio = nodes.Limit(nodes.Over(prior.weight(), prior.weight("n + 1")), names.n, sympy.oo, "+")
-        found = _quickly(ratio if prior.radius is None else prior.radius)
+        found = _quickly(ratio)
         if found is None or not found > 0:
             return None
         simple = simplest_between(midpoint(found.lower()), midpoint(found.upper()))

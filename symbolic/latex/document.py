@@ -27,6 +27,8 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
   \ifdim\wd\fitbox>#1\resizebox{#1}{!}{\usebox{\fitbox}}\else\usebox{\fitbox}\fi}
 \newenvironment{finding}{\leftskip=1.5em \small}{\par\medskip}
 \postdisplaypenalty=10000
+\widowpenalty=10000
+\displaywidowpenalty=10000
 \begin{document}
 \raggedright
 """

@@ -182,6 +182,16 @@ def test_a_known_number_of_trials_gives_the_secretary_problem():
     game = finetti.LastSuccessGame("1/k", "Piecewise((1, n = 100), (0, True))")
     classical = Fraction(37, 100) * sum(Fraction(1, m) for m in range(37, 100))
     assert game.optimal(0, 1).text == game.informed(0, 1).text == f"{float(classical):.10f}"
+    assert [game.threshold(n) for n in (1, 3, 5, 100)] == [1, 2, 3, 38]
+
+
+@pytest.mark.parametrize(
+    "weight", ["2 + (-1)^n", "2 - (-1)^n", "2 + sin(n)", finetti.Prior("(1 + 1/n)^2", radius="1/10")]
+)
+def test_a_root_is_found_whatever_the_radius_seems_to_be(weight):
+    game = finetti.LastSuccessGame("1/k", weight)
+    root = game.alpha(1, 15)
+    assert game.bygone(1, root).text == game.next(1, root).text
 
 
 def test_mass_that_comes_late_is_not_missed():
