@@ -1,6 +1,7 @@
 """Derive, evaluate, check and typeset the formulas of Bayesian predictive inference."""
 
 from finetti.checking import as_printed, check, check_derivation, exchangeable
+from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
@@ -8,9 +9,11 @@ from finetti.numeric.partitions.exchangeability import Exchangeability
 from finetti.numeric.stopping.game import LastSuccessGame
 from finetti.numeric.stopping.simulation import Simulation
 from finetti.plots import plot_chances, plot_concavity, plot_traps
+from finetti.proofs import proof, recheck, save_proofs
 from finetti.scripts import check_script, paper_names, papers
 from finetti.symbolic.claims.claim import Claim, Relation, claim
 from finetti.symbolic.claims.derivation import Derivation
+from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import CheckedDerivation, Counterexample, Hint, Measured, Result, Verdict
 from finetti.symbolic.errors import (
     BadInput,
@@ -29,6 +32,7 @@ from finetti.symbolic.formula.convert import hyper
 from finetti.symbolic.partitions.eppf import EPPF, PredictionRule
 from finetti.symbolic.partitions.models import ewens, fisher, pitman_yor
 from finetti.symbolic.partitions.sizes import shapes
+from finetti.symbolic.proof.account import Proof
 from finetti.symbolic.special.stirling import gfc, gstirling, stirling1, stirling2
 from finetti.symbolic.stopping.models import (
     geometric_prior,
@@ -48,6 +52,7 @@ __all__ = [
     "Claim",
     "Counterexample",
     "Derivation",
+    "Derived",
     "Divergent",
     "Evaluation",
     "EvaluationError",
@@ -64,6 +69,7 @@ __all__ = [
     "PredictionRule",
     "Prior",
     "Profile",
+    "Proof",
     "Relation",
     "Result",
     "Simulation",
@@ -75,6 +81,7 @@ __all__ = [
     "check_derivation",
     "check_script",
     "claim",
+    "closed_form",
     "evaluate",
     "evaluator",
     "ewens",
@@ -85,6 +92,7 @@ __all__ = [
     "gfc",
     "gstirling",
     "hyper",
+    "hypergeometric",
     "karamata_stirling",
     "latex",
     "log_series_prior",
@@ -96,9 +104,14 @@ __all__ = [
     "plot_concavity",
     "plot_traps",
     "poisson_prior",
+    "proof",
+    "recheck",
     "records",
+    "recurrence",
     "report",
+    "save_proofs",
     "shapes",
+    "simplify",
     "stirling1",
     "stirling2",
 ]

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from finetti import checking, evaluation, export, scripts, terminal
+from finetti import checking, deriving, evaluation, export, proofs, scripts, terminal
 from finetti.numeric.compiler.precision import Backend
 from finetti.symbolic.claims.result import CheckedStep, Verdict
 from finetti.symbolic.errors import BadInput, FinettiError, NearZero, TimedOut
@@ -18,7 +18,7 @@ from finetti.symbolic.latex.display import WIDTH
 from finetti.symbolic.latex.notation import Notation
 
 app = typer.Typer(
-    help="Check, evaluate and typeset formulas.",
+    help="Derive, check, evaluate and typeset formulas.",
     epilog="Exit status: 0 fine, 1 refuted, 2 bad input, 3 undecided or out of reach.",
     add_completion=False,
     no_args_is_help=True,
@@ -36,6 +36,8 @@ Digits = Annotated[int, typer.Option(help="Significant digits.")]
 Timeout = Annotated[float, typer.Option(help="Seconds after which the work on one formula is stopped.")]
 BackendOption = Annotated[Backend, typer.Option(help="auto takes Arb where it reaches, and mpmath elsewhere.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a whole document: .tex or .md.")]
+ShowProof = Annotated[bool, typer.Option("--proof", help="Give the steps of each proof, also in a report.")]
+SaveProofs = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the proofs in a .json file, for recheck.")]
 NotationOption = Annotated[
     list[str] | None,
     typer.Option("--notation", metavar="NAME=LATEX", help=r"As in 'rf=#1^{\overline{#2}}' or 'theta=\vartheta'."),
@@ -73,13 +75,33 @@ def _pairs(settings: Sequence[str] | None, flag: str) -> dict[str, str]:
     return pairs
 
 
-def _prepared(report: Path | None, notation: Sequence[str] | None) -> dict[str, str]:
-    """Refuse a bad report or notation before the work, not after it."""
+def _prepared(report: Path | None, notation: Sequence[str] | None, saved: Path | None) -> dict[str, str]:
+    """Refuse a bad file or notation before the work, not after it."""
     choices = _pairs(notation, "--notation")
     Notation(choices)
     if report:
         export.report_path(report)
+    if saved:
+        proofs.proofs_path(saved)
     return choices
+
+
+def _write(checked: Any, report: Path | None, notation: dict[str, str], proof: bool, saved: Path | None) -> None:
+    if report:
+        export.report(checked, report, notation=notation, proofs=proof)
+    if saved:
+        proofs.save_proofs(checked, saved)
+
+
+def _data(step: CheckedStep, proof: bool) -> dict[str, Any]:
+    shown = export.latex(proofs.proof(step.result)) if proof and step.result.certificate else None
+    return terminal.result_json(step) | ({"proof": shown} if proof else {})
+
+
+def _with_proofs(readable: str, steps: Sequence[CheckedStep], proof: bool) -> str:
+    proved = (step.result for step in steps if proof and step.result.certificate)
+    texts = (f"Proof{f' of {r.claim.label}' * bool(r.claim.label)}\n{proofs.proof(r)}" for r in proved)
+    return "\n\n".join((readable, *map(terminal.plain, texts)))
 
 
 @app.command(context_settings=_MAY_START_WITH_MINUS)
@@ -91,12 +113,14 @@ def check(
     backend: BackendOption = "auto",
     report: Report = None,
     notation: NotationOption = None,
+    proof: ShowProof = False,
+    save_proofs: SaveProofs = None,
     as_json: Json = False,
 ) -> None:
     """Prove a claim or hunt for a counterexample; or do so for every claim of a script."""
     options: dict[str, Any] = {"digits": digits, "timeout": timeout, "backend": backend}
     with _reported(as_json):
-        choices = _prepared(report, notation)
+        choices = _prepared(report, notation, save_proofs)
         checked: Sequence[Any]
         if claim.lower().endswith(".py"):
             with terminal.progress_bar() as progress:
@@ -108,10 +132,53 @@ def check(
         else:
             checked = [checking.check(claim, given or (), **options)]
             steps, readable = [CheckedStep("", checked[0])], terminal.result_text(checked[0])
-        if report:
-            export.report(checked, report, notation=choices)
+        _write(checked, report, choices, proof, save_proofs)
     status = terminal.exit_status([step.result.verdict for step in steps])
-    _finish(as_json, {"results": [*map(terminal.result_json, steps)]}, readable, status)
+    _finish(as_json, {"results": [_data(step, proof) for step in steps]}, _with_proofs(readable, steps, proof), status)
+
+
+@app.command()
+def recheck(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What --save-proofs wrote.")],
+    timeout: Timeout = proofs.TIMEOUT,
+    proof: ShowProof = False,
+    as_json: Json = False,
+) -> None:
+    """Check saved proofs again, with the checker alone and no search."""
+    with _reported(as_json):
+        steps = [CheckedStep("", result) for result in proofs.recheck(file, timeout=timeout)]
+    readable = _with_proofs("\n".join(terminal.result_text(step.result) for step in steps), steps, proof)
+    status = terminal.exit_status([step.result.verdict for step in steps])
+    _finish(as_json, {"results": [_data(step, proof) for step in steps]}, readable, status)
+
+
+@app.command(context_settings=_MAY_START_WITH_MINUS)
+def derive(
+    form: Annotated[Literal["simplify", "closed-form", "hypergeometric", "recurrence"], typer.Argument()],
+    expression: Annotated[str, typer.Argument(metavar="EXPR")],
+    given: Given = None,
+    index: Annotated[str | None, typer.Option("--in", metavar="N", help="The symbol that a recurrence is in.")] = None,
+    timeout: Timeout = deriving.TIMEOUT,
+    report: Report = None,
+    notation: NotationOption = None,
+    proof: ShowProof = False,
+    save_proofs: SaveProofs = None,
+    as_json: Json = False,
+) -> None:
+    """Find a shorter, closed or hypergeometric form of an expression, or its recurrence, and prove it."""
+    with _reported(as_json):
+        choices = _prepared(report, notation, save_proofs)
+        if form == "recurrence":
+            found = deriving.recurrence(expression, index, given or (), timeout=timeout)
+        elif index is not None:
+            raise BadInput("--in goes with recurrence only")
+        else:
+            found = getattr(deriving, form.replace("-", "_"))(expression, given or (), timeout=timeout)
+        if found.expression is not None:
+            _write(found, report, choices, proof, save_proofs)
+    step = CheckedStep("", found)
+    readable = _with_proofs(terminal.result_text(found), [step], proof)
+    _finish(as_json, _data(step, proof) | terminal.derived_json(found), readable, terminal.exit_status([found.verdict]))
 
 
 @app.command("eval", context_settings=_MAY_START_WITH_MINUS)
@@ -136,11 +203,21 @@ def latex(
     given: Given = None,
     notation: NotationOption = None,
     width: Annotated[int, typer.Option(help="Ems after which a line is broken; 0 never breaks one.")] = WIDTH,
+    proof: Annotated[bool, typer.Option("--proof", help="Prove the claim, and print the proof instead.")] = False,
     as_json: Json = False,
 ) -> None:
     """Print a formula or a claim as math-mode LaTeX."""
     with _reported(as_json):
-        code = export.latex(expression, given or (), notation=_pairs(notation, "--notation"), width=width or None)
+        thing: Any = expression
+        if proof and not (thing := checking.check(expression, given or ())).certificate:
+            data = {"latex": None, **terminal.result_json(CheckedStep("", thing))}
+            _finish(as_json, data, terminal.result_text(thing), 1 if thing.verdict is Verdict.REFUTED else 3)
+        code = export.latex(
+            proofs.proof(thing) if proof else thing,
+            given or (),
+            notation=_pairs(notation, "--notation"),
+            width=width or None,
+        )
     _finish(as_json, {"latex": code}, code)
 
 
@@ -154,20 +231,22 @@ def papers(
     backend: BackendOption = "auto",
     report: Report = None,
     notation: NotationOption = None,
+    proof: ShowProof = False,
+    save_proofs: SaveProofs = None,
     as_json: Json = False,
 ) -> None:
     """Check the papers that come with finetti. The status is 0 if every claim holds or fails as expected."""
     with _reported(as_json):
-        choices = _prepared(report, notation)
+        choices = _prepared(report, notation, save_proofs)
         with terminal.progress_bar() as progress:
             checked = scripts.papers(names or (), digits=digits, timeout=timeout, backend=backend, progress=progress)
-        if report:
-            export.report(checked, report, notation=choices)
+        _write(checked, report, choices, proof, save_proofs)
     steps = [(name, step) for name, derivation in checked.items() for step in derivation.checked]
     surprises = [step.result.verdict for _, step in steps if not step.as_expected]
     status = terminal.exit_status([v if v is Verdict.UNDECIDED else Verdict.REFUTED for v in surprises])
-    results = [{"paper": name, **terminal.result_json(step)} for name, step in steps]
-    _finish(as_json, {"results": results}, "\n\n".join(map(terminal.derivation_text, checked.values())), status)
+    results = [{"paper": name, **_data(step, proof)} for name, step in steps]
+    readable = "\n\n".join(map(terminal.derivation_text, checked.values()))
+    _finish(as_json, {"results": results}, _with_proofs(readable, [step for _, step in steps], proof), status)
 
 
 def main() -> None:

@@ -1,12 +1,12 @@
 """LaTeX for a paper, and reports on disk."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from finetti.figures import FigureFiles
+from finetti.files import replaceable, write_whole
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result
 from finetti.symbolic.errors import BadInput
@@ -16,6 +16,7 @@ from finetti.symbolic.latex import document
 from finetti.symbolic.latex.display import WIDTH, Typesetter
 from finetti.symbolic.latex.markdown import markdown_document
 from finetti.symbolic.latex.notation import Notation
+from finetti.symbolic.proof.account import Proof
 
 # The first line of a report. A file without it is somebody's own work, and is never replaced.
 _SIGNATURES = {".tex": "% A finetti report.\n", ".md": "<!-- A finetti report. -->\n"}
@@ -24,12 +25,16 @@ _SIGNATURES = {".tex": "% A finetti report.\n", ".md": "<!-- A finetti report. -
 def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = None, width: int | None = WIDTH) -> str:
     r"""Math-mode LaTeX for a formula, a claim or a result, broken into lines of at most `width` ems.
 
+    A proof comes out as paragraphs of text.
+
     >>> latex("rf(a, n - k)")
     '(a)_{n - k}'
     >>> print(latex("rf(a, n)", notation={"rf": r"#1^{\overline{#2}}"}))
     a^{\overline{n}}
     """
     typesetter = Typesetter(Notation(notation), width)
+    if isinstance(thing, Proof):
+        return document.proof_text(thing, typesetter)
     if isinstance(thing, Result):
         return typesetter.result(thing)
     if isinstance(thing, Claim) or given:
@@ -41,23 +46,17 @@ def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = N
 
 def report_path(path: str | os.PathLike[str]) -> Path:
     """The file that a report may be written to. Asking first spares a long check whose report would be lost."""
-    target = Path(path).resolve()
-    signature = _SIGNATURES.get(Path(path).suffix.lower())
-    if not signature:
+    if not (signature := _SIGNATURES.get(Path(path).suffix.lower())):
         raise BadInput(f"the report {path} must end in .tex or .md")
-    if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
-        raise BadInput(f"the folder of the report {path} does not exist, or cannot be written to")
-    if target.exists() and not (target.is_file() and os.access(target, os.R_OK)):
-        raise BadInput(f"the report {path} is not a file that can be replaced")
-    if target.exists() and target.stat().st_size and not target.read_bytes().startswith(signature.strip().encode()):
-        raise BadInput(f"{path} exists and is not a finetti report; choose another name, or remove it")
-    return target
+    return replaceable(path, signature, "report")
 
 
-def report(checked: Any, path: str | os.PathLike[str], *, notation: Mapping[str, str] | None = None) -> Path:
+def report(
+    checked: Any, path: str | os.PathLike[str], *, notation: Mapping[str, str] | None = None, proofs: bool = False
+) -> Path:
     """Write results or checked derivations as a whole document: LaTeX for `.tex`, Markdown for `.md`.
 
-    Figures go into files beside it.
+    Figures go into files beside it. With `proofs`, each proved claim is followed by its steps.
     """
     target, suffix = report_path(path), Path(path).suffix.lower()
     checked = checked.values() if isinstance(checked, Mapping) else checked  # as `papers` returns them
@@ -69,14 +68,6 @@ def report(checked: Any, path: str | os.PathLike[str], *, notation: Mapping[str,
         derivations.append(CheckedDerivation("Checked claims", "", loose))
     write = document.tex_document if suffix == ".tex" else markdown_document
     figures = FigureFiles(target, "pdf" if suffix == ".tex" else "png")
-    try:
-        content = _SIGNATURES[suffix] + write(derivations, Typesetter(Notation(notation), document.WIDTH), figures.add)
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:  # so that it is written whole or not at all
-            files = {**figures.contents, target: content.encode()}
-            for file, data in files.items():
-                Path(folder, file.name).write_bytes(data)
-            for file in files:
-                Path(folder, file.name).replace(file)
-    except OSError as error:
-        raise BadInput(f"the report {path} cannot be written: {error.strerror}") from None
+    content = write(derivations, Typesetter(Notation(notation), document.WIDTH), figures.add, proofs)
+    write_whole({**figures.contents, target: (_SIGNATURES[suffix] + content).encode()}, "report")
     return target

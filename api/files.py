@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from finetti.symbolic.errors import BadInput
@@ -19,11 +20,14 @@ def replaceable(path: str | os.PathLike[str], signature: str, kind: str) -> Path
     return target
 
 
-def write_whole(target: Path, content: str, kind: str) -> None:
+def write_whole(files: Mapping[Path, bytes], kind: str) -> None:
+    """They share a folder."""
+    last = [*files][-1]
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.write_text(content, encoding="utf-8")
-            draft.replace(target)
+        with tempfile.TemporaryDirectory(dir=last.parent) as folder:
+            for file, data in files.items():
+                Path(folder, file.name).write_bytes(data)
+            for file in files:
+                Path(folder, file.name).replace(file)
     except OSError as error:
-        raise BadInput(f"the {kind} {target} cannot be written: {error.strerror}") from None
+        raise BadInput(f"the {kind} {last} cannot be written: {error.strerror}") from None

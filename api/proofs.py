@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from finetti.checking import DIGITS, TIMEOUT
 from finetti.files import replaceable, write_whole
 from finetti.numeric.checker.verdict import replayed
 from finetti.numeric.compiler.precision import Settings
@@ -14,6 +13,9 @@ from finetti.symbolic.claims.result import CheckedDerivation, Result
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.proof import storage
 from finetti.symbolic.proof.account import Proof
+
+DIGITS = 50
+TIMEOUT = 20.0
 
 _MAX_BYTES = 20_000_000
 _SIGNATURE = json.dumps({"format": storage.FORMAT}, indent=1).removesuffix("\n}")
@@ -48,14 +50,13 @@ def save_proofs(checked: Any, path: str | os.PathLike[str]) -> Path:
     """Write each proved claim among the results, with its certificate, as JSON."""
     target = proofs_path(path)
     proved = [storage.as_data(r.claim, r.certificate) for r in _results(checked) if r.certificate]
-    if not proved:
-        raise OutOfReach(f"nothing was proved, so {path} was not written")
     for data in proved:
         try:
             storage.from_data(data)
         except BadInput as error:
             raise OutOfReach(f"the proof of {data['claim']} cannot be written as text: {error}") from None
-    write_whole(target, json.dumps({"format": storage.FORMAT, "proofs": proved}, indent=1) + "\n", "file of proofs")
+    content = json.dumps({"format": storage.FORMAT, "proofs": proved}, indent=1) + "\n"
+    write_whole({target: content.encode()}, "file of proofs")
     return target
 
 

@@ -10,6 +10,7 @@ import typer
 from finetti.checking import Progress
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Table
+from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.latex.outline import summary
@@ -83,6 +84,15 @@ def result_json(step: CheckedStep) -> dict[str, Any]:
         "source": claim.source,
         "expected": step.expected,
     }
+
+
+def derived_json(found: Derived) -> dict[str, Any]:
+    data: dict[str, Any] = {"expression": None if found.expression is None else text(found.expression)}
+    if found.expression is None:
+        data["claim"] = None
+    if found.recurrence is not None:
+        data |= {"recurrence": text(found.recurrence), "first_values": [*map(text, found.first_values)]}
+    return data
 
 
 def exit_status(verdicts: Sequence[Verdict]) -> int:

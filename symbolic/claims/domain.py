@@ -99,6 +99,10 @@ def domain_for(formulas: Iterable[Formula], conditions: Iterable[Formula]) -> Do
         for fact in facts
         if isinstance(fact, nodes.Compare) and fact.relation == "=" and nodes.families(fact.right)
     }
+    formulas = [
+        *formulas,
+        *(n for fact in facts for n in nodes.exposed(fact) if isinstance(n, nodes.Sum | nodes.Product)),
+    ]
     counters = dict.fromkeys(symbol for formula in formulas for symbol in _counters(formula, set()))
     assumed: dict[Formula, Formula] = {}
     for counter in counters:

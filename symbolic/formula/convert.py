@@ -184,7 +184,7 @@ def as_sympy(node: Formula) -> Formula:
     """A formula in SymPy's own classes, under SymPy's conventions. Only `hyper` stays ours, where it must."""
     if isinstance(node, nodes.Decimal):
         return node.value
-    if not node.args:
+    if not node.args and not isinstance(node, nodes.Condition):
         return node
     parts = [as_sympy(arg) for arg in node.args]
     match node:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import sympy
 
 from finetti.symbolic.claims.claim import Claim
+from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import Point, Result, Verdict
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
@@ -92,6 +93,8 @@ class Typesetter:
     def result(self, result: Result) -> str:
         """A claim that was not seen to hold never leaves without saying so."""
         remark: Run = []
+        if isinstance(result, Derived) and result.expression is None:
+            return aligned([*self.rows(result.claim.lhs), Row("", r"\qquad \text{(no form was found)}")])
         if result.verdict is Verdict.REFUTED and result.counterexample:
             point = self.listed(point_formulas(result.counterexample.point))
             remark = [Piece(r"\qquad \text{is false at } " if point else r"\qquad \text{is false}", 700), *point]

@@ -8,6 +8,7 @@ from finetti.symbolic.latex.display import Row, Typesetter
 from finetti.symbolic.latex.escape import tex_text
 from finetti.symbolic.latex.layout import Run, flat, lines, width
 from finetti.symbolic.latex.outline import Drawn, Outline
+from finetti.symbolic.proof.account import Proof
 
 WIDTH = 36  # ems left for a formula inside an indented finding
 _ROWS_PER_BLOCK = 16
@@ -90,12 +91,27 @@ class Document(Outline):
         return "\\nopagebreak\\medskip\n" + "\n".join(blocks)
 
 
+class Fragment(Document):
+    def math(self, run: Run) -> str:
+        return f"${flat(run)}$"
+
+    def display(self, formula: Formula, number: int | None) -> str:
+        return f"\\[\n{self.typesetter.formula(formula)}\n\\]"
+
+
 def _fitted(row: Row) -> str:
     return rf"\fit{{0.62\linewidth}}{{$\displaystyle {row.right}$}}" if row.too_wide else row.right
 
 
-def tex_document(derivations: Sequence[CheckedDerivation], typesetter: Typesetter, drawn: Drawn | None = None) -> str:
-    outline = Document(typesetter, drawn)
+def proof_text(proof: Proof, typesetter: Typesetter) -> str:
+    """For a document of the user's own, which needs only amsmath and amssymb."""
+    return "\n\n".join(Fragment(typesetter).proof(proof))
+
+
+def tex_document(
+    derivations: Sequence[CheckedDerivation], typesetter: Typesetter, drawn: Drawn | None, proofs: bool
+) -> str:
+    outline = Document(typesetter, drawn, proofs)
     blocks = [block.strip() for derivation in derivations for block in outline.derivation(derivation) if block]
     return (
         _PREAMBLE

@@ -40,6 +40,7 @@ _CHARACTERS = {
     "Œ": r"\OE{}",
     "ı": r"\i{}",
     "…": r"\ldots{}",
+    **{c: rf"\textsubscript{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{
         c: rf"\ensuremath{{{name}}}"
         for c, name in zip(

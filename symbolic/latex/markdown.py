@@ -41,7 +41,7 @@ class Markdown(Outline):
 
 
 def markdown_document(
-    derivations: Sequence[CheckedDerivation], typesetter: Typesetter, drawn: Drawn | None = None
+    derivations: Sequence[CheckedDerivation], typesetter: Typesetter, drawn: Drawn | None = None, proofs: bool = False
 ) -> str:
-    outline = Markdown(typesetter, drawn)
+    outline = Markdown(typesetter, drawn, proofs)
     return "\n\n".join(block.strip() for d in derivations for block in outline.derivation(d) if block) + "\n"

@@ -10,6 +10,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.latex.display import Typesetter, number_formula, point_formulas
 from finetti.symbolic.latex.layout import Run, flat
+from finetti.symbolic.proof.account import Display, Proof
 
 # The name of the file that holds a figure, or None if it cannot be drawn. The name needs no escaping.
 Drawn = Callable[[Figure], str | None]
@@ -18,8 +19,8 @@ Drawn = Callable[[Figure], str | None]
 class Outline(ABC):
     """The methods return markup, so only `text` may be given anything that a user wrote."""
 
-    def __init__(self, typesetter: Typesetter, drawn: Drawn | None = None) -> None:
-        self.typesetter, self.drawn = typesetter, drawn
+    def __init__(self, typesetter: Typesetter, drawn: Drawn | None = None, proofs: bool = False) -> None:
+        self.typesetter, self.drawn, self.proofs = typesetter, drawn, proofs
         self.count = 0  # of the claims so far
 
     @abstractmethod
@@ -69,6 +70,20 @@ class Outline(ABC):
                 lead = self._lead(claim.label * (not claim.label.isdigit()), claim.source, step.prose)
                 yield f"{lead}\n{self.display(claim.statement, self.count)}"
                 yield self.finding(list(self.findings(step.result, step.expected == "fails")))
+                if self.proofs and step.result.certificate:
+                    yield self.finding(list(self.proof(Proof.of(claim, step.result.certificate))))
+
+    def proof(self, proof: Proof) -> Iterator[str]:
+        for number, words in enumerate(proof.paragraphs, 1):
+            parts = [self.bold(self.text(f"Step {number}.")), " "]
+            for word in words:
+                if isinstance(word, Display):
+                    parts.append(f"\n{self.display(word.formula, None)}\n")
+                elif isinstance(word, str):
+                    parts.append(" " * word.startswith(" ") + self.text(word) + " " * word.endswith(" "))
+                else:
+                    parts.append(self._formulas([word]))
+            yield "".join(parts).strip()
 
     def _lead(self, label: str, source: str, prose: str) -> str:
         parts = (label and self.bold(self.text(label + ".")), self.text(prose), source and self.text(f"[{source}]"))

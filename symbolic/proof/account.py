@@ -88,9 +88,8 @@ class Proof:
     def _repr_markdown_(self) -> str:
         from finetti.symbolic.latex.display import Typesetter
         from finetti.symbolic.latex.markdown import Markdown
-        from finetti.symbolic.latex.proofs import paragraphs
 
-        return "\n\n".join(paragraphs(self, Markdown(Typesetter())))
+        return "\n\n".join(Markdown(Typesetter()).proof(self))
 
 
 def _tidy(formula: Formula) -> Formula:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from functools import cache, reduce
 from operator import mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -59,7 +59,7 @@ class Asymptotics:
         for part in self.parts(top):
             if part.scale == Scale((), self.zero, self.zero) and min(part.terms, default=None) == 0:
                 value = part.terms[0]
-                if any(c.degree(self.logarithm) > 0 for c in value.top.values()):
+                if len(value.bottom) > 1 or any(c.degree(self.logarithm) > 0 for c in value.top.values()):
                     raise Stuck("the limit is not finite")
                 kept = ((p, c.leading(self.logarithm)) for p, c in value.top.items() if not c.degree(self.logarithm))
                 total += facts.total(facts.form(c, dict(powers)) for powers, c in kept)
@@ -91,11 +91,14 @@ class Asymptotics:
             return top, bottom
         for term in form.parts(form.bottom):
             try:
-                if 0 not in facts.signs(limit := self.limit(bottom / term)):
+                if 0 not in facts.signs(limit := self.limit(bottom / term)) and self._never_zero(term):
                     return top / term, limit
             except Stuck:
                 continue
         raise Stuck("no term of a denominator outweighs the others")
+
+    def _never_zero(self, term: Form) -> bool:
+        return not any(self.facts.decide(c, {0}) for c in term.top.values()) and 0 not in self.facts.signs(term)
 
     def _below(self, part: Part, power: int) -> bool:
         """Whether it is smaller than some lower power of t."""
@@ -140,6 +143,7 @@ class Asymptotics:
                 constant *= facts.form(1, {atom: exponent})
             elif atom.kind == "base" and z == -1:
                 moving = exponent if self._moves(exponent.denominator) else exponent - exponent.at(self.t, self.zero)
+                moving = exponent if self._moves(exponent - moving) else moving
                 phase, constant = moving, constant * facts.form(1, {atom: exponent - moving})
             elif atom.kind == "gamma" and self._moves(z) and self._series(z).start >= 0:
                 if exponent.constant is None or exponent.constant.q != 1:
@@ -238,11 +242,28 @@ class Asymptotics:
         if kind == "polygamma":
             r, z = arguments
             return self._polygamma(r, z + 1) + self._series(z ** (-r - 1) * (-1) ** (r + 1) * math.factorial(r))
-        if kind == "hyper" and not self._moves(*arguments[0], *arguments[1]):
+        if kind in ("partial sum", "bounded"):
+            return Series({}, 0)
+        if kind in ("erf", "atan") and (x := self._series(arguments[0])).start < 0:
+            size = self.one if kind == "erf" else self.facts.pi / 2
+            return Series.of([(0, size * self.facts.sign(x.terms[x.start]))], 1)
+        if kind == "hyper" and not self._moves(*arguments[0], *arguments[1]) and self._series(arguments[2]).start > 0:
             upper, lower, z, order = arguments
             return self._series(z).inside([c * k**order for k, c in enumerate(self._taylor(upper, lower))])
-        if kind in ("erf", "atan", "partial sum", "bounded"):
-            return Series({}, 0)
+        return Series.of([(0, self._at_limit(kind, arguments))], 1)
+
+    def _at_limit(self, kind: str, arguments: list[Any]) -> Ratio:
+        """The value of a function that is smooth at the limit of its argument."""
+        facts, place = self.facts, {"erf": 0, "atan": 0, "uppergamma": 1, "hyper": 2}.get(kind)
+        if place is not None and (series := self._series(arguments[place])).start >= 0 and series.stop > 0:
+            arguments[place] = x = series.terms.get(0, self.zero)
+            ratios = [r for a in arguments for r in (a if isinstance(a, tuple) else [a]) if isinstance(r, Ratio)]
+            if not self._moves(*ratios):
+                if kind in ("erf", "atan"):
+                    return facts.odd(kind, x)
+                entire = kind == "hyper" and len(arguments[0]) <= len(arguments[1])
+                if entire or facts.decide(-x + 1 if kind == "hyper" else x, {1}):
+                    return facts.unknown((kind, *arguments), ratios, singular=True)
         raise Stuck("the growth of a function is not known")
 
     def _taylor(self, upper: list[Ratio], lower: list[Ratio]) -> Iterator[Ratio]:

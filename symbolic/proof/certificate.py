@@ -29,6 +29,9 @@ def accepts(claim: Claim, certificate: Certificate, tick: Callable[[], None] = l
 
 
 def _accepts(goal: Goal, certificate: Certificate) -> bool:
+    variables = (getattr(certificate.step, name, None) for name in ("variable", "index", "symbol"))
+    if not all(variable is None or variable.is_Symbol for variable in variables):
+        return False
     try:
         goals = certificate.step.goals(goal)
     except FAILURES:

@@ -1,18 +1,18 @@
 """Where a side of a proved claim may have no value: its zero denominators and its poles."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import sympy
 
 from finetti.symbolic.claims.claim import Claim
+from finetti.symbolic.claims.domain import counts
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.definitions import unfolded
 from finetti.symbolic.proof.families import with_laws
 from finetti.symbolic.proof.normal_form import FAILURES, NormalForm
-from finetti.symbolic.proof.ranges import direction
-from finetti.symbolic.proof.ratio import Stuck
+from finetti.symbolic.proof.ranges import MINUS_INFINITY, direction
 
 
 def exclusions(claim: Claim, tick: Callable[[], None]) -> tuple[Formula, ...]:
@@ -44,28 +44,46 @@ class _Finder:
         if not safe:
             yield nodes.All(nodes.Member(z, "Integers"), nodes.Compare("<=", z, 0))
 
+    @contextmanager
+    def _scope(self, node: Formula) -> Iterator[tuple[Formula, Formula]]:
+        """The body of a binder, and the symbol that stands for its variable."""
+        facts = self.facts
+        if not isinstance(node, nodes.Limit):
+            backward = isinstance(node, nodes.Integral) and direction(facts, node.lower, node.upper) < 0
+            with facts.inside(node.func(*node.args[:2], *node.args[:1:-1]) if backward else node) as (body, i):
+                yield body, facts.symbols[i]
+            return
+        with facts.bound(node, counts(node.variable, node.body)) as (t, i):
+            if node.point == sympy.oo:
+                facts.region.large = i
+            elif nodes.is_infinite(node.point) or node.side != "+-":
+                facts.assume(
+                    nodes.Compare(">" if node.side == "+" and node.point != MINUS_INFINITY else "<", t, node.point)
+                )
+            yield nodes.body_at(node, t), t
+
     def _within(self, node: Formula, find: Callable[[Formula], Iterator[Formula]]) -> Iterator[Formula]:
+        x = node.variable
         try:
-            with self.facts.inside(node) as (body, i):
-                found = [nodes.substitute(c, {self.facts.symbols[i]: node.variable}) for c in find(body)]
-        except Stuck:
+            with self._scope(node) as (body, symbol):
+                found = [nodes.substitute(c, {symbol: x}) for c in find(body)]
+        except FAILURES:
             found = list(find(node.body))
-        ends = nodes.Compare("<=", node.lower, node.variable)
-        ends = ends if node.upper == sympy.oo else nodes.All(ends, nodes.Compare("<=", node.variable, node.upper))
-        return (nodes.All(c, ends) if node.variable in c.free_symbols else c for c in found)
+        if not isinstance(node, nodes.Sum | nodes.Product):  # these pass over single values of their variable
+            return (c for c in found if c.free_symbols != {x})
+        ends = nodes.Compare("<=", node.lower, x)
+        ends = ends if node.upper == sympy.oo else nodes.All(ends, nodes.Compare("<=", x, node.upper))
+        return (nodes.All(c, ends) if x in c.free_symbols else c for c in found)
 
     def undefined(self, node: Formula, inverted: bool = False) -> Iterator[Formula]:
         node = unfolded(node)
         if isinstance(node, nodes.Call) and node.name == "hyper":
             with suppress(*FAILURES):
                 node = self.facts.series_of(node) or node
-        if isinstance(node, nodes.Integral | nodes.Limit):  # a proof has shown that the variable meets no pole
-            yield from (c for c in self.undefined(node.body) if node.variable not in c.free_symbols)
+        if isinstance(node, nodes.Ranged | nodes.Limit):
+            yield from self._within(node, self.undefined)
             for end in node.args[2:]:
                 yield from self.undefined(end)
-            return
-        if isinstance(node, nodes.Sum | nodes.Product):
-            yield from self._within(node, self.undefined)
             return
         below: dict[int, bool] = {}
         if isinstance(node, nodes.Times):

@@ -53,7 +53,9 @@ class Facts(Scope):
     def ratio(self, form: Form) -> Ratio:
         """With unknowns for what is not rational."""
         atoms = [atom for terms in (form.top, form.bottom) for powers in terms for atom, _ in powers]
-        if any(a.kind == "gamma" for a in atoms) or any(r.generators & self.singular for r in form.ratios):
+        # The coefficient of one of these may have a pole where the form has none, and would mislead about its sign.
+        doubtful = any(atom.kind == "gamma" or 0 in self.region.signs(atom.argument) for atom in atoms)
+        if doubtful or any(r.generators & self.singular for r in form.ratios):
             return self.unknown(("form", *form.key), form.ratios)
         top, bottom = (
             sum((math.prod((self.lowered(*p) for p in powers), start=c) for powers, c in terms.items()), self.one * 0)
@@ -248,6 +250,8 @@ class Facts(Scope):
             if not self.never_pole(x) and not self.decide(x, {1}):
                 raise Stuck("a rising factorial of real order may start at a pole")
         elif k.constant is not None and abs(count := int(k.constant.p)) <= MAX_SHIFT:
+            if self.region.is_integer(x) and 1 not in self.region.signs(x) and self.region.signs(x + k) == {1}:
+                return self.form(0)
             factors = self.product(self.form(x + i) for i in range(min(count, 0), max(count, 0)))
             return factors if count > 0 else self.inverse(factors)
         elif not self.varies(x) and not self.never_pole(x + k) and self.is_pole(x):

@@ -63,7 +63,7 @@ class Functions(Facts):
         if self._trend(x) < 0:
             upper = [self.one / 2, self.one][: 1 + (name == "atan")]
             scale = x if name == "atan" else x * 2 / self.ratio(self.gamma(self.one / 2))
-            return scale * self.ratio(self.hyper(upper, [self.one * 3 / 2], -x * x))
+            return scale * self.hyper(upper, [self.one * 3 / 2], -x * x).top[frozenset()]
         way = 1 if x.top.leading_coefficient() > 0 else -1
         return self.unknown((name, x * way), [x]) * way
 
@@ -82,7 +82,7 @@ class Functions(Facts):
             root = self.ratio(self.power(self.form(x), start))
             value = self.gamma(start) * self.form(-self.odd("erf", root) + 1)
         else:
-            value = self.form(self.unknown(("uppergamma", start, x), [start, x]))
+            value = self.form(self.unknown(("uppergamma", start, x), [start, x], singular=True))
         for b in between[::way]:
             edge = self.power(self.form(x), b) * self.exp(-x)
             value = value * self.form(b) + edge if way > 0 else (value - edge) / self.form(b)
@@ -154,7 +154,9 @@ class Functions(Facts):
                     (vector[i - 1] if i else c * 0) - vector[-1] * e / equation[-1] for i, e in enumerate(equation)
                 ]
                 vector = [v + (v.derivative(x) * argument + r) / c for v, r in zip(vector, raised, strict=False)]
-        unknowns = (self.unknown(("hyper", least, most, z, i), [*least, *most, z]) for i in range(len(vector)))
+        unknowns = (
+            self.unknown(("hyper", least, most, z, i), [*least, *most, z], singular=True) for i in range(len(vector))
+        )
         return self.form(sum((c.at(x, z) * f for c, f in zip(vector, unknowns, strict=True)), self.one * 0))
 
     def _expanded(self, shifts: Sequence[Ratio]) -> list[Ratio]:

@@ -151,7 +151,7 @@ class NormalForm(Functions):
     def floor(self, x: Ratio) -> Ratio:
         if not self.region.is_integer(whole := x - x.offset):
             raise Stuck("floor is known only of an integer plus a number")
-        return whole + int(x.offset.floor())
+        return self.one * int(x.offset.floor()) + whole
 
     def _extreme(self, way: int, *values: Ratio) -> Ratio:
         return reduce(lambda best, other: best if self.decide(best - other, {0, way}) else other, values)

@@ -138,7 +138,7 @@ class PowerSeries:
     def _power(self, base: Formula, exponent: Formula) -> list[Piece]:
         if self.x not in base.free_symbols:
             return [Piece(Over(1, base) if exponent == minus(_ONE) else Power(base, exponent))]
-        if exponent.is_Integer and exponent < 6:
+        if exponent.is_Integer and 0 <= exponent < 6:
             return reduce(self._times, [self._pieces(base)] * int(exponent), [Piece(_ONE)])
         if not exponent.free_symbols & set(self.values) and self.facts.region.is_integer(self.facts.rational(exponent)):
             if isinstance(base, nodes.Times):

@@ -178,8 +178,7 @@ def approaching(
             body = nodes.body_at(node, nodes.Plus(point, nodes.Over(nodes.number(side), t)))
             body = nodes.Over(body, nodes.Power(t, 2)) if weighted else body
         with facts.setting(rising_in=i if integer else facts.rising_in, reflect=False):
-            form = facts.raised(facts.with_value(body))
-        yield form, Asymptotics(facts, i)
+            yield facts.raised(facts.with_value(body)), Asymptotics(facts, i)
 
 
 def last_term(facts: "NormalForm", series: Formula) -> Form:

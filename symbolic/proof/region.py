@@ -22,7 +22,8 @@ _MAX_TERMS = 60  # a longer polynomial is left to `curved_signs`
 
 
 class Region:
-    def __init__(self, integers: set[int]) -> None:
+    def __init__(self, integers: set[int], inputs: dict[int, set[int]]) -> None:
+        self.inputs = inputs  # the generators that each unknown depends on
         self.integers = integers  # the generators that take integer values only
         self.large: int | None = None  # a generator that is as large as need be, once the others are fixed
         self.noted: set[int] = set()  # the unknowns whose bounds are in already
@@ -32,7 +33,7 @@ class Region:
 
     def without(self, generators: set[int]) -> "Region":
         """A copy that knows nothing of these generators, and in which none is large."""
-        other = Region(self.integers)
+        other = Region(self.integers, self.inputs)
         other.noted = self.noted - generators
         other._bounds = [bound for bound in self._bounds if not bound[0].generators & generators]
         other._nonzero = [p for p in self._nonzero if not p.generators & generators]
@@ -72,7 +73,7 @@ class Region:
         return self._known[ratio]
 
     def _eliminated(self, p: Ratio) -> frozenset[int]:
-        if self.large in p.generators:
+        if self.large in p.generators and not any(self.large in self.inputs.get(i, ()) for i in p.generators):
             leading = self.signs(p.leading(self.large))
             return ANY_SIGN if 0 in leading else leading
         linked, bounds = set(p.generators), list[Bound]()

@@ -50,7 +50,7 @@ class Scope:
         self.symbols = list(symbols)
         self._ring = fmpq_mpoly_ctx.get(("x", (len(symbols) + _SPARE_GENERATORS) // 8 * 8), "degrevlex")
         self.one, self.pi = Ratio(self._ring.constant(1)), self.generator(len(symbols))
-        self.region = Region({i for i, symbol in enumerate(symbols) if symbol in integers})
+        self.region = Region({i for i, symbol in enumerate(symbols) if symbol in integers}, {})
         self.region.assume(self.pi - fmpq(314159, 100000), {1})
         self.region.assume(self.pi - fmpq(314160, 100000), {-1})
         self.algebra = Algebra(self.one, self.region.integers)
@@ -62,7 +62,6 @@ class Scope:
         self._choices: dict[Hashable, Any] = {}
         self._revised = False
         self.wanted: list[Split] = []  # signs that were not needed, but may help
-        self._inputs: dict[int, set[int]] = {}
 
     def generator(self, index: int) -> Ratio:
         return _generator(self._ring, index)
@@ -71,7 +70,7 @@ class Scope:
         index = self.unknowns.setdefault(key, len(self.symbols) + 1 + len(self.unknowns))
         if index >= self._ring.nvars():
             raise Stuck("there are too many different functions")
-        self.keys[index], self._inputs[index] = key, self.inputs(*inputs)
+        self.keys[index], self.region.inputs[index] = key, self.inputs(*inputs)
         if singular:
             self.singular.add(index)
         return self.generator(index)
@@ -79,7 +78,7 @@ class Scope:
     def inputs(self, *ratios: Ratio) -> set[int]:
         """The symbols that they depend on, also through unknowns."""
         generators = {i for ratio in ratios for i in ratio.generators} - {len(self.symbols)}
-        return {j for i in generators for j in self._inputs.get(i, {i})}
+        return {j for i in generators for j in self.region.inputs.get(i, {i})}
 
     def note(self, unknown: Ratio, excess: Ratio, signs: Iterable[int]) -> None:
         """A bound on an unknown that follows from what it stands for."""
@@ -120,14 +119,16 @@ class Scope:
     def decide(self, ratio: Ratio, signs: set[int]) -> bool:
         """Whether the sign is one of these."""
         possible = self.region.signs(ratio)
+        if not possible and not self.region.is_empty():
+            raise Stuck("a denominator vanishes")
         if possible <= signs or not possible & signs:
             return possible <= signs
         factor = next((factor for factor, _ in ratio.factors()[1] if len(self.region.signs(factor)) > 1), ratio)
+        if self.has_unknown(factor):
+            raise Stuck("the sign of a special function is needed")
         if self.region.large in factor.generators:
             self.sign(factor.leading(self.region.large))
             raise Stuck("a leading coefficient vanishes")
-        if self.has_unknown(factor):
-            raise Stuck("the sign of a special function is needed")
         if (scale := (ratio / factor).constant) and factor.generators <= self.region.integers:
             alike = [way for way in (1, -1) if (way in signs) == (0 in signs)]
             raise Split(factor, self, "" if len(alike) != 1 else ">=" if alike[0] * scale > 0 else "<=")

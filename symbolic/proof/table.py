@@ -31,7 +31,7 @@ FACTS = {
     "the Gaussian integral": (
         "Integral(exp(-a*t^2 + b*t), (t, -oo, oo)) = sqrt(pi/a)*exp(b^2/(4*a))",
         "a > 0",
-        "7.7.3",
+        "7.7.6",
     ),
     "the Gaussian tail": (
         "Integral(exp(-a*t^2 + b*t), (t, x, oo)) = sqrt(pi/a)*exp(b^2/(4*a))*erfc((2*a*x - b)/(2*sqrt(a)))/2",

@@ -43,10 +43,16 @@ def lower_bounds(goal: Goal, n: Formula) -> Iterator[Formula]:
         if not isinstance(condition, nodes.Compare | nodes.Member):
             continue
         with suppress(*FAILURES):
-            excess = facts.rational(difference(*condition.args[1:]) if isinstance(condition, nodes.Compare) else condition.element)
+            excess = facts.rational(
+                difference(*condition.args[1:]) if isinstance(condition, nodes.Compare) else condition.element
+            )
             if (slope := excess.derivative(min(x.generators))).constant and not facts.has_unknown(excess):
                 edge = (root := x - excess / slope) - root.offset + int(root.offset.floor())
-                bounds += [edge + i for i in (2, 1, 0) if facts.region.is_integer(edge) and facts.region.signs(x - edge - i) == {0, 1}]
+                bounds += [
+                    edge + i
+                    for i in (2, 1, 0)
+                    if facts.region.is_integer(edge) and facts.region.signs(x - edge - i) == {0, 1}
+                ]
     return (facts.formula(bound) for bound in sorted(dict.fromkeys(bounds), key=lambda bound: not bound.generators))
 
 

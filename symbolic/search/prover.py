@@ -13,7 +13,7 @@ from finetti.symbolic.proof.certificate import Certificate, accepts
 from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.ratio import Stuck
 from finetti.symbolic.proof.scope import Split
-from finetti.symbolic.proof.steps import Cases, Cut, Induct, Recall, Settle, Step, Substitute, Swap
+from finetti.symbolic.proof.steps import Cases, Cut, Induct, Recall, Residues, Settle, Step, Substitute, Swap, Widen
 from finetti.symbolic.proof.terms import NoValue
 from finetti.symbolic.search.elimination import Plan, is_hard
 from finetti.symbolic.search.tactics import Tactics
@@ -23,8 +23,16 @@ _MAX_GOALS = 1500
 _MAX_REPEATS = {Cases: 12, Induct: 4, Substitute: 4, Cut: 4, Swap: 1}  # along one branch
 
 
+# A normal form with no other unknowns than these, if it is not 0, is all but surely false.
+_INDEPENDENT = {"log", "polygamma", "EulerGamma"}
+
+
 class _Exhausted(Exception):
     pass
+
+
+class _False(Exception):
+    """The steps keep a goal equivalent to the one before, so no other tactic is tried on that one."""
 
 
 def prove(claim: Claim, tick: Callable[[], None], quick: bool = False) -> Certificate | None:
@@ -32,7 +40,7 @@ def prove(claim: Claim, tick: Callable[[], None], quick: bool = False) -> Certif
 
     A `quick` search uses nothing but the normal form and cases.
     """
-    with suppress(Split, _Exhausted):
+    with suppress(Split, _Exhausted, _False):
         certificate = Search(quick).proof(Goal.of(claim, tick), ())
         return certificate if certificate and accepts(claim, certificate, tick) else None
     return None
@@ -47,8 +55,9 @@ class Search:
     def __init__(self, quick: bool) -> None:
         self.quick, self.goals_left = quick, _MAX_GOALS
         self.goals = cache(lambda step, goal: step.goals(goal))
-        self.tactics = Tactics(self.goals, lambda goal: self.proof(goal, self._path))
+        self.tactics = Tactics(self.goals, lambda goal: self.lemma(goal, self._path))
         self._path: tuple[type, ...] = ()
+        self._false: set[Goal] = set()
         self._known: dict[Goal, Certificate | None] = {}
 
     def proof(self, goal: Goal, path: tuple[type, ...]) -> Certificate | None:
@@ -58,38 +67,58 @@ class Search:
             if self.goals_left < 0:
                 raise _Exhausted
             self._known[goal] = self._proof(goal, path) if len(path) < _MAX_DEPTH else None
+        if not self._known[goal] and goal in self._false:
+            raise _False
         return self._known[goal]
 
+    def lemma(self, goal: Goal, path: tuple[type, ...]) -> Certificate | None:
+        """For a goal that may be false although the claim is true."""
+        with suppress(_False):
+            return self.proof(goal, path)
+        return None
+
     def _proof(self, goal: Goal, path: tuple[type, ...]) -> Certificate | None:
-        if not self.quick and (found := self._first(goal, [self.tactics.recall, self.tactics.recast], path)):
+        tactics = self.tactics
+        full = not self.quick and tactics.apply_to(goal)
+        if not self.quick and (found := self._first(goal, [tactics.recall, tactics.recast], path)):
             return found
-        wanted: list[Split] = []
         try:
-            for reflect in (False, True):
-                facts = goal.normal_form()
-                with suppress(Stuck):
-                    if Settle(reflect).settles(goal, facts):
-                        return Certificate(Settle(reflect))
-                wanted = wanted or facts.wanted
-                if not facts.backward:
-                    break
-            if not self.quick and self.tactics.apply_to(goal):
-                self.tactics.prepare(goal)
-        except Split as split:
-            # The cases may cut across a step that goes through on the whole domain.
-            if self.quick or not self.tactics.apply_to(goal) or split.formula.free_symbols & goal.reals:
-                return self._by_cases(goal, split, path)
-            if Recall in path[-1:] and (found := self._first(goal, [self.tactics.eliminate], path)):
+            found, wanted = self._settled(goal)
+            if found:
                 return found
-            return self._by_cases(goal, split, path) or self._first(goal, [self.tactics.induct], path)
+            if full:
+                tactics.prepare(goal)
+        except Split as split:
+            if not full or split.formula.free_symbols & goal.reals:
+                return self._by_cases(goal, split, path)
+            # The cases may cut across a step that goes through on the whole domain.
+            if Recall in path[-1:] and (found := self._first(goal, [tactics.eliminate], path)):
+                return found
+            return self._by_cases(goal, split, path) or self._first(goal, [tactics.induct], path)
 
         def helpful(goal: Goal) -> Iterator[Plan]:
-            splits = (split.formula for split in wanted)
-            yield from [(Cases(split),) for split in splits if goal.can_split(split)][:1]
+            yield from [(Cases(split.formula),) for split in wanted if goal.can_split(split.formula)][:1]
 
-        tactics = self.tactics.in_order if not self.quick and self.tactics.apply_to(goal) else []
-        tactics = [*tactics, helpful] if is_hard(goal.difference) else [helpful, *tactics]
-        return self._first(goal, tactics if self.quick else [*tactics, self.tactics.signs], path)
+        others = tactics.in_order if full else []
+        others = [*others, helpful] if is_hard(goal.difference) else [helpful, *others]
+        return self._first(goal, others if self.quick else [*others, tactics.signs], path)
+
+    def _settled(self, goal: Goal) -> tuple[Certificate | None, list[Split]]:
+        """By the normal form; or else the signs that it would have liked to know."""
+        for reflect in (False, True):
+            facts = goal.normal_form()
+            try:
+                if Settle(reflect).settles(goal, facts):
+                    return Certificate(Settle(reflect)), []
+            except Stuck:
+                break
+            if not reflect:
+                wanted = facts.wanted
+            if not facts.backward or reflect:
+                if goal.relation == "=" and not wanted and {key[0] for key in facts.unknowns} <= _INDEPENDENT:
+                    self._false.add(goal)
+                return None, wanted
+        return None, []
 
     def _first(
         self, goal: Goal, tactics: Iterable[Callable[[Goal], Iterator[Plan]]], path: tuple[type, ...]
@@ -122,11 +151,8 @@ class Search:
         if not goal.can_split(formula):
             raise split
         facts = goal.normal_form()
-        return (
-            self._followed(goal, (Cases(formula, split.relation),), path)
-            if len(facts.region.signs(facts.rational(formula))) > 1
-            else None
-        )
+        is_open = len(facts.region.signs(facts.rational(formula))) > 1
+        return self._followed(goal, (Cases(formula, split.relation),), path) if is_open else None
 
     def _followed(self, goal: Goal, plan: Plan, path: tuple[type, ...]) -> Certificate | None:
         step: Step = plan[0]
@@ -139,7 +165,10 @@ class Search:
             return None
         parts = []
         for i, part in enumerate(goals):
-            found = self._followed(part, plan[1:], path) if plan[1:] and i == len(goals) - 1 else self.proof(part, path)
+            last = i == len(goals) - 1
+            equivalent = isinstance(step, Cases | Residues) or (last and not isinstance(step, Widen))
+            search = self.proof if equivalent else self.lemma
+            found = self._followed(part, plan[1:], path) if plan[1:] and last else search(part, path)
             if not found:
                 return None
             parts.append(found)

@@ -47,7 +47,7 @@ def counters(goal: Goal) -> list[Formula]:
     ]
     places = [*(call.operands[0] for call in triangles), *(end for part in parts for end in part.args[:1:-1]), *parts]
     seen = dict.fromkeys(s for place in places for s in sorted(place.free_symbols, key=str))
-    return [n for n in seen if n in goal.domain.integers() and n in goal.difference.free_symbols]
+    return [n for n in seen if n in goal.integers and n in goal.difference.free_symbols]
 
 
 def _recurrence(sketch: Sketch, weights: Sequence[Ratio], support: Sequence[Steps]) -> Recurrence:

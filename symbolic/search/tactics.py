@@ -56,9 +56,9 @@ class Tactics:
             self.few,
             self.inside,
             self.eliminate,
-            self.isolate,
             self.differential_equation,
             self.coefficients,
+            self.isolate,
             elimination.summations,
             self.induct,
             self.swap,
@@ -124,21 +124,22 @@ class Tactics:
 
     def inside(self, goal: Goal) -> Iterator[Plan]:
         """Closed forms for the sums and integrals within another."""
-        for node in exposed(goal.difference, nodes.Sum, nodes.Integral, nodes.Limit, nodes.Product):
-            if inner := exposed(node.body, nodes.Sum, nodes.Integral) + elimination.hypers(node.body):
-                step = Inside(node, variable := new_variable(goal, node.variable.name), body := body_at(node, variable))
-                scope = step.range(goal, body)
-                inner = [part for part in exposed(body, nodes.Sum, nodes.Integral) if not nodes.families(part)]
-                values = {part: self.closed.of(replace(scope, difference=part)) for part in inner}
-                if closed := {
-                    part: value for part, value in values.items() if value is not None and not is_hard(value)
-                }:
-                    yield (replace(step, body=nodes.replaced(body, closed)),)
+        for node in exposed(goal.difference, nodes.Binder):
+            with suppress(Stuck, NoValue):
+                if exposed(node.body, nodes.Sum, nodes.Integral) and (step := self._closed_inside(goal, node)):
+                    yield (step,)
                     return
-                deeper = next(self.inside(scope), None)
-                if deeper:
-                    yield (replace(step, body=self.goals(deeper[0], scope)[-1].difference),)
-                    return
+
+    def _closed_inside(self, goal: Goal, node: Formula) -> Inside | None:
+        variable = node.variable if isinstance(node, nodes.Derivative) else new_variable(goal, node.variable.name)
+        step = Inside(node, variable, body := body_at(node, variable))
+        scope = step.range(goal, body)
+        inner = [part for part in exposed(body, nodes.Sum, nodes.Integral) if not nodes.families(part)]
+        values = {part: self.closed.of(replace(scope, difference=part)) for part in inner}
+        if closed := {part: value for part, value in values.items() if value is not None and not is_hard(value)}:
+            return replace(step, body=nodes.replaced(body, closed))
+        deeper = next(self.inside(scope), None)
+        return replace(step, body=self.goals(deeper[0], scope)[-1].difference) if deeper else None
 
     def swap(self, goal: Goal) -> Iterator[Plan]:
         """The outer range goes inside a finite sum."""

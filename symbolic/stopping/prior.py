@@ -28,7 +28,7 @@ class Prior:
         self.formula, self.domain = sequence(weight, n, given, "a prior's weight")
         self.radius = None if radius is None else as_formula(radius)
         self._total = None if total is None else as_formula(total)
-        at_zero = nodes.substitute(self.formula, {n: sympy.S.Zero}).xreplace({nodes.All(): sympy.true})
+        at_zero = nodes.substitute(self.formula, {n: sympy.S.Zero})
         self.first = int(as_sympy(at_zero).has(sympy.zoo, sympy.nan))
 
     def __repr__(self) -> str:

@@ -65,6 +65,8 @@ class Cut(Step):
         node, facts = self.node, goal.inner(goal.difference).normal_form()
         goal.known(self.point)
         require(isinstance(node, nodes.Ranged), "the step needs a range")
+        if not nodes.is_infinite(self.point):
+            facts.with_value(self.point)
         last = self.point  # an integral is additive wherever both parts converge
         if not isinstance(node, nodes.Integral):
             ranges.whole(facts, last := shifted(self.point, -1))

@@ -69,7 +69,7 @@ class Rewrite(Step):
 
 @dataclass(frozen=True)
 class Inside(Step):
-    """The same for the body of a sum, an integral or a limit at infinity."""
+    """The same for the body of a sum, an integral, a derivative or a limit at infinity."""
 
     node: Formula
     variable: Formula
@@ -77,6 +77,9 @@ class Inside(Step):
 
     def range(self, goal: Goal, formula: Formula) -> Goal:
         node = self.node
+        if isinstance(node, nodes.Derivative):
+            require(node.point == node.variable == self.variable and node.point in goal.reals, "it is at no symbol")
+            return goal.inner(formula)
         if isinstance(node, nodes.Limit) and node.point == sympy.oo:
             return goal.within(formula, self.variable, sympy.Integer(10), sympy.oo, counts(node.variable, node.body))
         require(isinstance(node, nodes.Ranged), "the step needs a range")
@@ -85,6 +88,7 @@ class Inside(Step):
         return goal.within(formula, self.variable, node.lower, node.upper, not isinstance(node, nodes.Integral))
 
     def goals(self, goal: Goal) -> list[Goal]:
+        require(isinstance(self.node, nodes.Binder), "the step needs a body")
         lemma = self.range(goal, nodes.Plus(body_at(self.node, self.variable), nodes.Minus(self.body)))
         goal.known(new := self.node.func(self.body, self.variable, *self.node.args[2:]))
         require(

@@ -66,3 +66,8 @@ def test_a_derivation_refuses_what_a_report_could_not_show():
     with pytest.raises(BadInput, match="cells"):
         derivation.table("", ["a", "b"], [[1]])
     assert len(derivation.steps) == 1
+
+
+def test_the_length_of_a_sum_in_a_condition_is_said_to_be_assumed():
+    stated = finetti.claim("N > 0", ["N = Sum(n[i], (i, 1, k))", "n[i] > 0"])
+    assert [*map(str, stated.domain.assumed)] == ["k in Naturals"]

@@ -97,6 +97,11 @@ def test_a_corrupt_certificate_is_rejected():
         ("binomial(n, k) = n/(n - k)*binomial(n - 1, k)", [N0, "k <= n", "n > 0"], ["n - k = 0"]),
         ("rf(-3/2, a) = rf(-3/2, a)", ["a > 0"], ["And(-3/2 + a in Integers, -3/2 + a <= 0)"]),
         ("1/gamma(x) = x/gamma(x + 1)", [], []),
+        ("Integral(a/(a*t + a), (t, 0, 1)) = log(2)", [], ["a*t + a = 0"]),
+        ("Limit(a*t/(a*t + a), t, oo) = 1", [], ["a*t + a = 0"]),
+        ("Sum(j, (j, 1, n**2/n)) = n*(n + 1)/2", ["n in Naturals0"], ["n = 0"]),
+        ("Integral(1/cosh(t)**2, (t, 0, oo)) = 1", [], []),
+        ("Sum(x**j, (j, 0, n)) = (1 - x**(n + 1))/(1 - x)", [], ["1 - x = 0"]),
         ("gamma(x)/gamma(x) = 1", [], ["And(x in Integers, x <= 0)"]),
     ],
 )

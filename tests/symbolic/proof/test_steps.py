@@ -105,6 +105,11 @@ def test_a_change_of_variable_must_be_monotone_and_meet_the_ends():
         ("Sum(x*(1 - x)^j, (j, 0, oo)) = 1", "0 < x < 1", "0 <= x < 1"),
         ("Integral(a^2/(a^2 + t)^2, (t, 0, oo)) = 1", "a > 0", "a in Reals"),
         ("Limit(a*n/(a*n + 1), n, oo) = 1", "a > 0", "a in Reals"),
+        ("Limit(1/(1 + a*sqrt(t)), t, oo) = 0", "a > 0", "a >= 0"),
+        ("Limit(1/(1 + (n - 137)^2*2^t), t, oo) = 0", "n in Naturals0; n < 137", "n in Naturals0"),
+        ("Sum(1/(1 + a*2^j), (j, 0, oo)) = Sum(1/(1 + a*2^k), (k, 0, oo))", "a > 0", "a >= 0"),
+        ("sign(x^n) = 1", "x > 0; n in Naturals", "x >= 0; n in Naturals; x^(n - 1) > 0"),
+        ("x > 0", "x >= 1", "x >= 0; x^(n - 1) > 0; n in Naturals; x^n <= x"),
         ("hyper([a, b], [b], x) = (1 - x)^(-a)", "b > 0; 0 < x < 1", "0 < x < 1"),
     ],
 )
@@ -113,6 +118,29 @@ def test_one_bad_point_is_enough(statement, true_on, false_on):
     assert certificate
     assert proof(statement, false_on) is None
     assert not accepts(finetti.claim(statement, false_on), certificate)
+
+
+@pytest.mark.parametrize(
+    ("statement", "domain"),
+    [
+        ("Limit(Abs(x - 2^x)/2^x, x, oo) = -1", []),
+        ("Limit(Min(1, x*exp(-x)), x, oo) = 1", []),
+        ("Limit(sign(x - exp(x)), x, oo) = 1", []),
+        ("Integral(Limit(sin(atan(s)), s, oo), (t, 0, 1)) = Integral(sin(atan(t)), (t, 0, 1))", []),
+        ("Limit(sin(log(t)), t, oo)^2 + Limit(cos(log(t)), t, oo)^2 = 1", []),
+        ("0*Sum((-1)^j*cos(pi*sqrt(j^2 + 1))/j, (j, 1, oo)) = 0", []),
+        ("Limit(gamma(x + 4/5), x, 0) = 5*pi/4", []),
+        ("Limit(gamma(1 - a + x), x, 0) = pi", "0 < a < 1"),
+        ("sign(-uppergamma(n - 1, 1)) = 1", "n in Naturals; n < 2"),
+    ],
+)
+def test_what_moves_with_a_limit_is_not_taken_for_a_constant(statement, domain):
+    assert proof(statement, domain) is None
+
+
+def test_a_cut_needs_a_point():
+    stated = finetti.claim("Integral(Piecewise((0, n > 0), (1, True)), (t, 1, -1)) = 0", "n in Naturals0; n < 1")
+    assert not accepts(stated, Certificate(steps.Cut(stated.lhs, formula("1/n")), (DONE,)))
 
 
 def test_each_part_of_a_certificate_matters():
