@@ -246,7 +246,15 @@ def papers(
     status = terminal.exit_status([v if v is Verdict.UNDECIDED else Verdict.REFUTED for v in surprises])
     results = [{"paper": name, **_data(step, proof)} for name, step in steps]
     readable = "\n\n".join(map(terminal.derivation_text, checked.values()))
-    _finish(as_json, {"results": results}, _with_proofs(readable, [step for _, step in steps], proof), status)
+    tables = [
+        {"paper": name, **table} for name, derivation in checked.items() for table in terminal.tables_json(derivation)
+    ]
+    _finish(
+        as_json,
+        {"results": results, "tables": tables},
+        _with_proofs(readable, [step for _, step in steps], proof),
+        status,
+    )
 
 
 def main() -> None:

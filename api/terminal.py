@@ -32,11 +32,12 @@ def result_text(result: Result) -> str:
     return f"{_coloured(result.verdict, verdict)}:{rest}"
 
 
+def _cells(row: Sequence[Any]) -> list[str]:
+    return [cell if isinstance(cell, str) else text(cell) for cell in row]
+
+
 def _table_lines(table: Table) -> list[str]:
-    rows = [
-        [plain(cell if isinstance(cell, str) else text(cell)).replace("\n", " ") for cell in row]
-        for row in (table.header, *table.rows)
-    ]
+    rows = [[plain(cell).replace("\n", " ") for cell in _cells(row)] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     grid = ("    " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     return [plain("  " + ": ".join(filter(None, (table.label, table.prose)))), *grid]
@@ -84,6 +85,11 @@ def result_json(step: CheckedStep) -> dict[str, Any]:
         "source": claim.source,
         "expected": step.expected,
     }
+
+
+def tables_json(derivation: CheckedDerivation) -> list[dict[str, Any]]:
+    tables = (step for step in derivation.steps if isinstance(step, Table))
+    return [{"id": t.label, "header": _cells(t.header), "rows": [*map(_cells, t.rows)]} for t in tables]
 
 
 def derived_json(found: Derived) -> dict[str, Any]:

@@ -6,12 +6,13 @@ import sys
 import time
 
 CLAIMS = {
-    "proved": ["rf(2*a, 2*n) = 4**n*rf(a, n)*rf(a + 1/2, n)", "--given", "n in Naturals0"],
+    "proved: a product": ["rf(2*a, 2*n) = 4**n*rf(a, n)*rf(a + 1/2, n)", "--given", "n in Naturals0"],
     "refuted, with a hint": ["Sum(j, (j, 1, n)) = n*(n - 1)/2"],
-    "verified: a finite sum": ["Sum(binomial(n, j)*rf(a, j)*rf(b, n - j), (j, 0, n)) = rf(a + b, n)"],
-    "verified: 2F1": ["hyper([1, 1], [2], x) = -log(1 - x)/x", "--given", "0 < x < 1"],
-    "verified: an integral": ["Integral(s**(a - 1)*exp(-s), (s, 0, oo)) = gamma(a)", "--given", "a > 0"],
-    "verified: a series": ["Sum(x**j/factorial(j), (j, 0, oo)) = exp(x)"],
+    "proved: a finite sum": ["Sum(binomial(n, j)*rf(a, j)*rf(b, n - j), (j, 0, n)) = rf(a + b, n)"],
+    "proved: 2F1": ["hyper([1, 1], [2], x) = -log(1 - x)/x", "--given", "0 < x < 1"],
+    "proved: an integral": ["Integral(s**(a - 1)*exp(-s), (s, 0, oo)) = gamma(a)", "--given", "a > 0"],
+    "verified": ["exp(x) >= 1 + x"],
+    "proved: a series": ["Sum(x**j/factorial(j), (j, 0, oo)) = exp(x)"],
 }
 
 

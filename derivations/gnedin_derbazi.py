@@ -10,6 +10,7 @@ from finetti import (
     claim,
     formula,
     geometric_prior,
+    hypergeometric,
     karamata_stirling,
     log_series_prior,
     plot_chances,
@@ -329,9 +330,8 @@ paper.claim(
     label="generating-function",
     source="6.1",
 )
-P_k, Q_k = formula("hyper([k, k], [k + 1], x)/k"), formula("Subs(Derivative(hyper([a, k], [k + 1], x), a), a, k)/k")
-P_next = formula("hyper([k + 1, k + 1], [k + 2], x)/(k + 1)")
-Q_next = formula("Subs(Derivative(hyper([a, k + 1], [k + 2], x), a), a, k + 1)/(k + 1)")
+P_k, Q_k = (hypergeometric(series, STATE, timeout=None).claim.rhs for series in (P, Q))
+P_next, Q_next = (form.subs("k", formula("k + 1")) for form in (P_k, Q_k))
 paper.claim("Its value at 0 gives P.", (P, P_k), STATE, label="bygone-2f1", source="6.1")
 paper.claim(
     "Its slope there gives Q, a derivative in the first parameter.",
@@ -596,6 +596,13 @@ side_by_side(
         for (name, root), column in zip(roots.items(), columns(CRITICAL_POINTS), strict=True)
     },
     differing={"beta_k", "delta_k", "gamma_k"},
+)
+
+paper.table(
+    "Two of the columns, to 25 digits.",
+    [*map(formula, ("k", "rho_k", "alpha_k"))],
+    [(str(k), game.rho(k, digits=25).text, game.alpha(k, digits=25).text) for k in range(1, 11)],
+    label="Table 1, further digits",
 )
 
 chances = {"bygone": game.bygone, "next": game.next, "trap": game.best_trap, "V": game.optimal, "I": game.informed}

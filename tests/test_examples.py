@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from finetti.symbolic.proof.steps import Step
+from finetti.symbolic.proof.table import FACTS
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PRINTS = {
@@ -44,9 +47,15 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "module", ["checking", "evaluation", "export", "numeric.stopping.game", "symbolic.special.stirling"]
+    "module", ["checking", "deriving", "evaluation", "export", "numeric.stopping.game", "symbolic.special.stirling"]
 )
 def test_docstrings(module):
     found = doctest.testmod(importlib.import_module(f"finetti.{module}"))
     assert found.attempted
     assert not found.failed
+
+
+def test_the_docs_print_every_fact_and_name_every_step():
+    page = (ROOT / "docs" / "proving.md").read_text(encoding="utf-8")
+    assert [name for name, (fact, given, _) in FACTS.items() if f"`{fact}` | `{given}`" not in page] == []
+    assert [step.__name__ for step in Step.__subclasses__() if f"`{step.__name__}`" not in page] == []

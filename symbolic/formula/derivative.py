@@ -88,11 +88,28 @@ def _derivative(node: Formula, x: Formula) -> Formula:
             return _chain_rule(node, x)
         case nodes.Sum() if x not in sympy.Tuple(*node.args[2:]).free_symbols and not node.has(sympy.oo):
             return nodes.Sum(_derivative(node.body, x), *node.args[1:])
+        case nodes.Integral() if x not in node.body.free_symbols - {node.variable} and _is_continuous(
+            node.body, node.variable
+        ):
+            ends = (times(nodes.body_at(node, end), _derivative(end, x)) for end in (node.upper, node.lower))
+            return nodes.difference(*ends)
         case nodes.Derivative():
             return _derivative(nodes.substitute(_repeated(node), {node.variable: node.point}), x)
     if node == x:
         return sympy.S.One
     raise _NoRule
+
+
+def _is_continuous(node: Formula, variable: Formula) -> bool:
+    """Wherever it has a value."""
+    match node:
+        case Call() if node.name not in _PARTIALS or node.name == "rf":
+            return False
+        case Power() if variable in node.exponent.free_symbols:  # 0^y jumps at 0
+            return False
+        case nodes.Binder() | nodes.Cases():
+            return False
+    return all(_is_continuous(arg, variable) for arg in node.args)
 
 
 def _chain_rule(node: Call, x: Formula) -> Formula:

@@ -137,5 +137,10 @@ class _Finder:
                 if direction(self.facts, node.lower, node.upper) > 0:
                     with self.facts.inside(node) as (body, _):
                         return self._always({1}, body)
+        if isinstance(node, nodes.Sum):
+            with suppress(*FAILURES):
+                if node.upper == sympy.oo or self._always({0, 1}, nodes.difference(node.upper, node.lower)):
+                    with self.facts.inside(node) as (body, _):
+                        return self._always({1}, body)
         positive_terms = isinstance(node, nodes.Plus) and self._always({1}, *node.args)
         return positive_terms or self._always({-1, 1}, node)

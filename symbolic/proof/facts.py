@@ -70,10 +70,12 @@ class Facts(Scope):
         result = self.one
         for monomial, c in exponent.top.terms():
             unit = Ratio(exponent.top.context().from_dict({monomial: 1}), exponent.bottom) / c.q
+            way = -1 if c < 0 and not unit.generators else 1  # x < 1 - exp(-1) is then a linear condition
+            unit *= way
             root = self.unknown(("power", atom, unit), (atom.argument, unit))
             if self.is_positive(atom):
                 self._bound_power(root, atom, unit)
-            result *= root ** int(c.p)
+            result *= root ** int(c.p * way)
         return result
 
     def _bound_power(self, power: Ratio, atom: Atom, exponent: Ratio) -> None:

@@ -149,9 +149,10 @@ class NormalForm(Functions):
         return value if isinstance(value, Form) else self.form(value)
 
     def floor(self, x: Ratio) -> Ratio:
-        if not self.region.is_integer(whole := x - x.offset):
+        whole: Ratio = x - x.offset
+        if not self.region.is_integer(whole):
             raise Stuck("floor is known only of an integer plus a number")
-        return self.one * int(x.offset.floor()) + whole
+        return whole + self.one * int(x.offset.floor())
 
     def _extreme(self, way: int, *values: Ratio) -> Ratio:
         return reduce(lambda best, other: best if self.decide(best - other, {0, way}) else other, values)

@@ -1,4 +1,4 @@
-"""The classical integrals and series that a proof may cite. Numbers are those of the DLMF."""
+"""The classical integrals and series that a proof may cite. Each follows from the DLMF formula named."""
 
 from functools import cache
 
@@ -58,7 +58,7 @@ FACTS = {
         "a > 0; b > 0",
         "13.4.1",
     ),
-    "Frullani's integral": ("Integral((exp(-t) - exp(-b*t))/t, (t, 0, oo)) = log(b)", "b > 0", "4.10.15"),
+    "Frullani's integral": ("Integral((exp(-t) - exp(-b*t))/t, (t, 0, oo)) = log(b)", "b > 0", "6.2.4"),
     "the integral of digamma": (
         "Integral((1 - t^(a - 1))/(1 - t), (t, 0, 1)) = digamma(a) + EulerGamma",
         "a > 0",

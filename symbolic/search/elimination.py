@@ -75,8 +75,8 @@ def tidying(goal: Goal) -> Iterator[Plan]:
         elif isinstance(node, nodes.Call) and node.name.startswith("betainc"):
             new = unfolded(node)
         elif isinstance(node, nodes.Call) and node.name == "hyper":
-            yield from _summed(goal, node) if facts.rational(node.operands[2]) == 1 else ()
             new = facts.series_of(node)
+            yield from _summed(goal, node) if new is not None and new.upper == sympy.oo else ()
         elif isinstance(node, nodes.Derivative) and node.has(nodes.Sum) and unfolded(node) is not node:
             new = unfolded(node).args[0]
         elif isinstance(node, nodes.Integral) and (way := ranges.direction(facts, node.lower, node.upper)) <= 0:

@@ -77,3 +77,8 @@ def test_waves_add_up_to_the_formula(written):
     total = sum(w.amplitude.doit() * (sympy.sin if w.sine else sympy.cos)(w.phase.doit()) for w in parts)
     assert abs((total - sympy.sympify(written)).subs(AT).evalf(30)) < 1e-25
     assert not waves(finetti.formula(f"Abs({written})"), x)
+
+
+def test_an_integral_is_differentiated_in_its_limits_only_where_the_integrand_is_continuous():
+    assert finetti.check("Derivative(Integral(exp(t)/t, (t, 1, x^2)), x) = 2*exp(x^2)/x", "x > 1").verdict == "proved"
+    assert by_rules(finetti.formula("Derivative(Integral(Piecewise((5, t = 0), (1, True)), (t, -1, x)), x)")) is None
