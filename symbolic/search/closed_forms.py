@@ -16,8 +16,8 @@ from finetti.symbolic.proof.normal_form import FAILURES
 from finetti.symbolic.proof.ratio import Ratio, Stuck
 from finetti.symbolic.proof.scope import Split
 from finetti.symbolic.proof.terms import NoValue
-from finetti.symbolic.search import elimination, recurrences, solving
-from finetti.symbolic.search.elimination import is_hard, open_ranges
+from finetti.symbolic.search import recurrences, reshaping, solving
+from finetti.symbolic.search.parts import is_hard, open_ranges
 from finetti.symbolic.search.sketch import Sketch, Space, usual_sign
 from finetti.symbolic.search.writer import size
 
@@ -67,11 +67,11 @@ class ClosedForms:
         """What the goal's formula comes to, with no sum or integral left."""
         tactics = self.tactics
         moving = [
-            tactics.tidy,
+            reshaping.tidying,
             tactics.inside,
             tactics.eliminate,
-            elimination.summations,
-            *[elimination.changes] * (changes > 0),
+            reshaping.summations,
+            *[reshaping.changes] * (changes > 0),
         ]
         for tactic in moving if moves and is_hard(goal.difference) else ():
             try:
@@ -79,7 +79,7 @@ class ClosedForms:
                     after = tactics.after(goal, plan)
                     if (
                         after
-                        and (value := self.of(after, moves - 1, changes - (tactic is elimination.changes))) is not None
+                        and (value := self.of(after, moves - 1, changes - (tactic is reshaping.changes))) is not None
                     ):
                         return value
             except (Stuck, NoValue):

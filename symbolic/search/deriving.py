@@ -15,14 +15,15 @@ from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.linear import weights
 from finetti.symbolic.formula.nodes import Formula, plus, shifted, times
 from finetti.symbolic.formula.text import text
+from finetti.symbolic.proof.exclusions import exclusions
 from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.normal_form import FAILURES
 from finetti.symbolic.proof.ratio import Stuck
-from finetti.symbolic.search import recurrences
+from finetti.symbolic.search import recurrences, reshaping
 from finetti.symbolic.search.closed_forms import lower_bounds, reduced
-from finetti.symbolic.search.elimination import exposed, hypers, is_hard
 from finetti.symbolic.search.hypergeometric import as_hyper
-from finetti.symbolic.search.prover import Search
+from finetti.symbolic.search.parts import exposed, hypers, is_hard
+from finetti.symbolic.search.prover import Search, prove
 from finetti.symbolic.search.shortest import shortest
 from finetti.symbolic.search.writer import size
 
@@ -51,7 +52,12 @@ class Deriver:
         )
 
     def _short(self, formula: Formula, goal: Goal | None = None) -> Formula:
-        return min([*shortest(goal or self.goal, formula), formula], key=size)
+        goal = goal or self.goal
+        return min([*shortest(goal, formula), formula], key=lambda form: (self._gaps(form, goal), size(form)))
+
+    def _gaps(self, formula: Formula, goal: Goal) -> int:
+        """How many conditions mark the points of the domain where it has no value."""
+        return len(exclusions(Claim(formula, Relation.EQUAL, sympy.S.Zero, goal.domain), self.tick))
 
     def _with_first_values(self, value: Formula) -> Iterator[Guess]:
         """A form that is right from some n on gets a case for each n before that."""
@@ -79,7 +85,10 @@ class Deriver:
         return is_hard(guess)
 
     def simplify(self) -> Iterator[Guess]:
-        for value in [form for form in shortest(self.goal, self.expression) if size(form) < size(self.expression)][:3]:
+        shorter = (form for form in shortest(self.goal, self.expression) if size(form) < size(self.expression))
+        for value in [
+            form for form in shorter if self._gaps(form, self.goal) <= self._gaps(self.expression, self.goal)
+        ][:3]:
             yield from self._with_first_values(value) if not is_hard(self.expression) else [Guess(self._claim(value))]
         yield Guess(self._claim(self.expression))
 
@@ -107,10 +116,11 @@ class Deriver:
     def _without_hyper(self, value: Formula) -> Iterator[Formula]:
         """SymPy knows many special cases of hyper. What it proposes is checked like any other guess."""
         if functions := hypers(value):
-            with suppress(Exception):
+            expanded = {f: f for f in functions}
+            with suppress(Exception):  # SymPy may fail in any way, or answer with a function that we lack
                 expanded = {f: as_formula(sympy.hyperexpand(as_sympy(f), allow_hyper=True)) for f in functions}
-                if not any(map(is_hard, expanded.values())):
-                    yield nodes.replaced(value, expanded)
+            if not any(map(is_hard, expanded.values())):
+                yield nodes.replaced(value, expanded)
         if not functions or not hypers(self.expression):
             yield value
 
@@ -161,7 +171,7 @@ class Deriver:
         if (start := next(lower_bounds(goal, n), None)) is None:
             raise BadInput(f"{n} needs a least value, as in {n} in Naturals0")
         with suppress(*FAILURES):
-            while plan := next(self.tactics.inside(goal), None) or next(self.tactics.tidy(goal), None):
+            while plan := next(self.tactics.inside(goal), None) or next(reshaping.tidying(goal), None):
                 goal = self.tactics.goals(plan[0], goal)[-1]
         found = None
         with suppress(*FAILURES):
@@ -183,14 +193,18 @@ class Deriver:
             ):
                 continue
             points = [shifted(start, i) for i in range(skipped)]
-            values = (self.closed.of(goal.at({n: p})) for p in points)
-            firsts = [
-                nodes.Compare("=", nodes.Entry(family, p), self._short(v))
-                for p, v in zip(points, values, strict=True)
-                if v is not None
-            ]
+            firsts = [nodes.Compare("=", nodes.Entry(family, p), self._value_at(n, p)) for p in points]
             yield Guess(self._claim(earlier, later), short, tuple(firsts))
         raise OutOfReach("the recurrence that was found could not be confirmed")
+
+    def _value_at(self, n: Formula, point: Formula) -> Formula:
+        """A short form of the expression there if one is proved, and else the expression itself."""
+        there = self.goal.at({n: point})
+        if (value := self.closed.of(there.inner(there.difference))) is not None:
+            value = self._short(value, there)
+            if prove(Claim(there.difference, Relation.EQUAL, value, there.domain), self.tick):
+                return value
+        return folded(there.difference)
 
     def _has_value(self, goal: Goal, formula: Formula, n: Formula, point: Formula) -> bool:
         with suppress(*FAILURES):

@@ -15,7 +15,7 @@ from finetti.symbolic.proof.ratio import Stuck
 from finetti.symbolic.proof.scope import Split
 from finetti.symbolic.proof.steps import Cases, Cut, Induct, Recall, Residues, Settle, Step, Substitute, Swap, Widen
 from finetti.symbolic.proof.terms import NoValue
-from finetti.symbolic.search.elimination import Plan, is_hard
+from finetti.symbolic.search.parts import Plan, is_hard
 from finetti.symbolic.search.tactics import Tactics
 
 _MAX_DEPTH = 40
@@ -80,7 +80,7 @@ class Search:
     def _proof(self, goal: Goal, path: tuple[type, ...]) -> Certificate | None:
         tactics = self.tactics
         full = not self.quick and tactics.apply_to(goal)
-        if not self.quick and (found := self._first(goal, [tactics.recall, tactics.recast], path)):
+        if not self.quick and (found := self._first(goal, [tactics.inductions.recall, tactics.recast], path)):
             return found
         try:
             found, wanted = self._settled(goal)
@@ -94,7 +94,7 @@ class Search:
             # The cases may cut across a step that goes through on the whole domain.
             if Recall in path[-1:] and (found := self._first(goal, [tactics.eliminate], path)):
                 return found
-            return self._by_cases(goal, split, path) or self._first(goal, [tactics.induct], path)
+            return self._by_cases(goal, split, path) or self._first(goal, [tactics.inductions.induct], path)
 
         def helpful(goal: Goal) -> Iterator[Plan]:
             yield from [(Cases(split.formula),) for split in wanted if goal.can_split(split.formula)][:1]

@@ -11,8 +11,8 @@ from finetti.symbolic.formula.nodes import Formula, shifted
 from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.normal_form import FAILURES
 from finetti.symbolic.proof.ratio import Ratio
-from finetti.symbolic.search.elimination import Group, exposed, groups, open_ranges
 from finetti.symbolic.search.linear import nullspace
+from finetti.symbolic.search.parts import Group, exposed, groups, open_ranges
 from finetti.symbolic.search.sketch import Sketch, Space, Vector, common_denominator
 from finetti.symbolic.search.telescoping import telescoper
 

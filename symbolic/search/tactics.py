@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from itertools import combinations
 
 import sympy
@@ -14,55 +13,43 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.linear import weights
 from finetti.symbolic.formula.nodes import Formula, body_at
 from finetti.symbolic.proof.goal import Goal
-from finetti.symbolic.proof.normal_form import FAILURES
 from finetti.symbolic.proof.ratio import Stuck
 from finetti.symbolic.proof.steps import (
     Cases,
-    Cite,
     Coefficients,
     DifferentialEquation,
-    Induct,
     Inside,
-    Recall,
     Residues,
     Rewrite,
     Step,
-    Swap,
-    Telescope,
     Widen,
 )
 from finetti.symbolic.proof.terms import NoValue
-from finetti.symbolic.search import elimination, recurrences
+from finetti.symbolic.search import recurrences, reshaping
 from finetti.symbolic.search.closed_forms import ClosedForms, lower_bounds
-from finetti.symbolic.search.elimination import Group, Plan, exposed, is_hard, new_variable, open_ranges
+from finetti.symbolic.search.elimination import Eliminator
+from finetti.symbolic.search.induction import Inductions
+from finetti.symbolic.search.parts import Plan, exposed, is_hard, new_variable, open_ranges
 from finetti.symbolic.search.sketch import Sketch
 from finetti.symbolic.search.writer import size
 
-_FEW = 8
-_MARGINS = ((0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (2, 2), (0, 4), (4, 4))
 
-
-class Tactics:
+class Tactics(Eliminator):
     def __init__(self, goals: Callable[[Step, Goal], list[Goal]], provable: Callable[[Goal], object]) -> None:
-        self.goals, self.provable = goals, provable
-        self._primitives: dict[object, tuple[list[Cite], Formula] | None] = {}
-        self._recurrences: dict[object, recurrences.Recurrence | None] = {}
-        self._recalled: set[Formula] = set()
-        self.closed = ClosedForms(self)
-        self.groups = cache(elimination.groups)
-        self.final = [self.tidy, self.few]  # if the goal that one of these leaves fails, so does this one
+        super().__init__(goals, provable)
+        self.closed, self.inductions = ClosedForms(self), Inductions(self.groups)
+        self.final = [reshaping.tidying, reshaping.few]  # if the goal that one of these leaves fails, so does this one
         self.in_order = [
-            self.tidy,
-            self.few,
+            *self.final,
             self.inside,
             self.eliminate,
             self.differential_equation,
             self.coefficients,
             self.isolate,
-            elimination.summations,
-            self.induct,
-            self.swap,
-            elimination.changes,
+            reshaping.summations,
+            self.inductions.induct,
+            reshaping.swap,
+            reshaping.changes,
         ]
 
     def apply_to(self, goal: Goal) -> bool:
@@ -107,21 +94,6 @@ class Tactics:
             for split in [split for split in splits if facts.region.signs(split) >= {-1, 1}][:1]:
                 yield (Cases(facts.formula(split)),)
 
-    def tidy(self, goal: Goal) -> Iterator[Plan]:
-        return elimination.tidying(goal)
-
-    def few(self, goal: Goal) -> Iterator[Plan]:
-        """A sum that is always short is taken one length at a time."""
-        facts = goal.normal_form()
-        for node in open_ranges(goal):
-            if isinstance(node, nodes.Sum) and node.upper != sympy.oo:
-                count = facts.rational(node.upper) - facts.rational(node.lower) + 1
-                if facts.region.signs(count - _FEW) == {-1}:
-                    if most := next((i for i in range(_FEW, 0, -1) if 0 in facts.region.signs(count - i)), 0):
-                        yield (Cases(facts.formula(count - most), ">="),)
-                    else:
-                        yield (Rewrite(node, sympy.S.Zero),)
-
     def inside(self, goal: Goal) -> Iterator[Plan]:
         """Closed forms for the sums and integrals within another."""
         for node in exposed(goal.difference, nodes.Binder):
@@ -140,64 +112,6 @@ class Tactics:
             return replace(step, body=nodes.replaced(body, closed))
         deeper = next(self.inside(scope), None)
         return replace(step, body=self.goals(deeper[0], scope)[-1].difference) if deeper else None
-
-    def swap(self, goal: Goal) -> Iterator[Plan]:
-        """The outer range goes inside a finite sum."""
-        for node in open_ranges(goal):
-            step = Inside(node, x := new_variable(goal, node.variable.name), body := body_at(node, x))
-            scope = step.range(goal, body)
-            for inner in exposed(body, nodes.Sum)[:1]:
-                if inner.upper != sympy.oo and (weight := weights(body, [inner])):
-                    j = new_variable(scope, inner.variable.name)
-                    moved = nodes.Sum(nodes.times(weight[inner], body_at(inner, j)), j, inner.lower, inner.upper)
-                    nested = node.func(moved, x, node.lower, node.upper)
-                    yield replace(step, body=moved), Swap(nested, *elimination.swapped_ends(scope, nested))
-
-    def eliminate(self, goal: Goal) -> Iterator[Plan]:
-        if goal.relation == "=":
-            for group in self.groups(goal):
-                if plan := self._elimination(group):
-                    yield plan
-                    return
-
-    def _elimination(self, group: Group) -> Plan | None:
-        key = (group.parts, frozenset(group.goal.reals))
-        if key not in self._primitives:
-            self._primitives[key] = None
-            with suppress(*FAILURES):
-                self._primitives[key] = elimination.primitive(group)
-        if found := self._primitives[key]:
-            with suppress(Stuck, NoValue):
-                *cites, step = elimination.elimination(group, *found)
-                if before := self.after(group.goal, tuple(cites)):
-                    return next(((*cites, last) for last in self._narrowed(before, step)), None)
-        return None
-
-    def _narrowed(self, goal: Goal, step: Step) -> Iterator[Step]:
-        """A sum on a range short enough for the certificate, which may have a pole or be wrong near an end."""
-        if not isinstance(step, Telescope):
-            yield from [step] * bool(self.after(goal, (step,)) and self.provable(self.goals(step, goal)[0]))
-            return
-        shorter = (elimination.narrowed(step, *margins) for margins in _MARGINS)
-        last = next((other for other in shorter if self.after(goal, (other,))), None)
-        for _ in range(_FEW):
-            if not (last and self.after(goal, (last,))):
-                return
-            if self.provable(lemma := self.goals(last, goal)[0]):
-                yield last
-            wrong = [
-                end != sympy.oo and not self.provable(lemma.at({last.variable: end}))
-                for end in (last.lower, last.upper)
-            ]
-            last = elimination.narrowed(last, *wrong) if any(wrong) else None
-
-    def after(self, goal: Goal, plan: Plan) -> Goal | None:
-        try:
-            for step in plan:
-                goal = self.goals(step, goal)[-1]
-        except (Stuck, NoValue):
-            return None
-        return goal
 
     def isolate(self, goal: Goal) -> Iterator[Plan]:
         """Where the goal is not an equation that is linear in its sums, one of them is rewritten by itself."""
@@ -255,49 +169,3 @@ class Tactics:
         bases = [p.base for part in parts for p in nodes.walk(part) if isinstance(p, nodes.Power)]
         for x in self._variables(goal, [*(part for part in parts if not isinstance(part, nodes.Sum)), *bases]):
             yield (Coefficients(x, nodes.fresh("m", goal.symbols | goal.difference.atoms(sympy.Symbol))),)
-
-    def induct(self, goal: Goal) -> Iterator[Plan]:
-        if goal.relation != "=" or (goal.hypothesis and self._intact(goal)):
-            return
-        if self._recalled & set(open_ranges(goal)):  # these have had their recurrence, and did not telescope
-            return
-        candidates = recurrences.counters(goal)
-        tried = set()
-        for order in range(1, recurrences.MAX_ORDER + 1):
-            for n in candidates:
-                if n not in tried and self._recurrence(goal, n, order):
-                    tried.add(n)
-                    yield (Induct(n),)
-            if tried and order > 1:
-                return
-
-    def _recurrence(self, goal: Goal, n: Formula, most: int) -> recurrences.Recurrence | None:
-        """The shortest for one group of the goal's sums, or for the goal if it has none."""
-        for order in range(1, most + 1):
-            if (key := (goal.difference, n, order)) not in self._recurrences:
-                self._recurrences[key] = next(self._recurrences_of(goal.whole(), n, order), None)
-            if found := self._recurrences[key]:
-                return found
-        return None
-
-    def _recurrences_of(self, goal: Goal, n: Formula, order: int) -> Iterator[recurrences.Recurrence]:
-        groups = [group for group in self.groups(goal) if any(n in node.free_symbols for _, node in group.parts)]
-        for support in recurrences.supports(goal, n, order):
-            for group in groups:
-                with suppress(*FAILURES):
-                    if found := recurrences.of_group(group, support):
-                        moved = {recurrences.lowered(node, steps) for _, node in group.parts for _, steps in found}
-                        self._recalled |= moved - {*open_ranges(goal)}
-                        yield found
-            with suppress(*FAILURES):
-                if not open_ranges(goal) and (found := recurrences.of_formula(goal, support)):
-                    yield found
-
-    def _intact(self, goal: Goal) -> bool:
-        return goal.hypothesis is not None and goal.difference == goal.hypothesis.difference
-
-    def recall(self, goal: Goal) -> Iterator[Plan]:
-        if not goal.hypothesis or not self._intact(goal) or goal.normal_form().region.is_empty():
-            return
-        if found := self._recurrence(goal, goal.hypothesis.variable, recurrences.MAX_ORDER):
-            yield (Recall(tuple((w, tuple((s, sympy.Integer(i)) for s, i in steps.items())) for w, steps in found)),)
