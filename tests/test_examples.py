@@ -57,5 +57,5 @@ def test_docstrings(module):
 
 def test_the_docs_print_every_fact_and_name_every_step():
     page = (ROOT / "docs" / "proving.md").read_text(encoding="utf-8")
-    assert [name for name, (fact, given, _) in FACTS.items() if f"`{fact}` | `{given}`" not in page] == []
+    assert [name for name, (fact, given) in FACTS.items() if f"`{fact}` | `{given}`" not in page] == []
     assert [step.__name__ for step in Step.__subclasses__() if f"`{step.__name__}`" not in page] == []

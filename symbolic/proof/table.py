@@ -1,4 +1,4 @@
-"""The classical integrals and series that a proof may cite. Each follows from the DLMF formula named."""
+"""The classical integrals and series that a proof may cite."""
 
 from functools import cache
 
@@ -11,95 +11,70 @@ from finetti.symbolic.proof.ratio import Stuck
 
 # Each holds where its conditions do and both sides have a value.
 FACTS = {
-    "the gamma integral": ("Integral(t^(a - 1)*exp(-b*t), (t, 0, oo)) = gamma(a)/b^a", "a > 0; b > 0", "5.9.1"),
+    "the gamma integral": ("Integral(t^(a - 1)*exp(-b*t), (t, 0, oo)) = gamma(a)/b^a", "a > 0; b > 0"),
     "the upper incomplete gamma integral": (
         "Integral(t^(a - 1)*exp(-b*t), (t, x, oo)) = uppergamma(a, b*x)/b^a",
         "b > 0; x > 0",
-        "8.2.2",
     ),
     "the lower incomplete gamma integral": (
         "Integral(t^(a - 1)*exp(-b*t), (t, 0, x)) = lowergamma(a, b*x)/b^a",
         "a > 0; b > 0; x > 0",
-        "8.2.1",
     ),
-    "the beta integral": ("Integral(t^(a - 1)*(1 - t)^(b - 1), (t, 0, 1)) = beta(a, b)", "a > 0; b > 0", "5.12.1"),
+    "the beta integral": ("Integral(t^(a - 1)*(1 - t)^(b - 1), (t, 0, 1)) = beta(a, b)", "a > 0; b > 0"),
     "the beta integral of the second kind": (
         "Integral(t^(a - 1)/(x + t)^(a + b), (t, 0, oo)) = beta(a, b)/x^b",
         "a > 0; b > 0; x > 0",
-        "5.12.3",
     ),
-    "the Gaussian integral": (
-        "Integral(exp(-a*t^2 + b*t), (t, -oo, oo)) = sqrt(pi/a)*exp(b^2/(4*a))",
-        "a > 0",
-        "7.7.6",
-    ),
+    "the Gaussian integral": ("Integral(exp(-a*t^2 + b*t), (t, -oo, oo)) = sqrt(pi/a)*exp(b^2/(4*a))", "a > 0"),
     "the Gaussian tail": (
         "Integral(exp(-a*t^2 + b*t), (t, x, oo)) = sqrt(pi/a)*exp(b^2/(4*a))*erfc((2*a*x - b)/(2*sqrt(a)))/2",
         "a > 0",
-        "7.7.6",
     ),
     "the Cauchy-Schlömilch integral": (
         "Integral(exp(-a*t - b/t)/sqrt(t), (t, 0, oo)) = sqrt(pi/a)*exp(-2*sqrt(a*b))",
         "a > 0; b > 0",
-        "7.7.8",
     ),
     "the Laplace transform of Lévy's law": (
         "Integral(exp(-a*t - b/t)/t^(3/2), (t, 0, oo)) = sqrt(pi/b)*exp(-2*sqrt(a*b))",
         "a > 0; b > 0",
-        "7.7.8",
     ),
     "Euler's integral": (
         "Integral(t^(a - 1)*(1 - t)^(b - 1)/(1 - x*t)^c, (t, 0, 1)) = beta(a, b)*hyper([c, a], [a + b], x)",
         "a > 0; b > 0; x < 1",
-        "15.6.1",
     ),
     "Kummer's integral": (
         "Integral(t^(a - 1)*(1 - t)^(b - 1)*exp(x*t), (t, 0, 1)) = beta(a, b)*hyper([a], [a + b], x)",
         "a > 0; b > 0",
-        "13.4.1",
     ),
-    "Frullani's integral": ("Integral((exp(-t) - exp(-b*t))/t, (t, 0, oo)) = log(b)", "b > 0", "6.2.4"),
-    "the integral of digamma": (
-        "Integral((1 - t^(a - 1))/(1 - t), (t, 0, 1)) = digamma(a) + EulerGamma",
-        "a > 0",
-        "5.9.16",
-    ),
-    "the series of zeta": ("Sum(1/(t + a)^b, (t, 0, oo)) = zeta(b, a)", "a > 0; b > 1", "25.11.1"),
-    "the logarithmic series": ("hyper([1, 1], [2], x) = -log(1 - x)/x", "x < 1", "15.4.1"),
-    "the series of atanh": ("hyper([1/2, 1], [3/2], x) = atanh(sqrt(x))/sqrt(x)", "0 < x < 1", "15.4.2"),
-    "the series of atan": ("hyper([1/2, 1], [3/2], x) = atan(sqrt(-x))/sqrt(-x)", "x < 0", "15.4.3"),
-    "the series of cosh": ("hyper([], [1/2], x) = cosh(2*sqrt(x))", "x > 0", "4.33.2"),
-    "the series of sinh": ("hyper([], [3/2], x) = sinh(2*sqrt(x))/(2*sqrt(x))", "x > 0", "4.33.1"),
+    "Frullani's integral": ("Integral((exp(-t) - exp(-b*t))/t, (t, 0, oo)) = log(b)", "b > 0"),
+    "the integral of digamma": ("Integral((1 - t^(a - 1))/(1 - t), (t, 0, 1)) = digamma(a) + EulerGamma", "a > 0"),
+    "the series of zeta": ("Sum(1/(t + a)^b, (t, 0, oo)) = zeta(b, a)", "a > 0; b > 1"),
+    "the logarithmic series": ("hyper([1, 1], [2], x) = -log(1 - x)/x", "x < 1"),
+    "the series of atanh": ("hyper([1/2, 1], [3/2], x) = atanh(sqrt(x))/sqrt(x)", "0 < x < 1"),
+    "the series of atan": ("hyper([1/2, 1], [3/2], x) = atan(sqrt(-x))/sqrt(-x)", "x < 0"),
+    "the series of cosh": ("hyper([], [1/2], x) = cosh(2*sqrt(x))", "x > 0"),
+    "the series of sinh": ("hyper([], [3/2], x) = sinh(2*sqrt(x))/(2*sqrt(x))", "x > 0"),
     "the series of the incomplete gamma function": (
         "hyper([1], [a + 1], x) = a*exp(x)*lowergamma(a, x)/x^a",
         "a > 0; x > 0",
-        "8.5.1",
     ),
-    "Gauss's sum": (
-        "hyper([a, b], [c], 1) = gamma(c)*gamma(c - a - b)/(gamma(c - a)*gamma(c - b))",
-        "c > a + b",
-        "15.4.20",
-    ),
+    "Gauss's sum": ("hyper([a, b], [c], 1) = gamma(c)*gamma(c - a - b)/(gamma(c - a)*gamma(c - b))", "c > a + b"),
     "Kummer's sum": (
         "hyper([a, b], [1 + a - b], -1) = gamma(1 + a - b)*sqrt(pi)/(2^a*gamma((1 + a)/2)*gamma(1 + a/2 - b))",
         "1 + a > b",
-        "15.4.26",
     ),
     "Gauss's second sum": (
         "hyper([a, b], [(a + b + 1)/2], 1/2) = sqrt(pi)*gamma((a + b + 1)/2)/(gamma((a + 1)/2)*gamma((b + 1)/2))",
         "a + b > -1",
-        "15.4.28",
     ),
     "Bailey's sum": (
         "hyper([a, 1 - a], [c], 1/2) = 2^(1 - c)*sqrt(pi)*gamma(c)/(gamma((a + c)/2)*gamma((c - a + 1)/2))",
         "c > 0",
-        "15.4.30",
     ),
     "Dixon's sum": (
         "hyper([a, b, c], [1 + a - b, 1 + a - c], 1) = gamma(1 + a/2)*gamma(1 + a - b)*gamma(1 + a - c)"
         "*gamma(1 + a/2 - b - c)/(gamma(1 + a)*gamma(1 + a/2 - b)*gamma(1 + a/2 - c)*gamma(1 + a - b - c))",
         "a + 2 > 2*b + 2*c; 1 + a > b; 1 + a > c; a > -1",
-        "16.4.4",
     ),
 }
 
@@ -121,4 +96,4 @@ def fact(name: str) -> Claim:
         return claim((hyper_series(function, sympy.oo), function))
     if name not in FACTS:
         raise Stuck("a step cites what is not a known fact")
-    return claim(*FACTS[name][:2])
+    return claim(*FACTS[name])

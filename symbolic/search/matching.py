@@ -184,7 +184,7 @@ def series(space: Space, vector: Vector, start: int) -> Iterator[Cite]:
 
 def summations(sketch: Sketch, upper: Sequence[Ratio], lower: Sequence[Ratio], z: Ratio) -> Iterator[Cite]:
     """The facts whose left side is this function."""
-    for name, (statement, *_) in table.FACTS.items():
+    for name, (statement, _) in table.FACTS.items():
         if statement.startswith("hyper"):
             rows = table.fact(name).lhs.operands
             if (len(rows[0]), len(rows[1])) == (len(upper), len(lower)):
