@@ -73,8 +73,10 @@ def recheck(proofs: Any, *, timeout: float | None = TIMEOUT) -> list[Result]:
 
 def _read(path: Path) -> list[Any]:
     try:
-        if not path.is_file() or path.stat().st_size > _MAX_BYTES:
-            raise BadInput(f"it is not a file of at most {_MAX_BYTES // 10**6} MB")
+        if not path.is_file():
+            raise BadInput("there is no such file")
+        if path.stat().st_size > _MAX_BYTES:
+            raise BadInput(f"it is larger than {_MAX_BYTES // 10**6} MB")
         data = json.loads(path.read_bytes())
         if (
             not isinstance(data, dict)

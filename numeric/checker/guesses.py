@@ -10,8 +10,9 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derived import Derived
-from finetti.symbolic.claims.result import Result, Verdict
+from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.errors import OutOfReach, TimedOut
+from finetti.symbolic.proof.certificate import Certificate
 from finetti.symbolic.search.deriving import Deriver, Guess
 from finetti.symbolic.search.prover import prove
 
@@ -30,21 +31,17 @@ def _checked(itself: Claim, guesses: Callable[[Deriver], Iterator[Guess]], setti
     end = time.monotonic() + seconds
     tick = settings.arithmetics()[0](end - seconds / 3).tick
     refuse_empty(itself, tick)
-    unproved: list[Guess] = []
-    certificate, failure = None, Exception("nothing was found")
+    tried: dict[Guess, Certificate | None] = {}
+    failure = Exception("nothing was found")
     try:
         for guess in guesses(Deriver(itself.lhs, itself.domain, tick)):
-            if guess.claim.lhs == guess.claim.rhs and unproved:
-                unproved.append(guess)
-            elif guess not in unproved:
-                if certificate := prove(guess.claim, tick):
-                    unproved = [guess]
-                    break
-                unproved.append(guess)
+            if guess not in tried and (certificate := tried.setdefault(guess, None) or prove(guess.claim, tick)):
+                tried = {other: None for other in tried if guess.poor and not other.poor} | {guess: certificate}
+                break
     except (OutOfReach, TimedOut) as error:
         failure = error
     reason = f"{failure}{'; try a longer timeout' * isinstance(failure, TimedOut)}"
-    for guess in unproved:
+    for guess, certificate in tried.items():
         left, result = replace(settings, timeout=max(end - time.monotonic(), 0.1)), None
         with suppress(TimedOut):
             for result in results(guess.claim.spelled_out(), left, certificate, search=False):
@@ -55,15 +52,18 @@ def _checked(itself: Claim, guesses: Callable[[Deriver], Iterator[Guess]], setti
         if result and result.verdict in (Verdict.PROVED, Verdict.VERIFIED):
             return
         if result:
-            why = result.reason if result.verdict is Verdict.UNDECIDED else f"it fails {_where(result)}"
-            reason = f"the form {guess.claim.rhs} was found, but {why}"
+            reason = _why_not(result)
         yield Derived(itself, Verdict.UNDECIDED, "", reason)
     yield Derived(itself, Verdict.UNDECIDED, "", reason)
 
 
-def _where(result: Result) -> str:
-    point = ", ".join(" = ".join(pair) for pair in result.counterexample.point) if result.counterexample else ""
-    return f"at {point}{f' ({result.reason})' * bool(result.reason)}; add a condition that leaves such points out"
+def _why_not(result: Result) -> str:
+    if not (found := result.counterexample):
+        return f"the form {result.claim.rhs} was found, but {result.reason}"
+    if found.lhs == "diverges":
+        where = f"at {point_text(found.point)} it diverges; add a condition that leaves such points out"
+        return f"the form {result.claim.rhs} was found, but {where}"
+    return "no form was found that holds on the whole domain; one may be, if conditions order the symbols"
 
 
 def _derived(result: Result, guess: Guess) -> Derived:

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import Ball, Exact
-from finetti.numeric.stopping.actions import lead_of_bygone
+from finetti.numeric.stopping.actions import is_sure, lead_of_bygone
 from finetti.numeric.stopping.roots import Probe
 from finetti.numeric.stopping.sequences import PastTheRadius, Sequences, shown
 from finetti.symbolic.errors import OutOfReach, Undefined
@@ -44,10 +44,11 @@ def bracketed(A: Arithmetic, sequences: Sequences, name: str, k: int, lead: Lead
             return low, high
         if step == 4 and (reason := _never(A, sequences, k, lead, low[0] if low else x, low is not None)):
             raise Undefined(f"{name} does not exist: {reason}")
+        stride = 2 ** max(1, step - 8)
         if not low:
-            x /= 2
+            x /= stride
         else:
-            x = 2 * x if wall is None else (wall + (x if x < wall else low[0])) / 2
+            x = stride * x if wall is None else (wall + (x if x < wall else low[0])) / 2
     where = f"better up to x = {shown(low[0])}" if low else f"not seen to be better down to x = {shown(x)}"
     raise OutOfReach(f"{name} was not found: bygone is {where}, and the search ends there")
 
@@ -62,7 +63,8 @@ def _never(A: Arithmetic, sequences: Sequences, k: int, lead: Lead, x: Exact, be
         fewest = next(j for j, mass in enumerate(posterior.masses) if not mass.is_zero())
         if not better and lead_of_bygone(posterior.chances[1 : fewest + 1]) <= 0:
             return "even the fewest trials that can come leave bygone no better than next"
-        finite = posterior.tail.is_zero() and lead_of_bygone(posterior.chances[1:]) >= 0
+        later = posterior.chances[1:]  # after two sure successes s_0 = s_1 = 0, though the odds are infinite
+        finite = posterior.tail.is_zero() and not any(map(is_sure, later)) and lead_of_bygone(later) >= 0
         if better and (finite or sequences.odds_stay_below_one(k + 1)):
             return "the odds of the trials to come add up to at most 1, so bygone is best at every x"
     with suppress(PastTheRadius, OutOfReach):

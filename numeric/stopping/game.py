@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 from flint import arb
@@ -84,6 +85,8 @@ class LastSuccessGame(GameFormulas):
 
     def trap(self, k: int, x: Any, z: Any, digits: int = DIGITS) -> Evaluation:
         """The chance that exactly one comes once the fraction z of the remaining time has passed."""
+        with self._working(digits) as (A, _):
+            _number(A, "z", z, 1)  # also where no success is to come, and z would not be looked at
 
         def chance(A: Arithmetic, posterior: Posterior, bits: int) -> Ball:
             share = _number(A, "z", z, 1)
@@ -210,7 +213,7 @@ class LastSuccessGame(GameFormulas):
 
 
 def _count(k: Any, name: str = "k", least: int = 0) -> int:
-    if isinstance(k, bool) or not hasattr(k, "__index__") or k < least:
+    if isinstance(k, bool) or not isinstance(k, Integral) or k < least:
         raise BadInput(f"{name} counts trials, so it is a whole number from {least} up, not {k!r}")
     return int(k)
 

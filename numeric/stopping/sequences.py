@@ -152,6 +152,8 @@ class Sequences:
         except NearZero as small:
             size = small.bound
         except Divergent:
+            if x == self.radius and _quickly(self.game.prior.total(k, nodes.number(x))) is not None:
+                raise OutOfReach(f"at x = {shown(x)} the mean number of trials to come is infinite") from None
             radius = "" if self.radius is None else f"; its radius of convergence is {shown(self.radius)}"
             raise PastTheRadius(f"the series of the prior diverges at x = {shown(x)}{radius}") from None
         except Undefined as error:

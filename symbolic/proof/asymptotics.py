@@ -246,7 +246,7 @@ class Asymptotics:
             return Series({}, 0)
         if kind in ("erf", "atan") and (x := self._series(arguments[0])).start < 0:
             size = self.one if kind == "erf" else self.facts.pi / 2
-            return Series.of([(0, size * self.facts.sign(x.terms[x.start]))], 1)
+            return Series.of([(0, size * self.facts.sign(self._normalised(x)[0].leading(self.logarithm)))], 1)
         if kind == "hyper" and not self._moves(*arguments[0], *arguments[1]) and self._series(arguments[2]).start > 0:
             upper, lower, z, order = arguments
             return self._series(z).inside([c * k**order for k, c in enumerate(self._taylor(upper, lower))])

@@ -18,7 +18,10 @@ EVERY = sympy.Dummy("i")  # the index of a condition that holds for every entry
 
 
 def with_laws(claim: Claim) -> Domain:
-    """The domain, with EVERY as the index of each condition on all entries. One on several at a time is dropped."""
+    """The domain, with EVERY as the index of each condition on all entries.
+
+    One that links several entries, or that depends on the index, is dropped.
+    """
     facts = claim.domain.facts()
     indexed = {
         s for fact in facts for e in nodes.exposed(fact) if isinstance(e, nodes.Entry) for s in e.index.free_symbols
@@ -28,9 +31,10 @@ def with_laws(claim: Claim) -> Domain:
     kept = []
     for fact in facts:
         indices = {entry.index for entry in fact.atoms(nodes.Entry)}
+        outside = fact.xreplace(dict.fromkeys(fact.atoms(nodes.Entry), sympy.S.One)).free_symbols
         if not fact.free_symbols & every:
             kept.append(fact)
-        elif len(indices) == 1 and indices == fact.free_symbols & every and not indices & guarded:
+        elif len(indices) == 1 and indices == fact.free_symbols & every and not indices & (guarded | outside):
             kept.append(nodes.substitute(fact, {indices.pop(): EVERY}))
     return Domain(tuple(kept))
 
@@ -53,9 +57,9 @@ def with_exception(facts: "NormalForm", node: Formula) -> Form | None:
             ):
                 return facts.of(usual)
             actual, assumed = nodes.body_at(node, point), nodes.body_at(usual, point)
-            if isinstance(node, nodes.Sum):
-                return facts.with_value(nodes.Plus(usual, actual, nodes.Minus(assumed)))
-            with facts.setting(strict=True):
+            with facts.setting(strict=True):  # what is assumed at j must have a value there
+                if isinstance(node, nodes.Sum):
+                    return facts.with_value(nodes.Plus(usual, actual, nodes.Minus(assumed)))
                 return facts.with_value(nodes.Times(usual, nodes.Over(actual, assumed)))
     return None
 

@@ -20,6 +20,8 @@ from finetti.symbolic.proof.families import EVERY, with_laws
 from finetti.symbolic.proof.normal_form import FAILURES, NormalForm
 from finetti.symbolic.proof.ratio import Stuck
 
+_JUMPING = ("sign", "floor", "ceiling")
+
 
 @dataclass(frozen=True)
 class Hypothesis:
@@ -73,6 +75,12 @@ class Goal:
         facts.strict = self.stage == "inner"
         return facts
 
+    def everywhere(self) -> NormalForm:
+        """A normal form that shows a formula to have a value at every point, and not just at almost all."""
+        facts = self.inner(self.difference).normal_form()
+        facts.swept = frozenset(map(facts.symbols.index, self.reals & set(facts.symbols)))
+        return facts
+
     def known(self, *formulas: Formula) -> None:
         """A step may not bring in a symbol of its own."""
         if not sympy.Tuple(*formulas).free_symbols <= self.symbols:
@@ -83,7 +91,7 @@ class Goal:
         reals = self.reals
 
         def is_open(fact: Formula) -> bool:
-            jumps = fact.has(nodes.Cases, nodes.Binder) or any(call.name == "sign" for call in fact.atoms(nodes.Call))
+            jumps = fact.has(nodes.Cases, nodes.Binder) or any(call.name in _JUMPING for call in fact.atoms(nodes.Call))
             return isinstance(fact, nodes.Compare) and fact.relation in ("<", ">", "!=") and not jumps
 
         return [fact for fact in self.domain.facts() if fact.free_symbols & reals and not is_open(fact)]

@@ -65,7 +65,9 @@ class NormalForm(Functions):
         self.tick()
         if (written_out := unfolded(node)) is not node:
             if isinstance(node, nodes.Derivative) or node.name in ("gfc", "harmonic", "betainc_regularized"):
-                return self.with_value(written_out)  # what is written out may have no value where the node has one
+                # What is written out may have no value where the node has one: the rule for hyper divides.
+                with self.setting(strict=self.strict or any(c.name == "hyper" for c in node.atoms(nodes.Call))):
+                    return self.with_value(written_out)
             return self.of(written_out)
         node = node.value if isinstance(node, nodes.Decimal) else node
         match node:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import sympy
 
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.nodes import Call, Formula, Over, Power, minus, plus, times
+from finetti.symbolic.formula.nodes import Call, Formula, Over, Power, minus, plus
 from finetti.symbolic.proof import ranges
 from finetti.symbolic.proof.definitions import hyper_term, unfolded
 from finetti.symbolic.proof.normal_form import FAILURES, NormalForm
@@ -19,6 +19,12 @@ Sequence: TypeAlias = Callable[[Formula], Formula]
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 _MAX_PIECES = 64
+
+
+def times(*factors: Formula) -> Formula:
+    """A factor of 0 leaves the others in, since they too must have a value."""
+    kept = [factor for factor in factors if factor != 1]
+    return nodes.Times(*kept) if len(kept) > 1 else kept[0] if kept else _ONE
 
 
 class Factor(NamedTuple):
@@ -43,6 +49,7 @@ class PowerSeries:
     def __init__(self, facts: NormalForm, x: Formula, taken: set[Formula]) -> None:
         self.facts, self.x, self.taken = facts, x, taken
         self.values: Mapping[Formula, Formula] = {}  # for the variables of the binders around, in side conditions
+        self._pinned: set[Formula] = set()  # those of them that the domain does not let move by themselves
 
     def coefficient(self, node: Formula, m: Formula) -> Formula:
         """That of x^m, for any integer m."""
@@ -138,7 +145,7 @@ class PowerSeries:
     def _power(self, base: Formula, exponent: Formula) -> list[Piece]:
         if self.x not in base.free_symbols:
             return [Piece(Over(1, base) if exponent == minus(_ONE) else Power(base, exponent))]
-        if exponent.is_Integer and 0 <= exponent < 6:
+        if exponent.is_Integer and 0 < exponent < 6:
             return reduce(self._times, [self._pieces(base)] * int(exponent), [Piece(_ONE)])
         if not exponent.free_symbols & set(self.values) and self.facts.region.is_integer(self.facts.rational(exponent)):
             if isinstance(base, nodes.Times):
@@ -149,7 +156,9 @@ class PowerSeries:
             [first, *others] = self._pieces(base)
             if not (others or first.factors or first.wrap):
                 return [
-                    Piece(_ONE if first.weight == 1 else Power(first.weight, exponent), times(first.shift, exponent))
+                    Piece(
+                        _ONE if first.weight == 1 else Power(first.weight, exponent), nodes.times(first.shift, exponent)
+                    )
                 ]
         constant, rate = self._scaled(base)
         factor = Factor(lambda i: Over(Call("rf", minus(exponent), i), Call("factorial", i)), minus(rate))
@@ -172,7 +181,7 @@ class PowerSeries:
             return [rest] if constant == 1 else [Piece(Call("log", constant)), rest]
         if node.name == "hyper" and self.x not in sympy.Tuple(*node.operands[:2]).free_symbols:
             constant, slope = self._line(argument)
-            if constant == 0:
+            if constant == 0 and len(node.operands[0]) <= len(node.operands[1]) + 1:
                 self.facts.with_value(self._here(node))
                 if len(node.operands[0]) > len(node.operands[1]):
                     self._positive(nodes.difference(_ONE, argument))
@@ -196,6 +205,8 @@ class PowerSeries:
     def _sum(self, node: Formula) -> list[Piece]:
         """Each term must be a multiple of x^j, times what does not depend on j."""
         j = node.variable
+        if node.upper == sympy.oo and node.free_symbols & self._pinned:
+            raise Stuck("a series is not known to converge near the point of a derivative")
         with self.facts.inside(self._here(node)) as (_, i):
             pieces = self._pieces(nodes.body_at(node, index := self.facts.symbols[i]))
             for piece in pieces:
@@ -259,6 +270,13 @@ class PowerSeries:
             return [self._lowered(piece, node.order) for piece in self._pieces(nodes.body_at(node, self.x))]
         if self.x in node.point.free_symbols:
             raise Stuck("the power series of a derivative is not known")
+        if (
+            not node.point.is_Symbol
+            or node.point in body.free_symbols
+            or self.facts.region.is_integer(self.facts.rational(self._here(node.point)))
+            or node.point in self.values
+        ):
+            self._pinned.add(a)
         with self._with(a, self._here(node.point)):
             pieces = self._pieces(body)
 

@@ -54,6 +54,8 @@ FACTS = {
     "the series of atan": ("hyper([1/2, 1], [3/2], x) = atan(sqrt(-x))/sqrt(-x)", "x < 0"),
     "the series of cosh": ("hyper([], [1/2], x) = cosh(2*sqrt(x))", "x > 0"),
     "the series of sinh": ("hyper([], [3/2], x) = sinh(2*sqrt(x))/(2*sqrt(x))", "x > 0"),
+    "the series of cos": ("hyper([], [1/2], x) = cos(2*sqrt(-x))", "x < 0"),
+    "the series of sin": ("hyper([], [3/2], x) = sin(2*sqrt(-x))/(2*sqrt(-x))", "x < 0"),
     "the series of the incomplete gamma function": (
         "hyper([1], [a + 1], x) = a*exp(x)*lowergamma(a, x)/x^a",
         "a > 0; x > 0",

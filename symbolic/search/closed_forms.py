@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from finetti.symbolic.search.tactics import Tactics
 
 _MAX_MOVES = 24
-_MAX_CHANGES = 3
+_MAX_CHANGES = 4
+_WIDE = 20
 _LATE = 4
 _MAX_NESTING = 3  # of recurrences, whose first values may need a recurrence in another symbol
 
@@ -101,18 +102,33 @@ class ClosedForms:
             return None
         facts = goal.normal_form()
         ratio = facts.rational(formula)
-        signs = [usual_sign(facts.region, ratio)]
-        if formula.free_symbols & goal.reals:
+        usual = usual_sign(facts.region, ratio)
+        if is_real := bool(formula.free_symbols & goal.reals):
             self.assumed.append(formula)
-            signs += [-signs[0]] * (-signs[0] in facts.region.signs(ratio))
-        cases = (goal.given(nodes.Compare({1: ">", -1: "<", 0: "="}[sign], formula, 0)) for sign in signs)
-        return next((value for case in cases if (value := self.of(case, moves - 1, changes)) is not None), None)
+        # The other side is a case of its own if it is as large a part of the domain.
+        wide = -usual in facts.region.signs(ratio + usual * _WIDE * (not is_real)) and usual
+        sides = [
+            nodes.Compare({1: ">", -1: "<", 0: "="}[sign], formula, 0) for sign in (usual, -usual)[: 1 + bool(wide)]
+        ]
+        found = [
+            (value, side) for side in sides if (value := self.of(goal.given(side), moves - 1, changes)) is not None
+        ]
+        if len(found) < 2:
+            return found[0][0] if found else None
+        (first, side), (second, other) = sorted(found, key=lambda pair: -size(pair[0]))
+        with suppress(*FAILURES):
+            for value, where in ((second, side), (first, other)):
+                if reduced(goal.given(where), difference(first, second)) == 0:
+                    return value
+        closed = nodes.Compare(side.relation + "=", formula, 0) if split.relation == side.relation + "=" else side
+        return nodes.Cases((first, closed), (second, nodes.All()))
 
     def recurrence(self, goal: Goal, n: Formula) -> tuple[list[Formula], Formula] | None:
         """The weights of the values at n - 1, n - 2, ..., and what is added to them."""
         for order in range(1, recurrences.MAX_ORDER + 1):
             support = [{n: i + 1} for i in range(order)]
-            if found := recurrences.joint(goal, support):
+            partial = isinstance(goal.difference, nodes.Sum) and n not in goal.difference.body.free_symbols
+            if found := [(sympy.S.One, support[0])] if partial else recurrences.joint(goal, support):
                 weights = [next((w for w, steps in found if steps == wanted), sympy.S.Zero) for wanted in support]
                 earlier = (times(w, recurrences.lowered(goal.difference, steps)) for w, steps in found)
                 bounds = (nodes.Compare(">=", n, shifted(bound, order)) for bound in lower_bounds(goal, n))

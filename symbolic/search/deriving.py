@@ -16,17 +16,21 @@ from finetti.symbolic.formula.linear import weights
 from finetti.symbolic.formula.nodes import Formula, plus, shifted, times
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.proof.exclusions import exclusions
+from finetti.symbolic.proof.families import with_laws
 from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.normal_form import FAILURES
 from finetti.symbolic.proof.ratio import Stuck
+from finetti.symbolic.proof.terms import NoValue
 from finetti.symbolic.search import recurrences, reshaping
 from finetti.symbolic.search.closed_forms import lower_bounds, reduced
 from finetti.symbolic.search.hypergeometric import as_hyper
 from finetti.symbolic.search.parts import exposed, hypers, is_hard
 from finetti.symbolic.search.prover import Search, prove
 from finetti.symbolic.search.shortest import shortest
+from finetti.symbolic.search.sketch import Sketch
 from finetti.symbolic.search.writer import size
 
+_LAST_POLE = 24  # how far from its start a recurrence is searched for poles
 _FIRST_VALUES = 4  # of an integer symbol, at which a closed form may need a case of its own
 
 
@@ -35,6 +39,7 @@ class Guess:
     claim: Claim
     recurrence: Formula | None = None  # the same, with S[n] for the expression
     first_values: tuple[Formula, ...] = ()
+    poor: bool = False  # an earlier guess that holds is better than this one, even without a proof
 
 
 class Deriver:
@@ -42,7 +47,7 @@ class Deriver:
 
     def __init__(self, expression: Formula, domain: Domain, tick: Callable[[], None]) -> None:
         self.expression, self.domain, self.tick = expression, domain, tick
-        self.goal = replace(Goal.of(self._claim(sympy.S.Zero), tick), difference=expression, domain=domain)
+        self.goal = Goal(_unrounded(expression), "=", with_laws(self._claim(sympy.S.Zero)), tick)
         self.tactics = Search(quick=False).tactics
         self.closed = self.tactics.closed
 
@@ -53,6 +58,8 @@ class Deriver:
 
     def _short(self, formula: Formula, goal: Goal | None = None) -> Formula:
         goal = goal or self.goal
+        if isinstance(formula, nodes.Cases):
+            return nodes.Cases(*((self._short(value, goal.given(test)), test) for value, test in formula.args))
         return min([*shortest(goal, formula), formula], key=lambda form: (self._gaps(form, goal), size(form)))
 
     def _gaps(self, formula: Formula, goal: Goal) -> int:
@@ -75,9 +82,9 @@ class Deriver:
                         continue
                     if not self._agrees(there, actual, nodes.substitute(value, {n: point})):
                         cases.append((self._short(actual, there), nodes.Compare("=", n, point)))
-        if cases and len(cases) <= _FIRST_VALUES:
-            yield Guess(self._claim(nodes.Cases(*cases, (value, nodes.All()))))
-        yield Guess(self._claim(value))
+        forms = [value, nodes.Cases(*cases, (value, nodes.All()))][: 1 + (0 < len(cases) <= _FIRST_VALUES)]
+        has_gaps = self._gaps(value, self.goal) > self._gaps(self.expression, self.goal)
+        yield from (Guess(self._claim(form), poor=bool(hypers(value))) for form in forms[:: -1 if has_gaps else 1])
 
     def _agrees(self, goal: Goal, actual: Formula, guess: Formula) -> bool:
         with suppress(*FAILURES):
@@ -90,10 +97,10 @@ class Deriver:
             form for form in shorter if self._gaps(form, self.goal) <= self._gaps(self.expression, self.goal)
         ][:3]:
             yield from self._with_first_values(value) if not is_hard(self.expression) else [Guess(self._claim(value))]
-        yield Guess(self._claim(self.expression))
+        yield Guess(self._claim(self.expression), poor=True)
 
     def closed_form(self) -> Iterator[Guess]:
-        whole = self.goal.inner(self.expression)
+        whole = self.goal.inner(self.goal.difference)
         value = self.closed.of(whole)
         if value is not None:
             for better in self._without_hyper(value):
@@ -125,7 +132,7 @@ class Deriver:
             yield value
 
     def hypergeometric(self) -> Iterator[Guess]:
-        goal, values = self.goal.inner(self.expression), {}
+        goal, values = self.goal.inner(self.goal.difference), {}
         try:
             while plan := next(self.tactics.inside(goal), None):
                 goal = self.tactics.goals(plan[0], goal)[-1]
@@ -167,7 +174,7 @@ class Deriver:
         return folded(plus(*(_product(self._short(weight), f) for f, weight in linear.items()), rest))
 
     def recurrence(self, n: Formula) -> Iterator[Guess]:
-        goal = self.goal.inner(self.expression)
+        goal = self.goal.inner(self.goal.difference)
         if (start := next(lower_bounds(goal, n), None)) is None:
             raise BadInput(f"{n} needs a least value, as in {n} in Naturals0")
         with suppress(*FAILURES):
@@ -176,6 +183,8 @@ class Deriver:
         found = None
         with suppress(*FAILURES):
             found = self.closed.recurrence(goal, n)
+            if not found and is_hard(goal.difference) and (value := self.closed.of(goal)) is not None:
+                found = self.closed.recurrence(replace(goal, difference=value), n) or ([], value)
         if not found:
             raise OutOfReach(f"no recurrence in {n} of order up to {recurrences.MAX_ORDER} was found")
         factors, rest = [*map(self._short, found[0])], self._short(found[1])
@@ -186,12 +195,9 @@ class Deriver:
 
         earlier = combination(lambda m: folded(nodes.substitute(self.expression, {n: m})))
         short = nodes.Compare("=", nodes.Entry(family, n), combination(lambda m: nodes.Entry(family, m)))
-        for skipped in range(len(factors), len(factors) + _FIRST_VALUES):
+        least = max(len(factors), self._last_pole(goal, n, start, [*factors, rest]) + 1)
+        for skipped in range(least, least + _FIRST_VALUES):
             later = nodes.Compare(">=", n, shifted(start, skipped))
-            if skipped < len(factors) + _FIRST_VALUES - 1 and not self._has_value(
-                goal.at({n: later.right}), plus(*factors, rest), n, later.right
-            ):
-                continue
             points = [shifted(start, i) for i in range(skipped)]
             firsts = [nodes.Compare("=", nodes.Entry(family, p), self._value_at(n, p)) for p in points]
             yield Guess(self._claim(earlier, later), short, tuple(firsts))
@@ -199,17 +205,38 @@ class Deriver:
 
     def _value_at(self, n: Formula, point: Formula) -> Formula:
         """A short form of the expression there if one is proved, and else the expression itself."""
-        there = self.goal.at({n: point})
+        there = replace(self.goal, difference=self.expression).at({n: point})
         if (value := self.closed.of(there.inner(there.difference))) is not None:
             value = self._short(value, there)
             if prove(Claim(there.difference, Relation.EQUAL, value, there.domain), self.tick):
                 return value
         return folded(there.difference)
 
-    def _has_value(self, goal: Goal, formula: Formula, n: Formula, point: Formula) -> bool:
-        with suppress(*FAILURES):
-            return reduced(goal, nodes.substitute(formula, {n: point})) is not None
-        return False
+    def _last_pole(self, goal: Goal, n: Formula, start: Formula, formulas: list[Formula]) -> int:
+        """How far past the start one of them has no value for the last time; -1 if none is seen."""
+
+        def has_value(formula: Formula, skipped: int) -> bool:
+            there = replace(goal, difference=formula).at({n: shifted(start, skipped)})
+            try:
+                Sketch(there).of(there.difference)
+            except (Stuck, NoValue) as error:
+                return isinstance(error, Stuck)
+            return True
+
+        return max((i for i in range(_LAST_POLE) for formula in formulas if not has_value(formula, i)), default=-1)
+
+
+def _unrounded(formula: Formula) -> Formula:
+    """A sum up to floor(n/2) mostly has no terms beyond it, and is easier to sum up to n. The check decides."""
+    longer = {}
+    for node in exposed(formula, nodes.Sum):
+        if (
+            isinstance(node.upper, nodes.Call)
+            and node.upper.name == "floor"
+            and isinstance(x := node.upper.operands[0], nodes.Over)
+        ):
+            longer[node] = nodes.Sum(*node.args[:3], x.numerator)
+    return nodes.replaced(formula, longer)
 
 
 def _product(weight: Formula, function: Formula) -> Formula:

@@ -57,15 +57,16 @@ def _recognised(goal: Goal, space: Space, element: Element, coefficient: Ratio, 
         raise Stuck("the quotient of successive terms is not rational")
     quotient = step[plain] * space.next(coefficient) / coefficient
     term = sketch.written(space.form({plain: coefficient}))
-    start, first = _first_term(goal, space, term, node.lower)
+    # The terms may be 0 until a factor such as 1/(j - k)! lets them start.
+    late = [-b + 1 for b in parameters(space, quotient)[1] if b.constant is None and sketch.region.is_integer(b)]
+    starts = [shifted(node.lower, i) for i in range(_MAX_SKIPPED)] + [*map(sketch.spelled, late)]
+    start, first = _first_term(goal, space, term, starts)
     upper, lower, z = parameters(space, quotient.at(space.x, sketch.generator(space.x) + sketch.rational(start)))
     lower.remove(one) if one in lower else upper.append(one)
     if node.upper != sympy.oo:
         stop = sketch.rational(start) - sketch.rational(node.upper)
-        if not any(
-            sketch.region.is_integer(a) and a - a.offset == stop - stop.offset and a.offset >= stop.offset
-            for a in upper
-        ):
+        gaps = ((a * m - stop).constant for a in upper for m in (1, 2, 3) if sketch.region.is_integer(a * m))
+        if not any(gap is not None and gap >= 0 for gap in gaps):  # else the series stops by itself
             upper, lower = [stop, *upper], [*lower, stop]
     upper.sort(key=lambda a: not (sketch.region.is_integer(a) and sketch.region.signs(a) <= {-1, 0}))
     function = Call("hyper", *([*map(sketch.spelled, row)] for row in (upper, lower)), sketch.spelled(z))
@@ -87,9 +88,9 @@ def _recognised(goal: Goal, space: Space, element: Element, coefficient: Ratio, 
     return [times(first, derivative), times(first, Call("digamma", sketch.spelled(c)), function)]
 
 
-def _first_term(goal: Goal, space: Space, term: Formula, lower: Formula) -> tuple[Formula, Formula]:
-    for skipped in range(_MAX_SKIPPED):
-        value = nodes.substitute(term, {space.variable: shifted(lower, skipped)})
+def _first_term(goal: Goal, space: Space, term: Formula, starts: list[Formula]) -> tuple[Formula, Formula]:
+    for start in starts:
+        value = nodes.substitute(term, {space.variable: start})
         if (first := next(iter(shortest(goal, value)), value)) != 0:
-            return shifted(lower, skipped), first
+            return start, first
     raise Stuck("the first terms are all 0")

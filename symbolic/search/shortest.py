@@ -2,6 +2,7 @@
 
 import copy
 import heapq
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -33,6 +34,10 @@ def shortest(goal: Goal, formula: Formula) -> list[Formula]:
             sketch = Shortener(goal, formula)
             sketch.reflect = reflect
             found += sketch.forms(sketch.settled(formula))
+    if isinstance(formula, nodes.Sum | nodes.Product) and formula.variable not in goal.symbols:
+        with suppress(*FAILURES):
+            inside = goal.within(formula.body, formula.variable, formula.lower, formula.upper, True)
+            found += [formula.func(body, *formula.args[1:]) for body in shortest(inside, formula.body)[:1]]
     if not found and formula.args and not isinstance(formula, nodes.Binder | nodes.Cases | nodes.Entry):
         parts = (
             min([arg, *shortest(goal, arg)], key=size) if isinstance(arg, nodes.Node) else arg for arg in formula.args
@@ -42,26 +47,6 @@ def shortest(goal: Goal, formula: Formula) -> list[Formula]:
 
 
 class Shortener(Sketch):
-    def sin_pi(self, x: Ratio) -> Form:
-        """An unknown, where the checker has complex exponentials."""
-        if x.constant is not None and x.constant.q in (1, 2, 3, 4, 6):
-            return super().sin_pi(x)
-        ring = x.top.context()
-        terms = (Ratio(ring.from_dict({monomial: c})) for monomial, c in x.top.terms()) if x.bottom.is_one() else ()
-        whole = sum((term for term in terms if term.generators and self.region.is_integer(term)), x * 0)
-        way = 1 if (x - whole).top.leading_coefficient() > 0 else -1
-        x = (x - whole) * way
-        turns = x.offset.floor()
-        sine = self.unknown(("sine", x - turns), [x])
-        return self.power(self.form(-1), whole + turns) * self.form(sine * way) if x - turns else self.form(0)
-
-    def name(self, index: int) -> Formula:
-        kind, *arguments = self.keys.get(index, ("",))
-        if kind != "sine":
-            return super().name(index)
-        cosine = arguments[0].offset == HALF
-        return Call("cos" if cosine else "sin", self.spelled((arguments[0] - HALF * int(cosine)) * self.pi))
-
     def polygammas(self, ratio: Ratio) -> Ratio:
         """At integers and half-integers, as harmonic numbers."""
         for index in sorted(ratio.generators):
@@ -123,6 +108,12 @@ class Shortener(Sketch):
 
     def _moves(self, product: Product) -> Iterator[Product]:
         gammas = product.gammas
+        for p, m in product.factors.items():  # a run of linear factors is a rising factorial
+            way = 1 if m > 0 else -1
+            run = next(count for count in itertools.count() if product.factors[p + count] * way <= 0)
+            if run > 2 and product.factors[p - 1] * way <= 0:
+                scale = self.form(math.prod((p + i for i in range(run)), start=self.one) ** -way)
+                yield _changed(product, [], [], scale, (Call("rf", self.spelled(p), run), way))
         for i, (z, way) in enumerate(gammas):
             for step in (1, -1):  # trade a linear factor, so that a pair may form
                 if self.region.signs(z + step) == {1} and len(gammas) <= 6 and abs((z + step).offset) <= 1:

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 import sympy
 
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.nodes import Formula, shifted
+from finetti.symbolic.formula.nodes import Call, Formula, shifted
+from finetti.symbolic.proof.facts import HALF
 from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.ratio import Ratio, Stuck
 from finetti.symbolic.proof.region import Region
@@ -47,6 +48,25 @@ class Sketch(Writer):
         for slope in self.slopes(z) if not self.varies(z) else ():
             self.decide(slope, {0})
         return super().is_pole(z)
+
+    def sin_pi(self, x: Ratio) -> Form:
+        """An unknown, where the checker has complex exponentials."""
+        ring = x.top.context()
+        terms = (Ratio(ring.from_dict({monomial: c})) for monomial, c in x.top.terms()) if x.bottom.is_one() else ()
+        whole = sum((term for term in terms if term.generators and self.region.is_integer(term)), x * 0)
+        way = 1 if (x - whole).top.leading_coefficient() > 0 else -1
+        x = (x - whole) * way
+        turns = x.offset.floor()
+        known = x.constant is not None and x.constant.q in (1, 2, 3, 4, 6)
+        sine = super().sin_pi(x - turns) if known else self.form(self.unknown(("sine", x - turns), [x]))
+        return self.power(self.form(-1), whole + turns) * sine * self.form(way)
+
+    def name(self, index: int) -> Formula:
+        kind, *arguments = self.keys.get(index, ("",))
+        if kind != "sine":
+            return super().name(index)
+        cosine = arguments[0].offset == HALF
+        return Call("cos" if cosine else "sin", self.spelled((arguments[0] - HALF * int(cosine)) * self.pi))
 
     def finite_sum(self, node: Formula) -> Form:
         """Sums whose limits differ by numbers are the first of them, and a few terms."""

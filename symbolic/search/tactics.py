@@ -29,7 +29,7 @@ from finetti.symbolic.search import recurrences, reshaping
 from finetti.symbolic.search.closed_forms import ClosedForms, lower_bounds
 from finetti.symbolic.search.elimination import Eliminator
 from finetti.symbolic.search.induction import Inductions
-from finetti.symbolic.search.parts import Plan, exposed, is_hard, new_variable, open_ranges
+from finetti.symbolic.search.parts import Plan, exposed, hypers, is_hard, new_variable, open_ranges
 from finetti.symbolic.search.sketch import Sketch
 from finetti.symbolic.search.writer import size
 
@@ -73,6 +73,7 @@ class Tactics(Eliminator):
     def recast(self, goal: Goal) -> Iterator[Plan]:
         """Integer symbols that are better taken by their remainder, or as real numbers."""
         rounded = [c.operands[0] for c in exposed(goal.difference, nodes.Call) if c.name in ("floor", "ceiling")]
+        rounded += [a for c in hypers(goal.difference) for a in c.operands[0] if a.free_symbols <= goal.integers]
         for x in (*rounded, *(fact.element for fact in goal.domain.facts() if isinstance(fact, nodes.Member))):
             for n in sorted(x.free_symbols & goal.integers, key=str) if x.has(nodes.Over) else ():
                 facts = goal.normal_form()

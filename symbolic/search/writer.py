@@ -14,7 +14,16 @@ from finetti.symbolic.proof.normal_form import NormalForm
 from finetti.symbolic.proof.ratio import Ratio, Stuck
 from finetti.symbolic.proof.terms import Atom, Form, Powers, Terms
 
-_WEIGHTS = {nodes.Times: 0, sympy.core.symbol.Str: 0, sympy.Tuple: 0, nodes.Minus: 1, Call: 7, Over: 3}
+_WEIGHTS = {
+    nodes.Times: 0,
+    sympy.core.symbol.Str: 0,
+    sympy.Tuple: 0,
+    nodes.Minus: 1,
+    nodes.Plus: 1,
+    sympy.core.numbers.One: 1,
+    Call: 7,
+    Over: 3,
+}
 
 
 @lru_cache(maxsize=10_000)

@@ -26,7 +26,7 @@ class Substitute(Step):
         node, u = self.node, self.variable
         require(isinstance(node, nodes.Ranged) and u.is_Symbol and u not in goal.symbols, "the variable is in use")
         goal.known(change := node.func(self.value, u, self.lower, self.upper))
-        facts = goal.inner(goal.difference).normal_form()
+        facts = goal.everywhere()
         slope = by_rules(nodes.Derivative(self.value, u, 1, u))
         require(slope is not None, "the derivative is not known")
         if isinstance(node, nodes.Integral):
@@ -62,7 +62,7 @@ class Cut(Step):
     point: Formula
 
     def goals(self, goal: Goal) -> list[Goal]:
-        node, facts = self.node, goal.inner(goal.difference).normal_form()
+        node, facts = self.node, goal.everywhere()
         goal.known(self.point)
         require(isinstance(node, nodes.Ranged), "the step needs a range")
         if not nodes.is_infinite(self.point):

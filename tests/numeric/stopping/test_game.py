@@ -260,3 +260,19 @@ def test_a_game_pickles_and_leaves_the_precision_alone():
     value = BEST_CHOICE.optimal(1, "1/2", 20)
     assert pickle.loads(pickle.dumps(BEST_CHOICE)).optimal(1, "1/2", 20) == value
     assert mpmath.mp.prec == before
+
+
+def test_a_root_is_found_past_sure_successes_and_far_from_one():
+    assert finetti.LastSuccessGame("1", "binomial(3, n)/100^n").alpha(0).text == "33.33333333"
+    plain, scaled = (finetti.LastSuccessGame("1/k", prior).alpha(1).value for prior in ("1", "10^(20*n)"))
+    assert abs(scaled * 10**20 / plain - 1) < 1e-9
+
+
+def test_a_prior_that_converges_at_its_radius_is_not_said_to_diverge():
+    with pytest.raises(finetti.OutOfReach, match="mean"):
+        finetti.LastSuccessGame("1/k", "1/n^2").bygone(0, 1)
+
+
+def test_z_is_checked_even_where_it_does_not_matter():
+    with pytest.raises(finetti.BadInput):
+        finetti.LastSuccessGame("1/k", "1/n").trap(1, 0, 7)

@@ -132,15 +132,37 @@ def test_one_bad_point_is_enough(statement, true_on, false_on):
         ("Limit(gamma(x + 4/5), x, 0) = 5*pi/4", []),
         ("Limit(gamma(1 - a + x), x, 0) = pi", "0 < a < 1"),
         ("sign(-uppergamma(n - 1, 1)) = 1", "n in Naturals; n < 2"),
+        ("Limit(erf((a*b - 1)*t + log(2)), t, oo) = sign(a*b - 1)", []),
+        ("Limit(atan(n*t + log(t)), t, oo) = 0", "n in Naturals0; n < 1"),
+        ("Limit(atan(t^2*(erf(t) - 1)), t, oo) = 1", []),
+        (
+            "Sum(Piecewise((0, i = j), (p[i]*(i - j)/(2*i - j - m), True)), (i, 1, k))"
+            " = Sum(Piecewise((0, i = m), (p[i]*(i - j)/(2*i - j - m), True)), (i, 1, k)) + p[m]",
+            "j in Naturals; m in Naturals; j <= k; m <= k",
+        ),
+        ("Derivative(hyper([-n], [-n], x), x) = exp(x)", "n in Naturals0; n < 1"),
+        ("Subs(Derivative(Sum(a*x^j, (j, 0, oo)), a), a, 0) = 1/(1 - x)", "x < -2"),
+        ("Derivative(Sum(x^j/factorial(j), (j, 0, oo)), x) = exp(x)*(x + Sum(1/j, (j, 1, oo)))^0", "x > 0"),
+        ("Derivative(0*Sum(1/j, (j, 1, oo))*x + Sum(x^j/factorial(j), (j, 0, oo)), x) = exp(x)", "x > 0"),
+        ("0*p[k - 1] + k > 1", "0 < p[i] < i; k in Naturals"),
     ],
 )
-def test_what_moves_with_a_limit_is_not_taken_for_a_constant(statement, domain):
+def test_what_holds_only_formally_is_not_proved(statement, domain):
     assert proof(statement, domain) is None
 
 
 def test_a_cut_needs_a_point():
     stated = finetti.claim("Integral(Piecewise((0, n > 0), (1, True)), (t, 1, -1)) = 0", "n in Naturals0; n < 1")
     assert not accepts(stated, Certificate(steps.Cut(stated.lhs, formula("1/n")), (DONE,)))
+
+
+def test_a_cut_or_a_change_of_variable_needs_a_value_for_every_parameter():
+    stated = finetti.claim("Integral(x^2/(t*(x^2 + (x*log(t) - 1)^2)), (t, 0, oo)) = pi")
+    change = steps.Substitute(stated.lhs, *map(formula, ("u", "exp(u + 1/x)", "-oo", "oo")))
+    for step in (change, steps.Cut(stated.lhs, formula("1/x^2"))):
+        assert step.goals(Goal.of(finetti.claim(stated, "x > 0"), lambda: None))
+        with pytest.raises(FAILURES):
+            step.goals(Goal.of(stated, lambda: None))
 
 
 def test_each_part_of_a_certificate_matters():

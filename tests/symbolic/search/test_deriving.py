@@ -15,6 +15,10 @@ SHORTEST = [
     ("rf(-n, k)*(-1)^k/factorial(k)", [N0, "k in Naturals0"], "binomial(n, k)"),
     ("gamma(1/2 + x)*gamma(1/2 - x)", "0 < x < 1/2", "pi/cos(x*pi)"),
     ("beta(a + 1, b) + beta(a, b + 1)", "a > 0; b > 0", "beta(a, b)"),
+    ("(-1)^n*binomial(-1/2, n)*4^n", N0, "binomial(2*n, n)"),
+    ("gamma(x + 10)/gamma(x)", "x > 0", "rf(x, 10)"),
+    ("binomial(n, k)*k/n", "n in Naturals; k in Naturals", "binomial(n - 1, k - 1)"),
+    ("Product(gamma(n[i] + 1)/gamma(n[i]), (i, 1, k))", "n[i] > 0", "Product(n[i], (i, 1, k))"),
     ("x + y", [], "x + y"),
 ]
 CLOSED = [
@@ -27,6 +31,9 @@ CLOSED = [
     ("Sum(stirling1(n, k)*x^k, (k, 0, n))", [], "rf(x, n)"),
     ("Sum(x^j/factorial(j), (j, 0, n))", "x > 0", "uppergamma(n + 1, x)*exp(x)/factorial(n)"),
     ("Sum(j^3*exp(-x)*x^j/factorial(j), (j, 0, oo))", "x > 0", "x*(x**2 + 3*x + 1)"),
+    ("Sum(binomial(n, 2*j), (j, 0, floor(n/2)))", "n in Naturals", "2**n/2"),
+    ("Sum((-1)^j*x^(2*j + 1)/factorial(2*j + 1), (j, 0, oo))", [], "sin(x)"),
+    ("Sum(1, (j, m, n))", [], "Piecewise((n - m + 1, m - n - 1 <= 0), (0, True))"),
     ("Sum(1/j^4, (j, 1, oo))", [], "pi**4/90"),
     ("Integral(t^(a - 1)*log(t)*exp(-b*t), (t, 0, oo))", "a > 0; b > 0", "(digamma(a) - log(b))*gamma(a)/b**a"),
     ("Limit(n^b*beta(n, b), n, oo)", "b > 0", "gamma(b)"),
@@ -69,8 +76,10 @@ def test_a_form_is_found_and_proved(derive, expression, given, form):
         ("Sum(1/binomial(n, j), (j, 0, n))", 1, lambda n: sum(Fraction(1, comb(n, j)) for j in range(n + 1))),
         ("Integral((1 - t^n)/(1 - t), (t, 0, 1))", 1, lambda n: sum(Fraction(1, j + 1) for j in range(n))),
         ("hyper([-n, n + 1], [1], -1)", 2, lambda n: sum(comb(n, j) * comb(n + j, j) for j in range(n + 1))),
+        ("Sum(j*(j - 1)*binomial(n, j), (j, 0, n))", 1, lambda n: sum(j * (j - 1) * comb(n, j) for j in range(n + 1))),
+        ("Sum(1/j^2, (j, 1, n))", 1, lambda n: sum(Fraction(1, j * j) for j in range(1, n + 1))),
     ],
-    ids=["Apery", "reciprocals", "an integral", "Delannoy"],
+    ids=["Apery", "reciprocals", "an integral", "Delannoy", "a pole at 2", "partial sums"],
 )
 def test_a_recurrence_and_its_first_values_give_the_sequence(expression, order, direct):
     found = finetti.recurrence(expression, "n", N0, timeout=300)
@@ -99,6 +108,11 @@ def test_without_a_form_that_holds_there_is_none(derive, expression, reason):
     assert (found.verdict, found.expression) == ("undecided", None)
     assert reason in found.reason
     assert "=" not in finetti.latex(found).split(r"\text")[0].replace("j=", "")
+
+
+def test_a_first_value_holds_for_every_other_symbol():
+    [first] = finetti.recurrence("binomial(n, k)", "n", [N0, "k in Naturals0"]).first_values
+    assert [finetti.evaluator(first.right, ["k"])(k) for k in range(3)] == [1, 0, 0]
 
 
 def test_a_form_is_ready_for_the_evaluator_and_for_latex():
