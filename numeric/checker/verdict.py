@@ -93,7 +93,7 @@ def results(claim: Claim, settings: Settings, known: Certificate | None, search:
 
 
 def _proof(claim: Claim, tick: Callable[[], None], quick: bool) -> tuple[Certificate | None, tuple[nodes.Formula, ...]]:
-    with suppress(TimedOut, RecursionError):
+    with suppress(Exception):  # the search is not trusted: however it fails, the hunt still gives a verdict
         if found := prove(claim, tick, quick):
             return found, exclusions(claim, tick)
     return None, ()

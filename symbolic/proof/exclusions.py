@@ -130,6 +130,9 @@ class _Finder:
                 return True
             if node.name == "rf" and self._always({-1, 0}, nodes.Plus(x, k)):
                 return self._is_integer(k) and self._always({0, 1}, k)
+            if node.name == "sin":
+                with suppress(*FAILURES):
+                    return self.facts.never_integer(self.facts.rational(x) / self.facts.pi)
             if node.name == "binomial":
                 return self._always({1}, nodes.Plus(k, 1), nodes.Plus(x, nodes.Minus(k), 1))
         if isinstance(node, nodes.Integral):

@@ -148,10 +148,16 @@ class Scope:
             return True
         return bool(ratio.bottom.is_one()) and any(map(self.varies, slopes))  # a slope that varies is not always 0
 
+    def whole_terms(self, z: Ratio) -> Ratio:
+        """The terms of a polynomial that hold a symbol and take integer values only."""
+        terms = (Ratio(self._ring.from_dict({powers: c})) for powers, c in z.top.terms()) if z.bottom.is_one() else ()
+        return sum((term for term in terms if term.generators and self.region.is_integer(term)), z * 0)
+
     def never_integer(self, z: Ratio) -> bool:
-        if self.region.is_integer(moving := z - z.offset):
+        if self.region.is_integer(z - z.offset):
             return bool(z.offset.q != 1)
-        floors = (z.offset.floor() + i for i in (0, -1, 1)) if len(moving.top) == 1 and moving.bottom.is_one() else ()
+        z -= self.whole_terms(z)
+        floors = (z.offset.floor() + i for i in (0, -1, 1)) if len(z.generators) == 1 and z.bottom.is_one() else ()
         return any(self.region.signs(z - i) == {1} and self.region.signs(z - i - 1) == {-1} for i in floors)
 
     def never_pole(self, z: Ratio) -> bool:

@@ -51,9 +51,7 @@ class Sketch(Writer):
 
     def sin_pi(self, x: Ratio) -> Form:
         """An unknown, where the checker has complex exponentials."""
-        ring = x.top.context()
-        terms = (Ratio(ring.from_dict({monomial: c})) for monomial, c in x.top.terms()) if x.bottom.is_one() else ()
-        whole = sum((term for term in terms if term.generators and self.region.is_integer(term)), x * 0)
+        whole = self.whole_terms(x)
         way = 1 if (x - whole).top.leading_coefficient() > 0 else -1
         x = (x - whole) * way
         turns = x.offset.floor()

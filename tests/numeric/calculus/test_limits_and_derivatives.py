@@ -31,7 +31,7 @@ WITHOUT_VALUE = [
     ("Limit(cos(2*pi*log(n)/log(2)),n,oo)", finetti.OutOfReach),
     ("Limit(cos(14*pi*n),n,oo)", finetti.OutOfReach),
     ("Subs(Derivative(x+Abs(x)^1.1,x),x,0)", finetti.OutOfReach),
-    ("Limit(1/n,n,oo)", finetti.NearZero),
+    ("Limit(asin(1/n),n,oo)", finetti.NearZero),
     ("Limit(log(n),n,oo)", finetti.Divergent),
     ("Limit(1/x,x,0)", finetti.Divergent),
     ("Limit((-1)^n,n,oo)", finetti.OutOfReach),
