@@ -1,10 +1,8 @@
 """The `finetti` command. Each subcommand is one Python call and a way to show what it returned."""
 
 import gc
-import json
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,8 +10,9 @@ import typer
 
 from finetti import checking, deriving, evaluation, export, proofs, scripts, terminal
 from finetti.numeric.compiler.precision import Backend
+from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.symbolic.claims.result import CheckedStep, Verdict
-from finetti.symbolic.errors import BadInput, FinettiError, NearZero, TimedOut
+from finetti.symbolic.errors import BadInput
 from finetti.symbolic.latex.display import WIDTH
 from finetti.symbolic.latex.notation import Notation
 
@@ -28,11 +27,9 @@ app = typer.Typer(
 _MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
 _FILE_SUFFIXES = (".py", ".tex", ".md", ".txt", ".ipynb")
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Given = Annotated[
     list[str] | None, typer.Option(metavar="COND", help="A condition, such as '0 < alpha < 1' or 'n in Naturals'.")
 ]
-Digits = Annotated[int, typer.Option(help="Significant digits.")]
 Timeout = Annotated[float, typer.Option(help="Seconds after which the work on one formula is stopped.")]
 BackendOption = Annotated[Backend, typer.Option(help="auto takes Arb where it reaches, and mpmath elsewhere.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a whole document: .tex or .md.")]
@@ -44,40 +41,9 @@ NotationOption = Annotated[
 ]
 
 
-@contextmanager
-def _reported(as_json: bool) -> Iterator[None]:
-    """An error ends the command with one message. What a script prints stays out of the JSON."""
-    try:
-        with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            yield
-    except FinettiError as error:
-        message = f"{error}; try a longer --timeout or fewer --digits" if isinstance(error, TimedOut) else str(error)
-        if as_json:
-            bound = {"smaller_than": error.bound} if isinstance(error, NearZero) else {}
-            typer.echo(json.dumps({"error": message, "kind": type(error).__name__, **bound}))
-        typer.echo(terminal.plain(f"finetti: {message}"), err=True)
-        raise typer.Exit(2 if isinstance(error, BadInput) else 3) from None
-
-
-def _finish(as_json: bool, data: dict[str, Any], readable: str, status: int = 0) -> None:
-    typer.echo(json.dumps(data) if as_json else readable)
-    raise typer.Exit(status)
-
-
-def _pairs(settings: Sequence[str] | None, flag: str) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for setting in settings or ():
-        name, _, value = (part.strip() for part in setting.partition("="))
-        if not name or not value:
-            raise BadInput(f"{flag} takes NAME=VALUE, not {setting!r}")
-        if pairs.setdefault(name, value) != value:
-            raise BadInput(f"{flag} gives {name} two values")
-    return pairs
-
-
 def _prepared(report: Path | None, notation: Sequence[str] | None, saved: Path | None) -> dict[str, str]:
     """Refuse a bad file or notation before the work, not after it."""
-    choices = _pairs(notation, "--notation")
+    choices = pairs(notation, "--notation")
     Notation(choices)
     if report:
         export.report_path(report)
@@ -119,7 +85,7 @@ def check(
 ) -> None:
     """Prove a claim or hunt for a counterexample; or do so for every claim of a script."""
     options: dict[str, Any] = {"digits": digits, "timeout": timeout, "backend": backend}
-    with _reported(as_json):
+    with reported(as_json):
         choices = _prepared(report, notation, save_proofs)
         checked: Sequence[Any]
         if claim.lower().endswith(".py"):
@@ -134,7 +100,7 @@ def check(
             steps, readable = [CheckedStep("", checked[0])], terminal.result_text(checked[0])
         _write(checked, report, choices, proof, save_proofs)
     status = terminal.exit_status([step.result.verdict for step in steps])
-    _finish(as_json, {"results": [_data(step, proof) for step in steps]}, _with_proofs(readable, steps, proof), status)
+    finish(as_json, {"results": [_data(step, proof) for step in steps]}, _with_proofs(readable, steps, proof), status)
 
 
 @app.command()
@@ -145,11 +111,11 @@ def recheck(
     as_json: Json = False,
 ) -> None:
     """Check saved proofs again, with the checker alone and no search."""
-    with _reported(as_json):
+    with reported(as_json):
         steps = [CheckedStep("", result) for result in proofs.recheck(file, timeout=timeout)]
     readable = _with_proofs("\n".join(terminal.result_text(step.result) for step in steps), steps, proof)
     status = terminal.exit_status([step.result.verdict for step in steps])
-    _finish(as_json, {"results": [_data(step, proof) for step in steps]}, readable, status)
+    finish(as_json, {"results": [_data(step, proof) for step in steps]}, readable, status)
 
 
 @app.command(context_settings=_MAY_START_WITH_MINUS)
@@ -166,7 +132,7 @@ def derive(
     as_json: Json = False,
 ) -> None:
     """Find a shorter, closed or hypergeometric form of an expression, or its recurrence, and prove it."""
-    with _reported(as_json):
+    with reported(as_json):
         choices = _prepared(report, notation, save_proofs)
         if form == "recurrence":
             found = deriving.recurrence(expression, index, given or (), timeout=timeout)
@@ -178,7 +144,7 @@ def derive(
             _write(found, report, choices, proof, save_proofs)
     step = CheckedStep("", found)
     readable = _with_proofs(terminal.result_text(found), [step], proof)
-    _finish(as_json, _data(step, proof) | terminal.derived_json(found), readable, terminal.exit_status([found.verdict]))
+    finish(as_json, _data(step, proof) | terminal.derived_json(found), readable, terminal.exit_status([found.verdict]))
 
 
 @app.command("eval", context_settings=_MAY_START_WITH_MINUS)
@@ -191,10 +157,10 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Print a formula's value, with every digit right."""
-    with _reported(as_json):
-        found = evaluation.evaluate(expression, _pairs(at, "--at"), digits, timeout=timeout, backend=backend)
+    with reported(as_json):
+        found = evaluation.evaluate(expression, pairs(at, "--at"), digits, timeout=timeout, backend=backend)
     data = {"value": found.text, "digits": digits, "certified": found.certified, "backend": found.backend}
-    _finish(as_json, data | {"exact": found.exact}, found.text)
+    finish(as_json, data | {"exact": found.exact}, found.text)
 
 
 @app.command(context_settings=_MAY_START_WITH_MINUS)
@@ -207,18 +173,18 @@ def latex(
     as_json: Json = False,
 ) -> None:
     """Print a formula or a claim as math-mode LaTeX."""
-    with _reported(as_json):
+    with reported(as_json):
         thing: Any = expression
         if proof and not (thing := checking.check(expression, given or ())).certificate:
             data = {"latex": None, **terminal.result_json(CheckedStep("", thing))}
-            _finish(as_json, data, terminal.result_text(thing), 1 if thing.verdict is Verdict.REFUTED else 3)
+            finish(as_json, data, terminal.result_text(thing), 1 if thing.verdict is Verdict.REFUTED else 3)
         code = export.latex(
             proofs.proof(thing) if proof else thing,
             given or (),
-            notation=_pairs(notation, "--notation"),
+            notation=pairs(notation, "--notation"),
             width=width or None,
         )
-    _finish(as_json, {"latex": code}, code)
+    finish(as_json, {"latex": code}, code)
 
 
 @app.command()
@@ -236,7 +202,7 @@ def papers(
     as_json: Json = False,
 ) -> None:
     """Check the papers that come with finetti. The status is 0 if every claim holds or fails as expected."""
-    with _reported(as_json):
+    with reported(as_json):
         choices = _prepared(report, notation, save_proofs)
         with terminal.progress_bar() as progress:
             checked = scripts.papers(names or (), digits=digits, timeout=timeout, backend=backend, progress=progress)
@@ -249,7 +215,7 @@ def papers(
     tables = [
         {"paper": name, **table} for name, derivation in checked.items() for table in terminal.tables_json(derivation)
     ]
-    _finish(
+    finish(
         as_json,
         {"results": results, "tables": tables},
         _with_proofs(readable, [step for _, step in steps], proof),

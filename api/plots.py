@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from finetti.figures import has_matplotlib
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.stopping.game import LastSuccessGame
+from finetti.panels import with_legend, with_panels
 from finetti.symbolic.errors import BadInput, NearZero
 from finetti.symbolic.stopping import names
 from finetti.symbolic.stopping.prior import Prior
@@ -23,33 +23,6 @@ _ACTIONS = {
     "informed": ("informed", "C4", (0, (5, 1, 1, 1, 1, 1))),
 }
 _DASHES = ("-", "--", "-.", ":")
-
-
-def _panels(count: int, share_y: bool = True) -> tuple["Figure", list[Any]]:
-    if not has_matplotlib():
-        raise BadInput("a plot needs Matplotlib: install finetti with its extra, finetti[plot]")
-    if not count:
-        raise BadInput("there is nothing to plot")
-    from matplotlib.figure import Figure
-
-    columns = count if count <= 3 else 2 if count == 4 else 3
-    rows = -(-count // columns)
-    figure = Figure(figsize=(7.5, 0.8 + 2.6 * rows), layout="constrained")
-    panels = [*figure.subplots(rows, columns, sharey=share_y, squeeze=False).flat]
-    for panel in panels:
-        panel.grid(color="0.92")
-        panel.spines[["top", "right"]].set_visible(False)
-    for spare in panels[count:]:
-        spare.remove()
-    return figure, panels[:count]
-
-
-def _legend(figure: "Figure", panel: Any) -> "Figure":
-    lines, labels = panel.get_legend_handles_labels()
-    legend = figure.legend(lines, labels, loc="outside lower center", ncols=min(len(labels), 6), frameon=False)
-    for label in legend.get_texts():
-        label.set_parse_math(False)  # it may be the user's own text
-    return figure
 
 
 def _listed(values: Any) -> list[Any]:
@@ -88,7 +61,7 @@ def plot_chances(
     counts, chosen, xs = _listed(k), _listed(actions), _spread(x, points)
     if not chosen or any(action not in _ACTIONS for action in chosen):
         raise BadInput(f"the actions are {', '.join(_ACTIONS)}")
-    figure, panels = _panels(len(counts))
+    figure, panels = with_panels(len(counts))
     for count, panel in zip(counts, panels, strict=True):
         for action in chosen:
             label, colour, dashes = _ACTIONS[action]
@@ -97,7 +70,7 @@ def plot_chances(
         panel.set(title=f"$k = {count}$", xlabel="$x$")
         panel.ticklabel_format(useOffset=False)
     panels[0].set_ylabel("chance of winning")
-    return _legend(figure, panels[0])
+    return with_legend(figure, panels[0])
 
 
 def _profiles(profiles: Any) -> dict[str, Profile]:
@@ -112,7 +85,7 @@ def plot_traps(profiles: Any, k: int | Iterable[int], n: int | Iterable[int], *,
     `profiles` is one, several, or a mapping from titles to them.
     """
     cases = [(name, profile, count) for name, profile in _profiles(profiles).items() for count in _listed(k)]
-    figure, panels = _panels(len(cases))
+    figure, panels = with_panels(len(cases))
     zs = _spread((0, 1), points)
     for (name, profile, count), panel in zip(cases, panels, strict=True):
         for place, total in enumerate(_listed(n)):
@@ -122,12 +95,12 @@ def plot_traps(profiles: Any, k: int | Iterable[int], n: int | Iterable[int], *,
         panel.set_title(f"{name}, k = {count}", parse_math=False)
         panel.set_xlabel("$z$")
     panels[0].set_ylabel("$S_1(k, n; z)$")
-    return _legend(figure, panels[0])
+    return with_legend(figure, panels[0])
 
 
 def plot_concavity(profiles: Any = (), *, trials: int = 12) -> "Figure":
     """The region of consecutive chances in which s_1 is sure to be concave, and the first trials of these profiles."""
-    figure, (panel,) = _panels(1)
+    figure, (panel,) = with_panels(1)
     figure.set_size_inches(7.5, 4.2)
     ps = _spread((0, 1), 101)
     # The two parts of `Profile.curvature`, solved for p_(k+1).
@@ -136,4 +109,4 @@ def plot_concavity(profiles: Any = (), *, trials: int = 12) -> "Figure":
         chances = [_real(profile.chance(number)) for number in range(1, trials + 2)]
         panel.plot(chances[:-1], chances[1:], "os^vD"[place % 5], markersize=4, label=name)
     panel.set(xlabel="$p_k$", ylabel="$p_{k+1}$")
-    return _legend(figure, panel)
+    return with_legend(figure, panel)

@@ -1,0 +1,36 @@
+"""The frame that every plot shares. Pyplot is never touched."""
+
+from typing import TYPE_CHECKING, Any
+
+from finetti.figures import has_matplotlib
+from finetti.symbolic.errors import BadInput
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def with_panels(count: int, share_y: bool = True) -> tuple["Figure", list[Any]]:
+    if not has_matplotlib():
+        raise BadInput("a plot needs Matplotlib: install finetti with its extra, finetti[plot]")
+    if not count:
+        raise BadInput("there is nothing to plot")
+    from matplotlib.figure import Figure
+
+    columns = count if count <= 3 else 2 if count == 4 else 3
+    rows = -(-count // columns)
+    figure = Figure(figsize=(7.5, 0.8 + 2.6 * rows), layout="constrained")
+    panels = [*figure.subplots(rows, columns, sharey=share_y, squeeze=False).flat]
+    for panel in panels:
+        panel.grid(color="0.92")
+        panel.spines[["top", "right"]].set_visible(False)
+    for spare in panels[count:]:
+        spare.remove()
+    return figure, panels[:count]
+
+
+def with_legend(figure: "Figure", panel: Any) -> "Figure":
+    lines, labels = panel.get_legend_handles_labels()
+    legend = figure.legend(lines, labels, loc="outside lower center", ncols=min(len(labels), 6), frameon=False)
+    for label in legend.get_texts():
+        label.set_parse_math(False)  # it may be the user's own text
+    return figure

@@ -1,0 +1,46 @@
+"""What every subcommand shares: common options, and how it ends."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Annotated, Any
+
+import typer
+
+from finetti import terminal
+from finetti.symbolic.errors import BadInput, FinettiError, NearZero, TimedOut
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Digits = Annotated[int, typer.Option(help="Significant digits.")]
+
+
+@contextmanager
+def reported(as_json: bool) -> Iterator[None]:
+    """An error ends the command with one message. What a script prints stays out of the JSON."""
+    try:
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            yield
+    except FinettiError as error:
+        message = f"{error}; try a longer --timeout or fewer --digits" if isinstance(error, TimedOut) else str(error)
+        if as_json:
+            bound = {"smaller_than": error.bound} if isinstance(error, NearZero) else {}
+            typer.echo(json.dumps({"error": message, "kind": type(error).__name__, **bound}))
+        typer.echo(terminal.plain(f"finetti: {message}"), err=True)
+        raise typer.Exit(2 if isinstance(error, BadInput) else 3) from None
+
+
+def finish(as_json: bool, data: dict[str, Any], readable: str, status: int = 0) -> None:
+    typer.echo(json.dumps(data) if as_json else readable)
+    raise typer.Exit(status)
+
+
+def pairs(settings: Sequence[str] | None, flag: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for setting in settings or ():
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if not name or not value:
+            raise BadInput(f"{flag} takes NAME=VALUE, not {setting!r}")
+        if found.setdefault(name, value) != value:
+            raise BadInput(f"{flag} gives {name} two values")
+    return found
