@@ -1,6 +1,6 @@
 """Derive, evaluate, check and typeset the formulas of Bayesian predictive inference."""
 
-from finetti.checking import as_printed, check, check_derivation, exchangeable
+from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
@@ -93,6 +93,7 @@ __all__ = [
     "gstirling",
     "hyper",
     "hypergeometric",
+    "in_law",
     "karamata_stirling",
     "latex",
     "log_series_prior",

@@ -1,9 +1,10 @@
 """Checking claims, derivations and prediction rules."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from finetti.numeric import draws
 from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.compiler.precision import Backend, Settings
@@ -75,6 +76,18 @@ def as_printed(name: str, variable: str, entries: Mapping[Any, tuple[Evaluation,
     Counterexample(point=(('n', '3'),), lhs='1.73205080756887729352744634151', rhs='1.733')
     """
     return compared(name, variable, entries)
+
+
+def in_law(left: Any, right: Any, draw: Callable[[Any], Iterable[Any]], law: Any, *, seed: Any = 0) -> Measured:
+    """Test that the random variable named `left` has the law of the one named `right`.
+
+    `draw` takes a NumPy generator and returns independent draws of the left. `law` is a mapping from outcomes to their
+    chances, a distribution function, or independent draws of the right.
+
+    >>> in_law("U", "V", lambda random: 1 - random.random(10_000), lambda x: x).verdict
+    'simulated'
+    """
+    return draws.in_law(left, right, draw, law, seed)
 
 
 def exchangeable(rule: PredictionRule, up_to: int = 6) -> Exchangeability:

@@ -7,12 +7,12 @@ from typing import Any
 
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.draws import binomial_tail, generator, judged
 from finetti.symbolic.claims.claim import claim
-from finetti.symbolic.claims.result import Counterexample, Measured, Verdict
+from finetti.symbolic.claims.result import Counterexample, Measured
 from finetti.symbolic.errors import BadInput
 
 _BATCH = 1 << 18
-_REFUTING, _DOUBTFUL = 1e-9, 1e-4  # p-values
 
 # Whether a success is accepted, from its number counted from now, its moments and the numbers of trials in all.
 Accepts = Callable[[int, Any, Any], Any]
@@ -44,29 +44,10 @@ class Simulation:
         stated = claim(f"{name} = {written}")
         if not 0 <= (expected := float(Evaluator(stated.rhs, (), Settings(17, 60, "auto"))())) <= 1:
             raise BadInput(f"a chance is a number from 0 to 1, and {written} is not")
-        p_value = min(1.0, 2 * _binomial_tail(self.wins, self.runs, expected))
+        p_value = min(1.0, 2 * binomial_tail(self.wins, self.runs, expected))
         seed = "" if self.seed is None else f", seed {self.seed}"
         method = f"{self!r} in {self.runs} games{seed}"
-        if p_value >= _DOUBTFUL:
-            return Measured(stated, Verdict.SIMULATED, method)
-        if p_value >= _REFUTING:
-            return Measured(stated, Verdict.UNDECIDED, method, f"the p-value is {p_value:.1g}; try more runs")
-        found = Counterexample((), f"about {self!r}", written)
-        return Measured(stated, Verdict.REFUTED, method, f"the p-value is below {_REFUTING:g}", found)
-
-
-def _binomial_tail(wins: int, runs: int, chance: float) -> float:
-    """The chance of this many wins, or of a number further from the mean on the same side."""
-    if wins > runs * chance:
-        wins, chance = runs - wins, 1 - chance
-    if chance in (0, 1):
-        return float(wins == runs * chance)
-    ways = math.lgamma(runs + 1) - math.lgamma(wins + 1) - math.lgamma(runs - wins + 1)
-    total = term = math.exp(ways + wins * math.log(chance) + (runs - wins) * math.log1p(-chance))
-    while wins and term > 1e-12 * total:
-        term *= wins * (1 - chance) / ((runs - wins + 1) * chance)
-        total, wins = total + term, wins - 1
-    return total
+        return judged(stated, p_value, method, Counterexample((), f"about {self!r}", written))
 
 
 def simulate(
@@ -82,9 +63,7 @@ def simulate(
 
     if not hasattr(runs, "__index__") or runs < 1:
         raise BadInput(f"runs is a whole number from 1 up, not {runs!r}")
-    if not isinstance(seed, numpy.random.Generator) and not (hasattr(seed, "__index__") and seed >= 0):
-        raise BadInput(f"a seed is a whole number from 0 up or a NumPy generator, not {seed!r}")
-    random = numpy.random.default_rng(seed)
+    random = generator(seed)
     wins = 0
     for done in range(0, runs, _BATCH):
         size = min(_BATCH, runs - done)

@@ -24,6 +24,7 @@ class Relation(StrEnum):
     AT_MOST = "<="
     GREATER = ">"
     AT_LEAST = ">="
+    IN_LAW = "=d"  # its sides only name random variables, so it comes with its verdict
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +83,8 @@ def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "")
     ):
         raise BadInput("SymPy turned a condition into True, so it is lost; give that condition as text")
     if isinstance(statement, Claim):
+        if statement.relation is Relation.IN_LAW:
+            raise BadInput("an equality in law is tested on draws, by in_law")
         conditions = statement.domain.stated + conditions
         label, source = label or statement.label, source or statement.source
         statement = statement.statement

@@ -30,7 +30,7 @@ from finetti.symbolic.latex.layout import (
 )
 from finetti.symbolic.latex.notation import OPERATORS, Notation
 
-_RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "=d": r"\overset{d}{=}"}
 _SETS = {"Naturals": r"\mathbb{N}", "Naturals0": r"\mathbb{N}_0", "Integers": r"\mathbb{Z}", "Reals": r"\mathbb{R}"}
 _CONSTANTS = {sympy.pi: r"\pi", sympy.oo: r"\infty", sympy.EulerGamma: r"\gamma_{\mathrm{E}}"}
 _FENCES = {"Abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
