@@ -8,7 +8,7 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.stopping.game import LastSuccessGame
 from finetti.panels import with_legend, with_panels
 from finetti.symbolic.errors import BadInput, NearZero
-from finetti.symbolic.stopping import names
+from finetti.symbolic.formula.template import fill
 from finetti.symbolic.stopping.prior import Prior
 from finetti.symbolic.stopping.profile import Profile
 
@@ -30,7 +30,7 @@ def _listed(values: Any) -> list[Any]:
 
 
 def _spread(ends: Sequence[Any], points: int) -> list[float]:
-    values = [_real(names.fill("x", x=end)) for end in _listed(ends)]
+    values = [_real(fill("x", x=end)) for end in _listed(ends)]
     if len(values) != 2 or not values[0] < values[1] or points < 2:
         raise BadInput("a plot needs a range, as in x=(0.1, 0.9), and two points or more")
     low, high = values
@@ -89,7 +89,7 @@ def plot_traps(profiles: Any, k: int | Iterable[int], n: int | Iterable[int], *,
     zs = _spread((0, 1), points)
     for (name, profile, count), panel in zip(cases, panels, strict=True):
         for place, total in enumerate(_listed(n)):
-            game = LastSuccessGame(profile, Prior(names.fill("Piecewise((1, n = c), (0, True))", c=total)))
+            game = LastSuccessGame(profile, Prior(fill("Piecewise((1, n = c), (0, True))", c=total)))
             heights = [_height(game.trap, count, 1, z, digits=4) for z in zs]
             panel.plot(zs, heights, label=f"n = {total}", linestyle=_DASHES[place % 4], linewidth=1.3)
         panel.set_title(f"{name}, k = {count}", parse_math=False)

@@ -12,7 +12,8 @@ from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.stopping.names import fill, j, k, stated, x, z
+from finetti.symbolic.formula.template import fill
+from finetti.symbolic.stopping.names import j, k, stated, x, z
 from finetti.symbolic.stopping.prior import Prior
 from finetti.symbolic.stopping.profile import Profile
 

@@ -6,8 +6,9 @@ from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.template import fill
 from finetti.symbolic.proof.goal import is_empty
-from finetti.symbolic.stopping.names import RESERVED, fill
+from finetti.symbolic.stopping.names import RESERVED
 from finetti.symbolic.stopping.prior import Prior
 from finetti.symbolic.stopping.profile import Profile
 

@@ -14,7 +14,8 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.stopping.names import fill, j, k, n, q, sequence, stated, t, x
+from finetti.symbolic.formula.template import fill
+from finetti.symbolic.stopping.names import j, k, n, q, sequence, stated, t, x
 
 
 class Prior:

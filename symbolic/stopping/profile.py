@@ -12,7 +12,8 @@ from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.stopping.names import fill, i, k, m, n, reduced, sequence, stated, z
+from finetti.symbolic.formula.template import fill
+from finetti.symbolic.stopping.names import i, k, m, n, reduced, sequence, stated, z
 
 _BERNSTEIN = "binomial(n - k, i)*z^i*(1 - z)^(n - k - i)*s"
 _TRIALS = "k in Naturals, n in Naturals"
