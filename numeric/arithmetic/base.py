@@ -46,6 +46,10 @@ class Arithmetic(ABC):
         """A rational, an int or a ball as a ball."""
 
     @abstractmethod
+    def complex(self, real: Value, imag: Value) -> Ball:
+        """A complex box, with the methods of python-flint's `acb`."""
+
+    @abstractmethod
     def power_of_two(self, exponent: int) -> Ball:
         """An exact ball, for an exponent too large to write the number out."""
 
@@ -56,6 +60,10 @@ class Arithmetic(ABC):
     @abstractmethod
     def _use(self, prec: int) -> int:
         """Set the library's precision and return the one before."""
+
+    def on_the_line(self, *values: Value) -> "Arithmetic":
+        """The arithmetic for a method that needs these values to be real."""
+        return self
 
     @contextmanager
     def at(self, prec: int, exact_bits: int | None = None) -> Iterator[None]:

@@ -21,7 +21,9 @@ def _bits(x: Any) -> int:
 
 
 def _binary(operation: Callable[..., Any], reflected: bool = False) -> Callable[["Interval", Any], "Interval"]:
-    def method(self: "Interval", other: Any) -> "Interval":
+    def method(self: "Interval", other: Any) -> Any:
+        if not isinstance(other, _REAL):
+            return NotImplemented
         first, second = self.ends, Interval.of(other).ends
         return Interval(operation(*((second, first) if reflected else (first, second)), CONTEXT.prec))
 
@@ -97,6 +99,10 @@ class Interval:
 
     def __repr__(self) -> str:
         return str(libmpi.mpi_str(self.ends, 60))
+
+    @property
+    def real(self) -> "Interval":
+        return self
 
     def mid(self) -> "Interval":
         if self.is_exact():
@@ -194,3 +200,6 @@ class Interval:
 
     def cos(self) -> "Interval":
         return self._moderate()._through(libmp.mpf_cos, lambda *_: libmp.fone)
+
+
+_REAL = (Interval, fmpq, int, fmpz, type(libmp.MPZ(0)))

@@ -30,6 +30,9 @@ class ArbArithmetic(Arithmetic):
     def ball(self, x: Value) -> Ball:
         return x if type(x) is arb else arb(x)
 
+    def complex(self, real: Value, imag: Value) -> Ball:
+        return acb(real, imag)
+
     def power_of_two(self, exponent: int) -> Ball:
         return arb((1, exponent))
 
@@ -98,6 +101,11 @@ class AnalyticArithmetic(ArbArithmetic):
 
     def ball(self, x: Value) -> Ball:
         return x if type(x) is acb else acb(x)
+
+    def on_the_line(self, *values: Value) -> Arithmetic:
+        if any(type(x) is acb for x in values):
+            raise OutOfReach("the function is known only on the real line")
+        return self.real
 
     def sign(self, x: Value) -> int:
         if type(x) is acb and not x.real > 0 and not x.real < 0:

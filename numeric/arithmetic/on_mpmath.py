@@ -6,6 +6,7 @@ from typing import Any
 from mpmath import libmp
 
 from finetti.numeric.arithmetic.base import Arithmetic
+from finetti.numeric.arithmetic.box import Box
 from finetti.numeric.arithmetic.interval import CONTEXT, Interval
 from finetti.numeric.arithmetic.values import HALF, Ball, Imprecise, Value, accuracy, flattened, is_exact, magnitude
 from finetti.symbolic.errors import OutOfReach
@@ -53,6 +54,9 @@ class MpmathArithmetic(Arithmetic):
 
     def ball(self, x: Value) -> Ball:
         return Interval.of(x)
+
+    def complex(self, real: Value, imag: Value) -> Ball:
+        return Box(Interval.of(real), Interval.of(imag))
 
     def power_of_two(self, exponent: int) -> Ball:
         return Interval.point(libmp.from_man_exp(1, exponent))

@@ -72,6 +72,8 @@ class Tracer:
             for i, first in enumerate(args[:8]):
                 for second in args[:i]:
                     self.add(first, self.neg(second))
+        if hasattr(function, "landmark") and not any(isinstance(arg, Infinite) for arg in args):
+            self._note(function.landmark(*args), *args)
         periodic = hasattr(function, "periodic")
         if periodic:
             self.phases[self._steps, self._branches] = args[0]

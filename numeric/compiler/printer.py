@@ -17,14 +17,23 @@ from finetti.numeric.calculus.derivatives import derivative
 from finetti.numeric.calculus.integrals import integral
 from finetti.numeric.calculus.limits import limit
 from finetti.numeric.calculus.series import product, summation
-from finetti.numeric.functions import elementary, gamma, hypergeometric, incomplete, triangles
+from finetti.numeric.functions import (
+    elementary,
+    gamma,
+    hypergeometric,
+    incomplete,
+    mittag_leffler,
+    ngg,
+    triangles,
+    wright,
+)
 from finetti.symbolic.errors import BadInput, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.derivative import by_rules
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.waves import majorant, waves
 
-_LIBRARIES = (elementary, gamma, incomplete, hypergeometric, triangles)
+_LIBRARIES = (elementary, gamma, incomplete, hypergeometric, triangles, wright, mittag_leffler, ngg)
 _QUOTIENTS = {"tan": ("sin", "cos"), "cot": ("cos", "sin"), "sec": (None, "cos"), "csc": (None, "sin")}
 _SITES = count()  # shared, since one evaluation may run several compiled formulas
 

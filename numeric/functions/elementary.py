@@ -37,6 +37,16 @@ def periodic(function: Function) -> Function:
     return function
 
 
+def steep_at(landmark: Callable[..., Value]) -> Callable[[Function], Function]:
+    """Marks a function that may hide a spike where `landmark` of its arguments changes sign."""
+
+    def marked(function: Function) -> Function:
+        function.landmark = landmark  # type: ignore[attr-defined]
+        return function
+
+    return marked
+
+
 @takes_infinity
 def exp(A: Arithmetic, x: Value) -> Value:
     if isinstance(x, Infinite):

@@ -15,7 +15,7 @@ from finetti.numeric.arithmetic.values import (
     is_zero,
     magnitude,
 )
-from finetti.numeric.functions.elementary import integer, takes_infinity
+from finetti.numeric.functions.elementary import integer, sin_pi, takes_infinity
 from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
 
 
@@ -34,6 +34,13 @@ def gamma(A: Arithmetic, x: Value) -> Value:
     if is_integer(x) and x * magnitude(x) <= A.exact_bits:
         return fmpq(fmpz.fac_ui(int(x.p) - 1))
     return A.primitive("gamma", x)
+
+
+def reciprocal_gamma(A: Arithmetic, x: Value) -> Value:
+    """Also on a ball around a pole."""
+    if x * 4 > 1:
+        return 1 / gamma(A, x)
+    return A.mul(sin_pi(A, x), gamma(A, 1 - x) / A.constant("pi"))
 
 
 def factorial(A: Arithmetic, x: Value) -> Value:

@@ -13,7 +13,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.functions import checked_name
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.parse import CONSTANTS, parse_formula, within_depth
-from finetti.symbolic.special import stirling
+from finetti.symbolic.special import ngg, stirling, wright
 
 _RANGED = {sympy.Sum: nodes.Sum, sympy.Product: nodes.Product, sympy.Integral: nodes.Integral}
 _CONNECTIVES = {sympy.And: nodes.All, sympy.Or: nodes.Some, sympy.Not: nodes.Not}
@@ -191,7 +191,8 @@ def as_sympy(node: Formula) -> Formula:
         case nodes.Call() if node.name == "hyper":
             return node.func(*parts) if set(parts[1]) & set(parts[2]) else sympy.hyper(*parts[1:])
         case nodes.Call():
-            return (getattr(stirling, node.name, None) or getattr(sympy, node.name))(*parts[1:])
+            library = next((ours for ours in (stirling, wright, ngg) if hasattr(ours, node.name)), sympy)
+            return getattr(library, node.name)(*parts[1:])
         case nodes.Minus():
             return -parts[0]
         case nodes.Over():

@@ -15,16 +15,21 @@ _BINARY = ("rf", "ff", "binomial", "beta", "polygamma", "uppergamma", "lowergamm
 ARITY: dict[str, range] = {
     **dict.fromkeys(_UNARY, range(1, 2)),
     **dict.fromkeys(_BINARY, range(2, 3)),
+    **dict.fromkeys(("stable_pdf", "mittag_leffler"), range(2, 3)),
+    **dict.fromkeys(("mittag_leffler_pdf", "wright"), range(3, 4)),
     **dict.fromkeys(("log", "harmonic", "zeta"), range(1, 3)),
     **dict.fromkeys(("gfc", "gstirling", "hyper"), range(3, 4)),
-    **dict.fromkeys(("betainc", "betainc_regularized"), range(4, 5)),
+    **dict.fromkeys(("betainc", "betainc_regularized", "ngg_weight"), range(4, 5)),
     **dict.fromkeys(("Min", "Max"), range(1, 1000)),
 }
 
 ALIASES = {"RisingFactorial": "rf", "FallingFactorial": "ff", "ln": "log", "abs": "Abs", "min": "Min", "max": "Max"}
 
 # The operands that only an integer can fill.
-INTEGER_OPERANDS = {**dict.fromkeys(("gfc", "gstirling", "stirling1", "stirling2"), (0, 1)), "polygamma": (0,)}
+INTEGER_OPERANDS = {
+    **dict.fromkeys(("gfc", "gstirling", "stirling1", "stirling2", "ngg_weight"), (0, 1)),
+    "polygamma": (0,),
+}
 
 _CONSTRUCTS = ("Sum", "Product", "Integral", "Limit", "Derivative", "Piecewise")
 

@@ -41,6 +41,11 @@ TEMPLATES = {
     ("log", 2): r"\log_{#2}(#1)",
     ("gfc", 3): r"\mathcal{C}(#1, #2; #3)",
     ("gstirling", 3): "S_{#3}(#1, #2)",
+    ("stable_pdf", 2): "f_{#2}(#1)",
+    ("mittag_leffler_pdf", 3): "g_{#2, #3}(#1)",
+    ("mittag_leffler", 2): "E_{#1}(#2)",
+    ("wright", 3): "W_{#1, #2}(#3)",
+    ("ngg_weight", 4): "V_{#1, #2}(#3, #4)",
 }
 
 _ACCENTS = ("bar", "hat", "tilde")

@@ -9,11 +9,12 @@ from typing import Any
 import sympy
 
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.special.base import Special
 
 _EXPANDED_UP_TO = 1000  # past this row, numbers are left to the evaluator
 
 
-class _Triangle(sympy.Function):
+class _Triangle(Special):
     @staticmethod
     def weights(*parameters: Formula) -> tuple[Any, Any, Any]:
         """The a, b and c of the recurrence."""
@@ -65,14 +66,6 @@ class _Triangle(sympy.Function):
 
     def _eval_is_real(self) -> bool | None:
         return all(arg.is_real for arg in self.args) or None
-
-    def _eval_evalf(self, prec: int) -> Formula:
-        return None  # else SymPy would call mpmath's function of the same name, whose stirling1 is signed
-
-    def _latex(self, printer: object, exp: str | None = None) -> str:
-        from finetti.symbolic.latex.printer import formula_latex
-
-        return formula_latex(self) if exp is None else f"{{{formula_latex(self)}}}^{{{exp}}}"
 
 
 class gfc(_Triangle):
