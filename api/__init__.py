@@ -6,8 +6,10 @@ from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.partitions.exchangeability import Exchangeability
+from finetti.numeric.partitions.law import Law
 from finetti.numeric.stopping.game import LastSuccessGame
 from finetti.numeric.stopping.simulation import Simulation
+from finetti.partitions import blocks, dirichlet_mixture, gibbs, new_blocks, sample_partition
 from finetti.plots import plot_chances, plot_concavity, plot_traps
 from finetti.proofs import proof, recheck, save_proofs
 from finetti.scripts import check_script, paper_names, papers
@@ -30,10 +32,21 @@ from finetti.symbolic.errors import (
 from finetti.symbolic.formula.convert import as_formula as formula
 from finetti.symbolic.formula.convert import hyper
 from finetti.symbolic.partitions.eppf import EPPF, PredictionRule
-from finetti.symbolic.partitions.models import ewens, fisher, pitman_yor
+from finetti.symbolic.partitions.hierarchical import hierarchical, paintbox, spike_and_slab, with_atoms
+from finetti.symbolic.partitions.models import (
+    ewens,
+    fisher,
+    gnedin,
+    log_series_compound,
+    negative_binomial_compound,
+    ngg,
+    pitman_yor,
+)
 from finetti.symbolic.partitions.sizes import shapes
 from finetti.symbolic.proof.account import Proof
+from finetti.symbolic.special.ngg import ngg_weight
 from finetti.symbolic.special.stirling import gfc, gstirling, stirling1, stirling2
+from finetti.symbolic.special.wright import mittag_leffler, mittag_leffler_pdf, stable_pdf, wright
 from finetti.symbolic.stopping.models import (
     geometric_prior,
     karamata_stirling,
@@ -62,6 +75,7 @@ __all__ = [
     "Hint",
     "InternalError",
     "LastSuccessGame",
+    "Law",
     "Measured",
     "NearZero",
     "NotReal",
@@ -77,11 +91,13 @@ __all__ = [
     "Undefined",
     "Verdict",
     "as_printed",
+    "blocks",
     "check",
     "check_derivation",
     "check_script",
     "claim",
     "closed_form",
+    "dirichlet_mixture",
     "evaluate",
     "evaluator",
     "ewens",
@@ -90,14 +106,25 @@ __all__ = [
     "formula",
     "geometric_prior",
     "gfc",
+    "gibbs",
+    "gnedin",
     "gstirling",
+    "hierarchical",
     "hyper",
     "hypergeometric",
     "in_law",
     "karamata_stirling",
     "latex",
+    "log_series_compound",
     "log_series_prior",
+    "mittag_leffler",
+    "mittag_leffler_pdf",
+    "negative_binomial_compound",
     "negative_binomial_prior",
+    "new_blocks",
+    "ngg",
+    "ngg_weight",
+    "paintbox",
     "paper_names",
     "papers",
     "pitman_yor",
@@ -110,9 +137,14 @@ __all__ = [
     "records",
     "recurrence",
     "report",
+    "sample_partition",
     "save_proofs",
     "shapes",
     "simplify",
+    "spike_and_slab",
+    "stable_pdf",
     "stirling1",
     "stirling2",
+    "with_atoms",
+    "wright",
 ]

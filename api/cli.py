@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from finetti import checking, deriving, evaluation, export, proofs, scripts, terminal
+from finetti import blocks_command, checking, deriving, evaluation, export, proofs, scripts, terminal
 from finetti.numeric.compiler.precision import Backend
 from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.symbolic.claims.result import CheckedStep, Verdict
@@ -221,6 +221,9 @@ def papers(
         _with_proofs(readable, [step for _, step in steps], proof),
         status,
     )
+
+
+app.command()(blocks_command.blocks)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ def binary(x: Value, bits: int) -> Any:
     return libmp.from_man_exp(int(mantissa), int(exponent), bits, "n")
 
 
-def _format(negative: bool, figures: str, exponent: int) -> str:
+def formatted(negative: bool, figures: str, exponent: int) -> str:
     """`figures` times 10^exponent, where the point comes after the first figure."""
     sign = "-" if negative else ""
     if -5 <= exponent < 0:
@@ -37,7 +37,7 @@ def _rounded_rational(x: Exact, digits: int) -> str:
         shift = digits - 1 - exponent
         figures = str((size * fmpz(10) ** shift if shift >= 0 else size / fmpz(10) ** -shift).round())
         if len(figures) <= digits:
-            return _format(x < 0, figures, exponent)
+            return formatted(x < 0, figures, exponent)
         exponent += 1
 
 
@@ -51,7 +51,7 @@ def _rounded_binary(raw: Any, digits: int) -> str:
         power = libmp.mpf_exp(libmp.mpf_mul(libmp.from_int(digits - 1 - tens), ln10, wide), wide)
         figures = str(fmpz(int(libmp.to_int(libmp.mpf_mul(size, power, wide), "n"))))
         if len(figures) <= digits:
-            return _format(bool(negative), figures, tens)
+            return formatted(bool(negative), figures, tens)
         tens += 1
 
 

@@ -26,10 +26,14 @@ def _tidy(node: Formula) -> Formula:
     if not node.args:
         return node
     node = node.func(*map(_tidy, node.args))
+    if isinstance(node, nodes.Call) and node.name in ("rf", "ff", "factorial") and node.operands[-1] == 1:
+        return node.operands[0]
+    if isinstance(node, nodes.Product) and node.args[2:] == (1, 0):
+        return sympy.S.One
     if isinstance(node, nodes.Plus):
         terms: list[Formula] = []
         for term in _terms(node):
-            if (term.is_Symbol or nodes.minus(term).is_Symbol) and nodes.minus(term) in terms:
+            if not term.has(nodes.Call, nodes.Over, nodes.Power, nodes.Binder, sympy.oo) and nodes.minus(term) in terms:
                 terms.remove(nodes.minus(term))
             else:
                 terms.append(term)

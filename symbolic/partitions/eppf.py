@@ -17,6 +17,9 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula, shifted
 from finetti.symbolic.formula.parse import parse_conditions
+from finetti.symbolic.formula.template import fill
+from finetti.symbolic.partitions.gibbs import Gibbs, recognised
+from finetti.symbolic.partitions.laws import Laws, Listed
 from finetti.symbolic.partitions.sizes import (
     N,
     Sizes,
@@ -31,6 +34,7 @@ from finetti.symbolic.partitions.sizes import (
     with_sizes,
     written_out,
 )
+from finetti.symbolic.partitions.statistics import Statistics
 from finetti.symbolic.search.proposals import as_rational
 
 _ANY_PARTITION = "k in Naturals, n[i] in Naturals"
@@ -60,17 +64,30 @@ def _if_equal(index: Formula, other: Formula) -> Formula:
     return nodes.Cases((1, nodes.Compare("=", index, other)), (0, nodes.All()))
 
 
-class EPPF:
+class EPPF(Statistics):
     """The probability of any one partition with given block sizes.
 
     Give it as a formula in the sizes `n[i]`, their number `k` and their total `N`; or as a Python function of a
     tuple of sizes, which serves for given sizes but not for claims about all of them.
     """
 
-    def __init__(self, probability: Any, given: Any = ()) -> None:
+    def __init__(self, probability: Any, given: Any = (), *, _laws: Laws | None = None) -> None:
         self._function = probability if _is_function(probability) else None
         self._formula = None if self._function else in_sizes(probability)
         self.domain = _domain(given, probability)
+        self._laws = _laws
+
+    @property
+    def laws(self) -> Laws:
+        if self._laws is None:
+            form = self._formula is not None and self._product_form()
+            self._laws = (recognised(*form, self.domain) if form else None) or Listed(self._at)
+        return self._laws
+
+    @property
+    def parameters(self) -> set[Formula]:
+        formulas = (*self.domain.conditions, self._at((2, 1)) if self._formula is None else self._formula)
+        return set(sympy.Tuple(*formulas).free_symbols) - {n, k, N}
 
     @property
     def formula(self) -> Formula:
@@ -150,7 +167,8 @@ class EPPF:
 
     def prediction_rule(self) -> "PredictionRule":
         """The chances of the next observation: ratios of this function, simplified where they are rational."""
-        if self._function:
+        self.require_sequence()
+        if self._formula is None:
 
             def chances(sizes: Sizes) -> list[Formula]:
                 if self(*sizes) == 0:
@@ -164,7 +182,10 @@ class EPPF:
                 return ratio
             return as_formula(short).xreplace({n: N}).xreplace({sympy.Symbol("n_j"): _entry(j)})
 
-        old, new = map(simplified, self._ratios())
+        old, new = map(simplified, ratios := self._ratios())
+        if old == ratios[0] and isinstance(laws := self.laws, Gibbs):
+            joined, opened = (nodes.Over(laws.weight("N + 1", blocks), laws.weights) for blocks in ("k", "k + 1"))
+            old, new = nodes.Times(fill("n[j] - sigma", sigma=laws.discount), joined), opened
         return PredictionRule(old, new, given=self.domain)
 
     def predicts(self, rule: "PredictionRule | None" = None) -> tuple[Claim, Claim]:
@@ -193,6 +214,12 @@ class EPPF:
         ways = nodes.Plus(*(written_out(self.formula, way) for way in (*grown, [*sizes, sympy.S.One])))
         return _claim((written_out(self.formula, sizes), ways), self.domain, *(f"{s} in Naturals" for s in sizes))
 
+    def recursion(self) -> Claim:
+        """The addition rule as it is for Gibbs weights: V(n, k) = (n - k discount) V(n + 1, k) + V(n + 1, k + 1)."""
+        weights = {"V": self.weight("n + 1", "k"), "W": self.weight("n + 1", "k + 1")}
+        sides = self.weight(), fill("(n - k*sigma)*V + W", sigma=self.discount, **weights)
+        return claim(sides, [self.domain, "n in Naturals, k in Naturals, k <= n"])
+
     def symmetry(self) -> Claim:
         """That swapping blocks j and j + 1 changes nothing. Such swaps give every order."""
 
@@ -205,7 +232,10 @@ class EPPF:
     def subs(self, values: Mapping[Any, Any], given: Any = ()) -> "EPPF":
         """The same function with other parameters, on the domain `given`."""
         table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
-        return EPPF(nodes.substitute(self.formula, table), given)
+        changed = EPPF(nodes.substitute(self.formula, table), given)
+        if self._laws and not self._laws.consistent:
+            changed.laws.consistent = False
+        return changed
 
     def agrees_with(self, other: "EPPF") -> Claim:
         """That the two agree on every partition."""

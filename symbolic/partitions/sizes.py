@@ -94,6 +94,17 @@ def tidy(formula: Formula, domain: Domain) -> Formula:
     return value
 
 
+def exactly(formula: Formula) -> Formula:
+    """With its finite sums and products worked out, as an ordinary SymPy expression."""
+    value = as_sympy(written_out(formula, ()))
+    if value.has(sympy.nan, sympy.zoo):
+        raise Undefined("the model has no value there, or what was seen has probability 0")
+    if not value.free_symbols:
+        return value
+    value = sympy.expand_func(value)
+    return value if value.has(sympy.Function, sympy.Integral, sympy.Sum, sympy.Product) else sympy.factor(value)
+
+
 def added(sizes: Sizes, block: int) -> Sizes:
     """One more member for a block, counted from 0; for a new block if there is no such block yet."""
     return (*sizes[:block], sum(sizes[block : block + 1]) + 1, *sizes[block + 1 :])

@@ -1,0 +1,124 @@
+"""A law on a range of whole numbers, with every digit of every chance right."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import mpmath
+from flint import arb
+
+from finetti.numeric.arithmetic.base import Arithmetic
+from finetti.numeric.arithmetic.on_arb import ArbArithmetic
+from finetti.numeric.arithmetic.values import Ball, Imprecise, accuracy
+from finetti.numeric.compiler import decimals
+from finetti.numeric.compiler.precision import LOCK, Settings
+from finetti.symbolic.errors import BadInput, OutOfReach
+
+_TWO_LIMBS = 128  # Arb is more than twice as fast up to this precision
+_ROUNDS = 7
+_FEW = 4
+
+
+@dataclass(frozen=True, repr=False)
+class Law(Mapping[int, Any]):
+    """Maps each value, from `first` on, to its chance as an mpmath number. `pmf` holds the same as decimals.
+
+    `certified`: the errors are within Arb's proved bounds.
+    """
+
+    first: int
+    pmf: tuple[str, ...]
+    mean: str
+    digits: int
+    certified: bool
+
+    def __getitem__(self, value: int) -> Any:
+        if value not in range(self.first, self.first + len(self.pmf)):
+            raise KeyError(value)
+        written = self.pmf[int(value) - self.first]
+        return mpmath.mp.make_mpf(mpmath.libmp.from_str(written, 4 * self.digits + 24, "n"))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(self.first, self.first + len(self.pmf)))
+
+    def __len__(self) -> int:
+        return len(self.pmf)
+
+    def __repr__(self) -> str:
+        return f"<law on {self.first}..{self.first + len(self.pmf) - 1} with mean {self.mean}>"
+
+    def quantile(self, level: Any) -> int:
+        """The least value at which the chances have added up to `level`."""
+        try:
+            wanted = Fraction(str(level))
+        except (ValueError, ZeroDivisionError):
+            wanted = Fraction(0)
+        if not 0 < wanted < 1:
+            raise BadInput(f"a level is a number between 0 and 1, not {level!r}")
+        # A sum from the nearer end keeps its relative accuracy.
+        lower = wanted <= Fraction(1, 2)
+        with LOCK.held, mpmath.workdps(self.digits + 12):
+            mass = mpmath.mpf(wanted.numerator if lower else wanted.denominator - wanted.numerator) / wanted.denominator
+            blur, total = mass * mpmath.mpf(10) ** (1 - self.digits), mpmath.mpf(0)
+            for value in sorted(self, reverse=not lower):
+                if (total := total + self[value]) >= mass - blur:
+                    break
+            if total <= mass + blur:
+                raise OutOfReach(f"to {self.digits} digits, the chances add up to exactly that level next to {value}")
+        return value
+
+
+def _decimal(x: Ball, digits: int, lenient: bool) -> str | None:
+    """None if the ball is too wide. A lenient call lets a value on a rounding boundary go either way."""
+    if x.is_zero():
+        return "0"
+    if not x > 0:
+        return None
+    exponent = int((x.mid().log() / arb.const_log10()).mid().floor().unique_fmpz())
+    for power in (exponent, exponent + 1):
+        scaled = x * arb(10) ** (digits - 1 - power)
+        rounded = ((scaled.mid() if lenient and scaled.rad() < 2.0**-40 else scaled) + 0.5).floor().unique_fmpz()
+        if rounded is None:
+            return None
+        if len(figures := str(rounded)) == digits:
+            return decimals.formatted(False, figures, power)
+    return None
+
+
+def converged(
+    balls: Callable[[Arithmetic], Sequence[Ball]],
+    first: int,
+    size: int,
+    settings: Settings,
+    one: Callable[[int], str] | None = None,
+) -> Law:
+    """`balls` gives the chances from 0 on. `one` gives a single decimal, sooner than another whole round would."""
+    A, digits = ArbArithmetic(settings.deadline()), settings.digits
+    prec = settings.bits + 2 * size.bit_length()  # at which about one ball straddles a rounding boundary
+    prec = _TWO_LIMBS if prec + (4 if one else 16) <= _TWO_LIMBS else prec + 32
+    for attempt in range(_ROUNDS):
+        with LOCK.held:
+            try:
+                with A.at(prec, 2 * prec):
+                    chances = balls(A)
+                    _require_law(chances)
+            except Imprecise:
+                prec *= 2
+                continue
+            with A.at(prec + 64):
+                mean = _decimal(sum(value * chance for value, chance in enumerate(chances)), digits, attempt > 0)
+                pmf = [_decimal(chance, digits, attempt > 0) for chance in chances[first:]]
+        known = min(accuracy(chance) for chance in chances if not chance.is_zero())
+        if mean and (None not in pmf or (one and pmf.count(None) <= _FEW)):
+            texts = (text or (one or str)(value) for value, text in enumerate(pmf, first))
+            return Law(first, tuple(texts), mean, digits, not A.estimated)
+        prec = prec + max(settings.bits - known, 0) + 64 if known > 0 else 3 * prec
+    raise OutOfReach("some chance cannot be told from 0 at any precision tried")
+
+
+def _require_law(chances: Sequence[Ball]) -> None:
+    if negative := [value for value, chance in enumerate(chances) if chance < 0]:
+        raise BadInput(f"this is no partition model: it gives {negative[0]} blocks a negative chance")
+    if not (total := sum(chances)).contains(1):
+        raise BadInput(f"this is no partition model: its chances add up to {decimals.decimal(total, 6)}, not to 1")
