@@ -1,17 +1,20 @@
-"""Generalized factorial coefficients and Stirling numbers, exactly for a rational parameter."""
+"""Generalized factorial coefficients and Stirling numbers, exactly where that is cheap, and else as balls."""
 
 from functools import lru_cache
 
 from flint import fmpq, fmpz
 
 from finetti.numeric.arithmetic.base import Arithmetic
-from finetti.numeric.arithmetic.values import ONE, ZERO, Value, is_exact, is_zero
+from finetti.numeric.arithmetic.values import ONE, ZERO, Value, is_exact, is_zero, magnitude
 from finetti.numeric.functions.elementary import integer
-from finetti.numeric.functions.gamma import progression
+from finetti.numeric.functions.gamma import gamma, progression, reciprocal_gamma
+from finetti.numeric.functions.powering import by_powering, saddle
 from finetti.symbolic.errors import Undefined
 
 MAX_ROW = 100_000
 _WHOLE_ROWS_UP_TO = 400  # a sum over k then costs one row
+_EXACT_WORK = 3 * 10**7  # bits of a term times terms; about a tenth of a second
+_BAND_WORK = 20_000  # steps of the recurrence in balls
 
 
 def _indices(A: Arithmetic, n: Value, k: Value, name: str) -> tuple[int, int] | None:
@@ -46,14 +49,27 @@ def gstirling(A: Arithmetic, n: Value, k: Value, sigma: Value) -> Value:
     if not (indices := _indices(A, n, k, "gstirling")):
         return ZERO
     row, column = indices
-    if not is_exact(sigma):
+    if column in (0, row) or is_zero(sigma - 1):
+        return ONE if column == row else ZERO
+    if is_exact(sigma):
+        size = row * (sigma.height_bits() + row.bit_length())
+        if size * min(column, row - column) <= _EXACT_WORK or 8 * size <= A.exact_bits:
+            return _exactly(A, row, column, int(sigma.p), int(sigma.q))
+    elif column * (row - column) <= _BAND_WORK:
         return ONE * _band(row, column, column, sigma, 1, A)[column]
-    if is_zero(sigma):
-        return stirling1(A, n, k)
-    p, q = int(sigma.p), int(sigma.q)
-    if row <= _WHOLE_ROWS_UP_TO and sigma.height_bits() < 64:
+    A, bits = A.on_the_line(sigma), A.prec
+    with A.at(bits + 2 * row.bit_length() + max(0, magnitude(sigma)) + 16, 0):
+        if (tilt := saddle(A, row, column, sigma)) is None:
+            return _alternating(A, row, column, sigma)
+        return by_powering(A, row, column, sigma, tilt)
+
+
+def _exactly(A: Arithmetic, row: int, column: int, p: int, q: int) -> Value:
+    if not p:
+        return fmpq(abs(fmpz.stirling_s1(row, column)))
+    if row <= _WHOLE_ROWS_UP_TO and max(abs(p), q).bit_length() < 64:
         return fmpq(_row(row, p, q)[column], fmpz(q) ** (row - column))
-    if row - column < 50:
+    if row - column < column // 8:
         return fmpq(_band(row, column, column, fmpz(p), fmpz(q), A)[column], fmpz(q) ** (row - column))
     total = fmpz(0)
     for i in range(column + 1):  # the alternating sum that defines gfc; integers do not mind cancellation
@@ -62,13 +78,28 @@ def gstirling(A: Arithmetic, n: Value, k: Value, sigma: Value) -> Value:
     return fmpq(total // (fmpz.fac_ui(column) * fmpz(p) ** column), fmpz(q) ** (row - column))
 
 
+def _alternating(A: Arithmetic, row: int, column: int, sigma: Value) -> Value:
+    """The same sum in balls. For sigma > 1 it cancels little, unless k sigma is well above n."""
+    total, weight = ZERO, A.ball(1)
+    for i in range(1, column + 1):
+        A.tick()
+        weight = weight * (i - 1 - column) / i
+        x = sigma * i
+        if x + 1 > row:
+            rising = (-1) ** row * gamma(A, x + 1) / gamma(A, x + 1 - row)
+        else:
+            rising = A.mul(gamma(A, row - x), reciprocal_gamma(A, -x))
+        total = A.add(total, A.mul(weight, rising))
+    return A.div(total, gamma(A, fmpq(column + 1)) * A.pow(sigma, fmpq(column)))
+
+
 def gfc(A: Arithmetic, n: Value, k: Value, alpha: Value) -> Value:
     return A.mul(A.pow(alpha, k), gstirling(A, n, k, alpha)) if _indices(A, n, k, "gfc") else ZERO
 
 
 def stirling1(A: Arithmetic, n: Value, k: Value) -> Value:
     indices = _indices(A, n, k, "stirling1")
-    return fmpq(abs(fmpz.stirling_s1(*indices))) if indices else ZERO
+    return gstirling(A, n, k, ZERO) if indices else ZERO
 
 
 def stirling2(A: Arithmetic, n: Value, k: Value) -> Value:
