@@ -40,7 +40,9 @@ def restaurant(alpha, theta):
 
 
 def gnedin(g):
-    return seating(lambda size, n, k: (size + 1) * (n - k + g) / (n * (n + g)), lambda n, k: k * (k - g) / (n * (n + g)))
+    return seating(
+        lambda size, n, k: (size + 1) * (n - k + g) / (n * (n + g)), lambda n, k: k * (k - g) / (n * (n + g))
+    )
 
 
 def mixed(*parts):

@@ -153,7 +153,7 @@ class Listed(Laws):
     def beside(self, state: State, others: Any, blocks: Any) -> Formula:
         """The chance of these blocks, while the other observations make that many of their own."""
         fitting = (shape for shape in listed(whole(others)) if len(shape) == whole(blocks))
-        return nodes.plus(*(nodes.times(ways(shape), self._at((*state, *shape))) for shape in fitting))
+        return nodes.plus(*(nodes.times(sympy.Integer(ways(shape)), self._at((*state, *shape))) for shape in fitting))
 
     def apart(self, state: State, others: Any) -> Formula:
         return self.summed("b", 0, others, lambda blocks: self.beside(state, others, blocks))
@@ -170,4 +170,5 @@ class Listed(Laws):
                     paths[tuple(sorted(added(sizes, block), reverse=True))] += number
             if len(paths) > 20_000:
                 raise OutOfReach("a model that is not of Gibbs type lists shapes, and these are too many")
-        return nodes.plus(*(nodes.times(ways, self._at(sizes)) for sizes, ways in paths.items() if len(sizes) == most))
+        ends = (sizes for sizes in paths if len(sizes) == most)
+        return nodes.plus(*(nodes.times(sympy.Integer(paths[sizes]), self._at(sizes)) for sizes in ends))

@@ -60,7 +60,7 @@ class Atoms(Laws):
         self.constants = (*masses, self.diffuse)
 
     def _outside(self, atoms: Any) -> Formula:
-        return fill(nodes.plus(1, *(nodes.minus(self.masses[atom]) for atom in atoms)))
+        return fill(nodes.plus(sympy.S.One, *(nodes.minus(self.masses[atom]) for atom in atoms)))
 
     def join(self, state: State, size: int, ring: Ring, label: int | None) -> Ways:
         if size == 1 and not label:

@@ -99,6 +99,8 @@ def exactly(formula: Formula) -> Formula:
     value = as_sympy(written_out(formula, ()))
     if value.has(sympy.nan, sympy.zoo):
         raise Undefined("the model has no value there, or what was seen has probability 0")
+    if value.has(sympy.polygamma):  # SymPy leaves these at fractions, where only their differences are rational
+        return tidy(as_formula(value), Domain())
     if not value.free_symbols:
         return value
     value = sympy.expand_func(value)

@@ -110,7 +110,7 @@ class Statistics(ABC):
 
         most = n // r if n.is_Integer and r.is_Integer else fill("floor(n/r)", n=n, r=r)
         if m.is_Integer:
-            return self._answer(nodes.plus(int(m == 0), self._terms(max(m, 1), most, term)), n, r, m)
+            return self._answer(nodes.plus(sympy.Integer(m == 0), self._terms(max(m, 1), most, term)), n, r, m)
         none = nodes.Cases((1, nodes.Compare("=", m, 0)), (0, nodes.All()))
         return nodes.plus(none, self._terms(nodes.Call("Max", m, 1), most, term))
 

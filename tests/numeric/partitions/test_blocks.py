@@ -137,7 +137,10 @@ def test_samplers_at_a_larger_size(model, twin):
         (lambda: finetti.blocks(finetti.pitman_yor(), 5), "alpha, theta"),
         (lambda: finetti.blocks(finetti.ewens(1), 10**9), "from 1 to"),
         (lambda: finetti.blocks(finetti.EPPF("Product(factorial(n[i]), (i, 1, k))/factorial(N)"), 4), "add up"),
-        (lambda: finetti.blocks(finetti.EPPF("ff(3/2, k)/rf(3/2, N)*Product(factorial(n[i]), (i, 1, k))"), 4), "negative"),
+        (
+            lambda: finetti.blocks(finetti.EPPF("ff(3/2, k)/rf(3/2, N)*Product(factorial(n[i]), (i, 1, k))"), 4),
+            "negative",
+        ),
         (lambda: finetti.sample_partition(finetti.EPPF("1/N"), 4), "no law"),
         (lambda: finetti.new_blocks(CASES["hierarchical"][0], 4, n=3, k=2), "sizes"),
         (lambda: finetti.new_blocks(finetti.ewens(1), 4, n=3, k=4), "k is"),

@@ -96,7 +96,9 @@ def test_prediction_with_known_atoms():
         return tuple(value if value > 0 else ("diffuse", drawn.index(value)) for value in drawn)
 
     law = pushed(
-        (kinds(labels, values), p * q) for labels, p in latent(5).items() for values, q in valued(masses, max(labels) + 1)
+        (kinds(labels, values), p * q)
+        for labels, p in latent(5).items()
+        for values, q in valued(masses, max(labels) + 1)
     )
     seen = (2, 2, ("diffuse", 2), 1)
     total = sum(p for drawn, p in law.items() if drawn[:4] == seen)
