@@ -1,6 +1,7 @@
 """Derive, evaluate, check and typeset the formulas of Bayesian predictive inference."""
 
-from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law
+from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law, tends_to
+from finetti.curves import plot_curves
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
@@ -130,6 +131,7 @@ __all__ = [
     "pitman_yor",
     "plot_chances",
     "plot_concavity",
+    "plot_curves",
     "plot_traps",
     "poisson_prior",
     "proof",
@@ -145,6 +147,7 @@ __all__ = [
     "stable_pdf",
     "stirling1",
     "stirling2",
+    "tends_to",
     "with_atoms",
     "wright",
 ]

@@ -8,6 +8,7 @@ from finetti.numeric import draws
 from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.compiler.precision import Backend, Settings
+from finetti.numeric.extrapolated import extrapolated
 from finetti.numeric.partitions.exchangeability import Exchangeability, exchangeability
 from finetti.numeric.printed import compared
 from finetti.symbolic.claims.claim import Claim, claim
@@ -88,6 +89,17 @@ def in_law(left: Any, right: Any, draw: Callable[[Any], Iterable[Any]], law: Any
     'simulated'
     """
     return draws.in_law(left, right, draw, law, seed)
+
+
+def tends_to(
+    statement: Any, sizes: Iterable[int], at: Mapping[Any, Any] | None = None, *, timeout: float | None = TIMEOUT
+) -> Measured:
+    """Test `Limit(f, n, oo) = c` at one point of the other symbols, by extrapolating from the values at these sizes.
+
+    >>> tends_to("Limit(harmonic(n) - log(n), n, oo) = EulerGamma", [2**i for i in range(4, 13)]).verdict
+    'verified'
+    """
+    return extrapolated(statement, at or {}, list(sizes), Settings(DIGITS, timeout, "auto"))
 
 
 def exchangeable(rule: PredictionRule, up_to: int = 6) -> Exchangeability:

@@ -68,11 +68,13 @@ class Derivation:
     def measured(
         self, prose: str, result: "Measured", *, label: str = "", source: str = "", expected: Expectation = "holds"
     ) -> Claim:
-        """Add a line of prose and what `as_printed`, `in_law` or a simulation's `agrees_with` found."""
+        """Add a line of prose and what `as_printed`, `tends_to`, `in_law` or a simulation's `agrees_with` found."""
         from finetti.symbolic.claims.result import Measured
 
         if not isinstance(result, Measured):
-            raise BadInput("a measured step holds what as_printed, in_law or a simulation's agrees_with returned")
+            raise BadInput(
+                "a measured step holds what as_printed, tends_to, in_law or a simulation's agrees_with returned"
+            )
         return self._add(
             Step(str(prose), replace(result.claim, label=str(label), source=str(source)), expected, result)
         )

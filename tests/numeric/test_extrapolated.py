@@ -1,0 +1,32 @@
+import pytest
+
+import finetti
+
+SIZES = [4**i for i in range(3, 14)]
+
+
+@pytest.mark.parametrize(
+    ("sequence", "limit", "twin"),
+    [
+        ("(1 + x/n)^n", "exp(x)", "exp(x) + 1/10^4"),
+        ("x + n^(-1/3) + 5/sqrt(n)", "x", "x + 1/1000"),
+        ("gamma(n)/gamma(n + 1/5)", "0", "1/1000"),
+        ("x", "x", "2*x"),
+    ],
+)
+def test_a_limit_and_its_twin(sequence, limit, twin):
+    verdicts = [finetti.tends_to(f"Limit({sequence}, n, oo) = {c}", SIZES, {"x": 2}).verdict for c in (limit, twin)]
+    assert verdicts == ["verified", "undecided"]
+
+
+def test_a_divergent_sequence_is_not_summed():
+    assert finetti.tends_to("Limit(1 + sqrt(n), n, oo) = 1", SIZES).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("statement", "sizes", "message"),
+    [("1 = 1", SIZES, "Limit"), ("Limit(1/n, n, oo) = 0", [1, 2], "7 or more"), ("Limit(x/n, n, oo) = 0", SIZES, "x")],
+)
+def test_bad_input(statement, sizes, message):
+    with pytest.raises(finetti.BadInput, match=message):
+        finetti.tends_to(statement, sizes)
