@@ -55,19 +55,21 @@ def width(A: Arithmetic, phi: Exponent, saddle: Ball, bits: int) -> Ball:
 
 
 def along(A: Arithmetic, phi: Exponent, points: Sequence[Ball], floor: Ball, bits: int) -> tuple[Ball, Ball]:
-    """The integral, and a bound on its error: exp(floor) for each piece. Points may all be real or all complex."""
+    """The integral, and a bound on its error: exp(floor) for each piece. The points are all real or all complex."""
 
     def point(w: Ball) -> _Point:
         return _Point(w, phi(w).real, phi.slope(w))
 
     total, waiting = points[0] * 0, [*pairwise(map(point, points))]
-    ln2 = A.ball(2).log()
+    top, ln2 = max(end.height.upper() for piece in waiting for end in piece), A.ball(2).log()
     for pieces in range(1, _MAX_PIECES):
         A.tick()
-        a, b = waiting.pop()
+        a, b = waiting.pop(max(range(len(waiting)), key=lambda i: max(end.height.upper() for end in waiting[i])))
         allowed = floor - ln2 * magnitude(b.w - a.w)
         if not _stays_below(phi, a, b, allowed):
             centre, half = point((a.w + b.w) / 2), (b.w - a.w) / 2
+            if centre.height > top + 1:  # the path climbs between its corners, and the error may rise with it
+                top, floor = centre.height.upper(), max(floor, tolerance(A, phi, [centre.w], bits))
             if count := _nodes_needed(A, phi, centre, half, allowed, bits):
                 rule = _gauss(type(A), count, A.prec // 64 * 64 + 64)
                 total += half * sum(weight * phi(centre.w + half * x).exp() for x, weight in rule)

@@ -15,7 +15,7 @@ from finetti.numeric.functions.gamma import gamma
 
 
 class _Series(NamedTuple):
-    """2^shift times a polynomial. `error` bounds the sum of the errors of its coefficients, and `norm` of their sizes."""
+    """2^shift times a polynomial. `norm` is the sum of the sizes of its coefficients, and `error` of their errors."""
 
     poly: fmpz_poly
     shift: int
@@ -34,8 +34,8 @@ def _series(coefficients: list[int], shift: int, error: int) -> _Series:
     return _Series(fmpz_poly(coefficients), shift, sum(map(abs, coefficients)), error)
 
 
-def saddle(A: Arithmetic, n: int, k: int, sigma: Value) -> Exact | None:
-    """About |t| at the saddle point t = 1 - exp(-u); None if there is none in the unit disc, as for sigma > 1 may be."""
+def saddle(n: int, k: int, sigma: Value) -> Exact | None:
+    """About |t| at the saddle point t = 1 - exp(-u); None if it is not in the unit disc, as can be for sigma > 1."""
     scale = two_to(max(0, magnitude(sigma)))  # u is measured in units of 1/scale, so that floats reach any sigma
     rate, unit = float(midpoint(sigma) / scale), float(1 / scale)
     way = -1 if sigma > 1 else 1

@@ -6,6 +6,7 @@ from flint import fmpq, fmpz
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import ONE, ZERO, Value, is_exact, is_zero, magnitude
+from finetti.numeric.functions.circuit import by_circuit
 from finetti.numeric.functions.elementary import integer
 from finetti.numeric.functions.gamma import gamma, progression, reciprocal_gamma
 from finetti.numeric.functions.powering import by_powering, saddle
@@ -59,9 +60,11 @@ def gstirling(A: Arithmetic, n: Value, k: Value, sigma: Value) -> Value:
         return ONE * _band(row, column, column, sigma, 1, A)[column]
     A, bits = A.on_the_line(sigma), A.prec
     with A.at(bits + 2 * row.bit_length() + max(0, magnitude(sigma)) + 16, 0):
-        if (tilt := saddle(A, row, column, sigma)) is None:
-            return _alternating(A, row, column, sigma)
-        return by_powering(A, row, column, sigma, tilt)
+        if (tilt := saddle(row, column, sigma)) is not None:
+            return by_powering(A, row, column, sigma, tilt)
+        if sigma * column > row + 8:
+            return by_circuit(A, row, column, sigma, bits)
+        return _alternating(A, row, column, sigma)
 
 
 def _exactly(A: Arithmetic, row: int, column: int, p: int, q: int) -> Value:
@@ -79,7 +82,7 @@ def _exactly(A: Arithmetic, row: int, column: int, p: int, q: int) -> Value:
 
 
 def _alternating(A: Arithmetic, row: int, column: int, sigma: Value) -> Value:
-    """The same sum in balls. For sigma > 1 it cancels little, unless k sigma is well above n."""
+    """The same sum in balls. For sigma > 1 it cancels little, unless k sigma is above n."""
     total, weight = ZERO, A.ball(1)
     for i in range(1, column + 1):
         A.tick()

@@ -57,11 +57,11 @@ def mittag_leffler_pdf(A: Arithmetic, s: Value, alpha: Value, theta: Value) -> V
     require_index(A, alpha, "the second argument of mittag_leffler_pdf")
     if A.sign(theta + alpha) <= 0:
         raise Undefined("mittag_leffler_pdf(s, alpha, theta) needs theta > -alpha")
-    if A.sign(s) < 0:
+    if (side := A.sign(s)) < 0:
         return ZERO
     with A.at(A.prec + max(0, magnitude(theta / alpha)) + 8, A.exact_bits):
         tilt = A.mul(A.pow(s, theta / alpha), gamma(A, theta + 1) / gamma(A, theta / alpha + 1))
-    return A.mul(tilt, wright(A, -alpha, 1 - alpha, -s))
+    return A.mul(tilt, wright(A, -alpha, ZERO, -s) / (alpha * s) if side else 1 / gamma(A, 1 - alpha))
 
 
 @steep_at(lambda sigma, tau, y: _near_one(-sigma, y + 1))
@@ -79,15 +79,21 @@ def wright(A: Arithmetic, sigma: Value, tau: Value, y: Value) -> Value:
     if is_zero(sigma + HALF) and is_integer(2 * tau) and tau < 1 and y > 0:  # every other term is 0
         return wright(A, sigma, tau, -y) * (1 if tau.q == 2 else -1)
     with real.at(64 + _guard(sigma)):
-        size = (abs(real.ball(sigma * y)).log() / (1 + sigma)).mid()  # of exp(w) at the saddle points, as a logarithm
-        spent = 0 if (sigma * 20 < -9 and y > 0) or not size > 0 else min(size * 3 / 2, real.ball(1 << 40)).upper()
-    extra = _whole(spent) if spent < spare_bits(A) else 0
+        size = int(midpoint(abs(real.ball(sigma * y)).log() / (1 + sigma) / real.ball(2).log()).ceil())
+    extra = 0 if (sigma * 20 < -9 and y > 0) or size > spare_bits(A) else max(size, 0)
     with real.at(bits + extra + _guard(sigma) + max(0, magnitude(tau)) + max(0, magnitude(y)).bit_length() + 40):
+        if is_zero(tau) and sigma < 0 and y < 0 and size > bits + 8:
+            return _thin_tail(real, -sigma, -y)
         return _Hankel(real, *map(real.ball, (sigma, tau, y))).integral(bits)
 
 
-def _whole(x: Ball) -> int:
-    return int(midpoint(x).ceil()) if x > 1 else 1
+def _thin_tail(A: Arithmetic, alpha: Value, x: Value) -> Ball:
+    """Laplace's method on Zolotarev's integral of a(u) exp(-z a(u)), where a(u) - 1 - alpha u^2/2 is never negative,
+    and is below alpha u^4 up to u = 1."""
+    saddle = A.ball(A.pow(alpha * x, 1 / (1 - alpha)))
+    sharpness = saddle * (1 - alpha)
+    size = saddle / A.pow(2 * A.constant("pi") * sharpness, HALF) * exp(A, -sharpness / alpha)
+    return size * A.plus_minus(ONE, 5 / sharpness)
 
 
 def _guard(sigma: Value) -> int:
@@ -122,6 +128,7 @@ class _Hankel:
         floor, stride = tolerance(A, self, points, bits), HALF
         while not self._ends_at(points[-1], floor):
             points.append(points[-1] + stride)
+            floor = max(floor, tolerance(A, self, points[-1:], bits)) if self(points[-1]).real > floor else floor
             if (stride := stride * 5 / 4) > 1 << 16:
                 raise OutOfReach("no good path is known for the integral that gives wright")
         value, error = along(A, self, points, floor, bits)
@@ -180,7 +187,7 @@ class _Hankel:
             back = (angle / up).mid()
             start = [A.complex(at(-back).real, 0)]
         else:
-            x = min(((pull / abs(sigma * self.y)).log() / -sigma).mid(), (level - 2).mid(), (level + 1 / sigma).mid())
+            x = min(self._real_saddle(level, pull), (level - 2).mid())
             back = min(((pi / sigma + angle) / up).mid(), ((level - x) / across).mid())
             start = [A.complex(x, 0), A.complex(x, at(-back).imag), at(-back)]
         return [*start, at(-min(reach, back / 2)), at(ZERO), at(min(reach, forward / 2)), at(forward)]
