@@ -40,6 +40,15 @@ _PARTIALS: dict[str, tuple[str | None, ...]] = {
     "uppergamma": (None, "-y^(x - 1)*exp(-y)"),
     "lowergamma": (None, "y^(x - 1)*exp(-y)"),
     "betainc": (None, None, "-z^(x - 1)*(1 - z)^(y - 1)", "w^(x - 1)*(1 - w)^(y - 1)"),
+    "wright": (None, None, "wright(x, x + y, z)"),
+    "stable_pdf": ("Piecewise((wright(-y, -1, -x^(-y))/x^2, x > 0), (0, True))", None),
+    "mittag_leffler_pdf": (
+        "Piecewise((z*mittag_leffler_pdf(x, y, z)/(y*x) - gamma(z + 1)*x^(z/y)*wright(-y, 1 - 2*y, -x)/gamma(z/y + 1),"
+        " x > 0), (0, x < 0))",
+        None,
+        None,
+    ),
+    "ngg_weight": (None, None, None, "(1 + y/w)*ngg_weight(x, y, z, w) - ngg_weight(x, y + 1, z, w)/(z*w)"),
 }
 
 
@@ -103,7 +112,7 @@ def _derivative(node: Formula, x: Formula) -> Formula:
 def _is_continuous(node: Formula, variable: Formula) -> bool:
     """Wherever it has a value."""
     match node:
-        case Call() if node.name not in _PARTIALS or node.name == "rf":
+        case Call() if node.name not in _PARTIALS or node.name in ("rf", "mittag_leffler_pdf"):
             return False
         case Power() if variable in node.exponent.free_symbols:  # 0^y jumps at 0
             return False

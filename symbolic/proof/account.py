@@ -41,7 +41,7 @@ def method(claim: Claim, certificate: Certificate) -> str:
     """In a few words."""
     names = []
     for step in certificate.steps:
-        if isinstance(step, steps.Cite):
+        if isinstance(step, steps.Cite | steps.Lookup):
             names.append(step.name)
         elif type(step) in _METHODS and getattr(step, "antiderivative", None) != 0:
             names.append(_METHODS[type(step)] + (f" on {step.variable}" if isinstance(step, steps.Induct) else ""))
@@ -207,6 +207,9 @@ def _described(step: steps.Step, goal: Goal, after: Goal, lemma: str) -> Iterato
                 *[_tidy(step.multiplier), " times "] * (step.multiplier != 1),
                 f"{step.name}{how}:",
             )
+            yield Display(Compare("=", *map(_tidy, step.sides())))
+        case steps.Lookup():
+            yield f"By {lemma}, use {step.name}:"
             yield Display(Compare("=", *map(_tidy, step.sides())))
         case steps.Widen():
             yield from ("Let ", step.symbol, " be any real number. ")

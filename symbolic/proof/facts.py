@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 
 from finetti.symbolic.proof.ratio import Ratio, Stuck
 from finetti.symbolic.proof.scope import Scope, Split
-from finetti.symbolic.proof.terms import Atom, Form, NoValue
+from finetti.symbolic.proof.terms import Atom, Form, NoValue, Powers
 
 MAX_SHIFT = 1000
 _MAX_MULTIPLE = 12
@@ -37,13 +37,25 @@ class Facts(Scope):
     def is_positive(self, atom: Atom) -> bool:
         return self.region.signs(atom.argument) == {1}
 
+    def _beside_positive(self, coefficient: Ratio, powers: Powers) -> Ratio | None:
+        """The term over something positive, if its powers are that, with gamma(z + 1)/z for gamma(z) if need be."""
+        for atom, exponent in powers:
+            if not self.is_positive(atom):
+                whole = exponent.constant is not None and exponent.constant.q == 1
+                if not (atom.kind == "gamma" and whole and self.region.signs(atom.argument + 1) == {1}):
+                    return None
+                coefficient /= atom.argument ** int(exponent.constant.p)
+        return coefficient
+
     def signs(self, form: Form) -> frozenset[int]:
         """The signs of a form whose terms do not pull against each other."""
         found = []
         for terms in (form.top, form.bottom):
-            each = [self.region.signs(c) for c in terms.values()]
-            plain = all(self.is_positive(atom) for powers in terms for atom, _ in powers)
-            regular = all(0 not in self.region.signs(c.denominator) for c in terms.values())
+            scaled = [self._beside_positive(c, powers) for powers, c in terms.items()]
+            coefficients = [c for c in scaled if c is not None]
+            each = [self.region.signs(c) for c in coefficients]
+            plain = len(coefficients) == len(scaled)
+            regular = all(0 not in self.region.signs(c.denominator) for c in coefficients)
             possible = frozenset().union(*each) or frozenset({0})
             if not (plain and regular) or {-1, 1} <= possible or any(r.generators & self.singular for r in form.ratios):
                 return frozenset({-1, 0, 1})

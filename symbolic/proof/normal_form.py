@@ -13,9 +13,9 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof import ranges
 from finetti.symbolic.proof.definitions import hyper_series, unfolded
 from finetti.symbolic.proof.families import EVERY
-from finetti.symbolic.proof.functions import Functions
 from finetti.symbolic.proof.ratio import Ratio, Stuck
 from finetti.symbolic.proof.scope import Split
+from finetti.symbolic.proof.special import Special
 from finetti.symbolic.proof.terms import Form, NoValue
 
 FAILURES = (Stuck, Split, NoValue)
@@ -24,7 +24,7 @@ FAILURES = (Stuck, Split, NoValue)
 _BOUND = [(sympy.Dummy("t"), sympy.Dummy("j")) for _ in range(4)]
 
 
-class NormalForm(Functions):
+class NormalForm(Special):
     def __init__(self, formulas: Sequence[Formula], domain: Domain, tick: Callable[[], None]) -> None:
         whole = sympy.Tuple(*formulas, *domain.conditions)
         families = nodes.families(whole)
@@ -241,6 +241,11 @@ _CALLS: dict[str, Callable[..., Form | Ratio | int]] = {
     "polygamma": NormalForm.polygamma,
     "zeta": NormalForm.zeta,
     "uppergamma": NormalForm.uppergamma,
+    "wright": NormalForm.wright,
+    "mittag_leffler": NormalForm.mittag_leffler,
+    "stable_pdf": NormalForm.stable_pdf,
+    "mittag_leffler_pdf": NormalForm.mittag_leffler_pdf,
+    "ngg_weight": NormalForm.ngg_weight,
     "gstirling": lambda facts, n, k, sigma: facts.triangle(1, sigma, n, k),
     "stirling2": lambda facts, n, k: facts.triangle(0, -facts.one, n, k),
 }

@@ -80,6 +80,57 @@ FACTS = {
     ),
 }
 
+# Each converges, and holds, wherever its conditions do. The normal form could not show that.
+TRANSFORMS = {
+    "the Laplace transform of the stable law": (
+        "Integral(exp(-b*t)*stable_pdf(t, c), (t, 0, oo)) = exp(-b^c)",
+        "b > 0; 0 < c < 1",
+    ),
+    "the moments of the stable law": (
+        "Integral(t^(a - 1)*stable_pdf(t, c), (t, 0, oo)) = gamma(1 + (1 - a)/c)/gamma(2 - a)",
+        "0 < c < 1; a < 1 + c",
+    ),
+    "the moments of the Mittag-Leffler law": (
+        "Integral(t^(a - 1)*mittag_leffler_pdf(t, c, d), (t, 0, oo))"
+        " = gamma(d + 1)*gamma(d/c + a)/(gamma(d/c + 1)*gamma(d + (a - 1)*c + 1))",
+        "0 < c < 1; d > -c; d + a*c > 0",
+    ),
+    "the Laplace transform of the Mittag-Leffler law": (
+        "Integral(exp(-b*t)*mittag_leffler_pdf(t, c, 0), (t, 0, oo)) = mittag_leffler(c, -b)",
+        "0 < c < 1",
+    ),
+    "the Laplace transform of the Mittag-Leffler function": (
+        "Integral(exp(-b*t)*mittag_leffler(c, x*t^c), (t, 0, oo)) = b^(c - 1)/(b^c - x)",
+        "b > 0; 0 < c < 2; x < b^c",
+    ),
+    "the Laplace transform of Wright's function": (
+        "Integral(t^(a - 1)*exp(-b*t)*wright(c, a, x*t^c), (t, 0, oo)) = exp(x/b^c)/b^a",
+        "a > 0; b > 0; c > 0",
+    ),
+    "the gamma mixture of Wright's function": (
+        "Integral(t^(a - 1)*exp(-t)*wright(c, 0, x*t^c), (t, 0, oo)) = exp(x)*Sum(gfc(a, j, -c)*(-x)^j, (j, 1, a))",
+        "a in Naturals; c > 0",
+    ),
+    "the series of Wright's function": (
+        "Sum(x^t/(factorial(t)*gamma(c*t + a)), (t, 0, oo)) = wright(c, a, x)",
+        "c > -1",
+    ),
+    "the series of the Mittag-Leffler function": (
+        "Sum(x^t/gamma(c*t + 1), (t, 0, oo)) = mittag_leffler(c, x)",
+        "c > 0",
+    ),
+    "the definition of the NGG weights": (
+        "Integral(t^(k - 1)*(1 - (b/t)^(1/c))^(n - 1)*exp(-t), (t, b, oo))"
+        " = gamma(n)*ngg_weight(n, k, c, b)/(exp(b)*c^(k - 1))",
+        "n in Naturals; k in Integers; 0 < c < 1; b > 0",
+    ),
+    "the NGG weights as a mixture": (
+        "Integral(t^(n - 1)*(1 + t)^(k*c - n)*exp(-b*(1 + t)^c), (t, 0, oo))"
+        " = gamma(n)*ngg_weight(n, k, c, b)/(exp(b)*(b*c)^k)",
+        "n in Naturals; k in Integers; 0 < c < 1; b > 0",
+    ),
+}
+
 
 def definition(p: int, q: int) -> str:
     return f"the definition of {p}F{q}"
@@ -96,6 +147,6 @@ def fact(name: str) -> Claim:
         )
         function = nodes.Call("hyper", upper, lower, sympy.Symbol("x"))
         return claim((hyper_series(function, sympy.oo), function))
-    if name not in FACTS:
+    if not (row := FACTS.get(name) or TRANSFORMS.get(name)):
         raise Stuck("a step cites what is not a known fact")
-    return claim(*FACTS[name])
+    return claim(*row)

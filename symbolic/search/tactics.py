@@ -29,6 +29,7 @@ from finetti.symbolic.search import recurrences, reshaping
 from finetti.symbolic.search.closed_forms import ClosedForms, lower_bounds
 from finetti.symbolic.search.elimination import Eliminator
 from finetti.symbolic.search.induction import Inductions
+from finetti.symbolic.search.lookups import lookups
 from finetti.symbolic.search.parts import Plan, exposed, hypers, is_hard, new_variable, open_ranges
 from finetti.symbolic.search.sketch import Sketch
 from finetti.symbolic.search.writer import size
@@ -41,6 +42,7 @@ class Tactics(Eliminator):
         self.final = [reshaping.tidying, reshaping.few]  # if the goal that one of these leaves fails, so does this one
         self.in_order = [
             *self.final,
+            lookups,
             self.inside,
             self.eliminate,
             self.differential_equation,

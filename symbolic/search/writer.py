@@ -130,6 +130,8 @@ class Writer(NormalForm):
             return Call(name, *map(self.spelled, [*place, b] if name == "gstirling" else place))
         if kind in ("erf", "atan", "zeta", "uppergamma"):
             return Call(kind, *map(self.spelled, arguments[: 1 if kind == "zeta" and arguments[1] == 1 else 2]))
+        if kind in ("wright", "mittag_leffler", "ngg_weight"):
+            return Call(kind, *map(self.spelled, arguments))
         if index not in self.sources:
             raise Stuck("an unknown has no formula")
         return self.sources[index]

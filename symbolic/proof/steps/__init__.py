@@ -4,7 +4,7 @@ from finetti.symbolic.proof.steps.analytic import Coefficients, DifferentialEqua
 from finetti.symbolic.proof.steps.base import Pairs, Step
 from finetti.symbolic.proof.steps.changes import Cut, Substitute, Swap
 from finetti.symbolic.proof.steps.induction import Induct, Recall
-from finetti.symbolic.proof.steps.logic import Cases, Cite, Inside, Residues, Rewrite, Settle, Widen
+from finetti.symbolic.proof.steps.logic import Cases, Cite, Inside, Lookup, Residues, Rewrite, Settle, Widen
 from finetti.symbolic.proof.steps.primitives import Antiderivative, Telescope
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "DifferentialEquation",
     "Induct",
     "Inside",
+    "Lookup",
     "Pairs",
     "Recall",
     "Residues",

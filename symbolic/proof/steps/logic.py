@@ -11,7 +11,7 @@ from finetti.symbolic.formula.nodes import Formula, body_at, difference, times
 from finetti.symbolic.proof import ranges, table
 from finetti.symbolic.proof.goal import Goal
 from finetti.symbolic.proof.normal_form import NormalForm
-from finetti.symbolic.proof.steps.base import Pairs, Step, require
+from finetti.symbolic.proof.steps.base import Pairs, Step, require, same_end
 from finetti.symbolic.proof.terms import NoValue
 
 
@@ -121,6 +121,7 @@ class Cite(Step):
 
     def goals(self, goal: Goal) -> list[Goal]:
         goal.known(self.multiplier, *dict(self.values).values())
+        require(self.name not in table.TRANSFORMS, "the fact is one to look up")
         left, right = self.sides()
         facts = goal.whole().normal_form()
         for condition in table.fact(self.name).domain.facts():
@@ -128,6 +129,37 @@ class Cite(Step):
         cited = times(self.multiplier, nodes.Plus(left, nodes.Minus(right)))
         facts.with_value(cited)
         return [goal.inner(difference(goal.difference, cited))]
+
+
+@dataclass(frozen=True)
+class Lookup(Step):
+    """An integral or a series is, term by term, a multiple of one that the table knows to converge."""
+
+    node: Formula
+    variable: Formula
+    name: str
+    values: Pairs
+    multiplier: Formula = sympy.S.One
+
+    def sides(self) -> tuple[Formula, Formula]:
+        return Cite(self.name, self.values).sides()
+
+    def goals(self, goal: Goal) -> list[Goal]:
+        require(self.name in table.TRANSFORMS, "the fact is not known to converge")
+        values, (left, right), node = dict(self.values), self.sides(), self.node
+        goal.known(self.multiplier, *values.values())
+        facts = goal.everywhere()
+        require(type(node) is type(left), "an integral and a series are mixed")
+        require(same_end(facts, node.lower, left.lower) and same_end(facts, node.upper, left.upper), "the ends differ")
+        for value in values.values():
+            facts.with_value(value)
+        for condition in table.fact(self.name).domain.facts():
+            require(facts.holds(nodes.substitute(condition, values)), "a condition of a fact fails")
+        facts.with_value(new := times(self.multiplier, right))
+        ours, known = body_at(node, self.variable), times(self.multiplier, body_at(left, self.variable))
+        gap = sympy.S.Zero if ours == known else nodes.Plus(ours, nodes.Minus(known))
+        lemma = goal.within(gap, self.variable, node.lower, node.upper, isinstance(node, nodes.Sum))
+        return [lemma, goal.rewritten(node, new)]
 
 
 @dataclass(frozen=True)
