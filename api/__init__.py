@@ -44,6 +44,7 @@ from finetti.symbolic.partitions.models import (
     pitman_yor,
 )
 from finetti.symbolic.partitions.sizes import shapes
+from finetti.symbolic.partitions.values import Student, normal_inverse_gamma, predictive_cdf
 from finetti.symbolic.proof.account import Proof
 from finetti.symbolic.special.ngg import ngg_weight
 from finetti.symbolic.special.stirling import gfc, gstirling, stirling1, stirling2
@@ -88,6 +89,7 @@ __all__ = [
     "Relation",
     "Result",
     "Simulation",
+    "Student",
     "TimedOut",
     "Undefined",
     "Verdict",
@@ -125,6 +127,7 @@ __all__ = [
     "new_blocks",
     "ngg",
     "ngg_weight",
+    "normal_inverse_gamma",
     "paintbox",
     "paper_names",
     "papers",
@@ -134,6 +137,7 @@ __all__ = [
     "plot_curves",
     "plot_traps",
     "poisson_prior",
+    "predictive_cdf",
     "proof",
     "recheck",
     "records",

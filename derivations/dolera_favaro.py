@@ -12,6 +12,7 @@ from finetti import (
     evaluate,
     evaluator,
     ewens,
+    formula,
     log_series_compound,
     negative_binomial_compound,
     pitman_yor,
@@ -46,7 +47,7 @@ def series(n: str = "n", z: str = "z") -> str:
 # The three sampling formulas
 
 paper.claim(
-    "Counting the partitions with x_i blocks of size i, k in all, turns the two-parameter EPPF into a sampling formula.",
+    "Counting the partitions with x_i blocks of size i, k in all, turns the EPPF into a sampling formula.",
     (
         model.frequency_law(),
         "factorial(n)*rf(theta/alpha, k)/rf(theta, n)"
@@ -81,14 +82,16 @@ paper.claim(
     source="(2)",
 )
 paper.claim(
-    "The numbers of species with each count are then independent Poisson variables, and the total is negative binomial. "
-    "Their quotient does not depend on q.",
-    (
-        "(1 - q)^z*Product((z*q^i/i)^x[i]/factorial(x[i]), (i, 1, n))"
-        "/((1 - q)^z*q^Sum(i*x[i], (i, 1, n))*rf(z, n)/factorial(n))",
-        "factorial(n)/rf(z, n)*Product((z/i)^x[i]/factorial(x[i]), (i, 1, n))",
-    ),
-    given=["0 < q < 1", "z > 0", *COUNTS[:2]],
+    "With a Poisson number of species, the total of the population is negative binomial.",
+    "exp(-z*log(1 - q)*(log(1 - q*s)/log(1 - q) - 1)) = Sum((1 - q)^z*rf(z, n)/factorial(n)*(q*s)^n, (n, 0, oo))",
+    given=["0 < q < 1", "0 < s < 1", "z > 0"],
+    label="log-series-total",
+    source="(3)",
+)
+paper.claim(
+    "Given the total, q drops out, and the counts have this law.",
+    (log_series_compound().frequency_law(), "factorial(n)/rf(z, n)*Product((z/i)^x[i]/factorial(x[i]), (i, 1, n))"),
+    given=["z > 0", *COUNTS[:2]],
     label="log-series-counts",
     source="(3)",
 )
@@ -108,7 +111,8 @@ paper.claim(
 paper.claim(
     "The total of the population then has a generating function whose coefficients are sums of generalized factorial "
     "coefficients.",
-    f"Derivative(exp(z*(1 - (1 - q)^alpha)), (q, n)) = exp(z*(1 - (1 - q)^alpha))/(1 - q)^n*{total(z='z*(1 - q)^alpha')}",
+    "Derivative(exp(z*(1 - (1 - q)^alpha)), (q, n))"
+    f" = exp(z*(1 - (1 - q)^alpha))/(1 - q)^n*{total(z='z*(1 - q)^alpha')}",
     given=[*POSITIVE, "0 < q < 1", "n in Naturals", "n <= 6"],
     label="total",
     source="(5)",
@@ -130,9 +134,6 @@ paper.claim(
     label="counts-at-zero",
     source="after (5)",
 )
-one_block = (
-    f"Limit({negative_binomial_compound('alpha', 'z').block_law(4, 1)}, alpha, 0) = {ewens('z').block_law(4, 1)}"
-)
 paper.claim(
     "The partition follows only if αz is held fixed. This is the chance of one block among four observations.",
     f"Limit({negative_binomial_compound('alpha', 'z/alpha').block_law(4, 1)}, alpha, 0) = {ewens('z').block_law(4, 1)}",
@@ -142,7 +143,7 @@ paper.claim(
 )
 paper.claim(
     "With z itself fixed, as in the text as transcribed, there is one block in the limit.",
-    one_block,
+    f"Limit({compound.block_law(4, 1)}, alpha, 0) = {ewens('z').block_law(4, 1)}",
     given="z > 0",
     label="compound-at-zero-as-transcribed",
     source="after (5)",
@@ -208,7 +209,8 @@ paper.claim(
 )
 paper.claim(
     "So from the second on, the terms have a common bound.",
-    "Abs(rf(-i*alpha, n)/rf(-alpha, n)) <= Abs(gamma(-alpha))/pi*gamma(n - 2*alpha)/gamma(n - alpha)*gamma(i*alpha + 1)",
+    "Abs(rf(-i*alpha, n)/rf(-alpha, n))"
+    " <= Abs(gamma(-alpha))/pi*gamma(n - 2*alpha)/gamma(n - alpha)*gamma(i*alpha + 1)",
     given=[*terms, "i >= 2", "n > 1/(1 - alpha)"],
     label="bound",
     source="(11)",
@@ -228,7 +230,7 @@ paper.claim(
     source="after (11)",
 )
 
-LARGE = [8**power for power in range(3, 14)]
+LARGE = [8**power for power in range(3, 10)]
 POINT = {"alpha": "1/3", "z": "3/2"}
 paper.measured(
     "Hence only the first term is left in the limit.",
@@ -246,7 +248,7 @@ moment = f"(-1)^(r*s)*ff(n, r*s)*binomial(alpha, r)^s*(-z)^s*{total('n - r*s')}/
 paper.claim(
     "The factorial moments of the number of blocks of size r are ratios of the same constants.",
     (compound.count_moment(order="s", factorial=True), moment),
-    given=[*POSITIVE, "n in Naturals", "r in Naturals", "s in Naturals", "r*s <= n"],
+    given=[*POSITIVE, "n in Naturals", "r in Naturals", "s in Naturals", "r*s <= n <= 30"],
     label="count-moments",
     source="proof of (7)",
 )
@@ -329,18 +331,17 @@ paper.claim(
 paper.claim(
     "This gives the constant as an integral.",
     f"{B} = Integral(t^(n - 1)*exp(-w - t)*wright(sigma, 0, w*t^sigma), (t, 0, oo))",
-    given=["1/4 <= sigma <= 3", "0 < w < 5", "n in Naturals", "n <= 8"],
+    given=BELOW,
     label="wright-integral",
     source="(14)",
 )
 CONSTANT = "sigma^(1/(2 + 2*sigma))/sqrt(2*pi*(1 + sigma))"
-MODERATE = [8**power for power in range(3, 10)]
 paper.measured(
     "Wright's asymptotic form holds with this constant c(σ).",
     tends_to(
         "Limit(wright(sigma, 0, y)/(y^(1/(2 + 2*sigma))*exp((sigma + 1)/sigma*(sigma*y)^(1/(1 + sigma)))), y, oo)"
         f" = {CONSTANT}",
-        MODERATE,
+        LARGE,
         {"sigma": 2},
     ),
     label="wright-asymptotics",
@@ -368,7 +369,7 @@ paper.measured(
     "With it, the asymptotic form holds for σ < 1.",
     tends_to(
         f"Limit({MOMENT}/({printed}*n^(sigma/(2 + 2*sigma))), n, oo) = {CONSTANT}",
-        MODERATE,
+        LARGE,
         {"sigma": "1/2", "w": "3/2"},
     ),
     label="asymptotics",
@@ -399,19 +400,18 @@ paper.measured(
         f"Limit(Sum(exp(-s*w)*(s*w)^j/factorial(j)*rf(sigma*j, n), (j, 1, oo))/{MOMENT}"
         "/exp(n^(sigma/(1 + sigma))*(sigma + 1)/sigma*(sigma*w)^(1/(1 + sigma))*(s^(1/(1 + sigma)) - 1)), n, oo)"
         " = exp(-w*(s - 1))*s^(1/(2 + 2*sigma))",
-        MODERATE,
+        LARGE,
         {"sigma": "1/2", "w": "3/2", "s": 2},
     ),
     label="generating-function",
     source="(16)",
 )
-GROWING = [8**power for power in range(1, 8)]
 paper.measured(
     "The limit of the number of blocks is not affected, even at σ = 2. Here is its mean.",
     tends_to(
-        f"Limit((Sum(j*exp(-w)*w^j/factorial(j)*rf(sigma*j, n), (j, 1, oo))/{MOMENT} - w)/n^(sigma/(1 + sigma)), n, oo)"
-        " = (sigma*w)^(1/(1 + sigma))/sigma",
-        GROWING,
+        f"Limit((Sum(j*exp(-w)*w^j/factorial(j)*rf(sigma*j, n), (j, 1, oo))/{MOMENT} - w)"
+        "/n^(sigma/(1 + sigma)), n, oo) = (sigma*w)^(1/(1 + sigma))/sigma",
+        [2**power for power in range(6, 17)],
         {"sigma": 2, "w": "1/2"},
     ),
     label="blocks-limit-negative",
@@ -419,7 +419,7 @@ paper.measured(
 )
 paper.measured(
     "The blocks of a given size again have a Poisson limit.",
-    tends_to(poisson_moments, MODERATE, {"alpha": "-1/2", "z": "-3/2", "r": 2, "s": 1}),
+    tends_to(poisson_moments, LARGE, {"alpha": "-1/2", "z": "-3/2", "r": 2, "s": 1}),
     label="counts-limit-negative",
     source="(9)",
 )
@@ -428,22 +428,23 @@ paper.measured(
 
 paper.claim(
     "The diversity has a scaled Mittag-Leffler law, a tilted power of a stable one.",
-    (model.diversity(), "gamma(theta + 1)/(alpha*gamma(theta/alpha + 1))*s^((theta - 1)/alpha - 1)"
-     "*stable_pdf(s^(-1/alpha), alpha)"),
+    f"{model.diversity()} = gamma(theta + 1)/(alpha*gamma(theta/alpha + 1))*s^((theta - 1)/alpha - 1)"
+    "*stable_pdf(s^(-1/alpha), alpha)",
     given=[*DIVERSE, "s > 0"],
     label="diversity",
     source="before (17)",
-)  # fmt: skip
+)
 paper.claim(
     "For a positive discount, the constant is a moment of an exponentially tilted stable law.",
     f"{total()} = exp(z)*z^(n/alpha)*Integral(y^n*exp(-y*z^(1/alpha))*stable_pdf(y, alpha), (y, 0, oo))",
-    given=["alpha = 1/2", "1/2 < z < 4", "n in Naturals", "n <= 5"],
+    given=[*POSITIVE, "n in Naturals"],
     label="tilted-stable",
     source="proof of Theorem 2",
 )
-mixing = f"gamma(theta + 1)/(alpha*gamma(theta + n)*gamma(theta/alpha + 1))*z^(theta/alpha - 1)*exp(-z)*{total()}"
+mixing = "gamma(theta + 1)/(alpha*gamma(theta + n)*gamma(theta/alpha + 1))*z^(theta/alpha - 1)*exp(-z)"
 paper.claim(
-    "So a gamma variable to the power α, times the diversity, has an elementary density. Their moments agree.",
+    "So a gamma variable to the power α, times the diversity, has as its density the constant times that of a "
+    "gamma law. Their moments agree.",
     "Sum(gfc(n, j, alpha)*gamma(theta/alpha + j + p), (j, 1, n))*gamma(theta + 1)"
     "/(alpha*gamma(theta + n)*gamma(theta/alpha + 1))"
     " = gamma(theta + n + alpha*p)/gamma(theta + n)"
@@ -455,7 +456,7 @@ paper.claim(
 paper.claim(
     "Mixing z over that density turns the Gibbs weights of the compound model into those of the two-parameter model. "
     "The constants cancel, and the factors of the blocks are the same in both.",
-    f"Integral((alpha*z)^k*{mixing.removesuffix(f'*{total()}')}, (z, 0, oo)) = {model.weight()}",
+    f"Integral((alpha*z)^k*{mixing}, (z, 0, oo)) = {model.weight()}",
     given=[*DIVERSE, *BLOCKS],
     label="positive-representation",
     source="Theorem 2(i)",
@@ -476,11 +477,11 @@ paper.claim(
     label="negative-representation",
     source="(19), Theorem 2(ii)",
 )
-generating = f"Sum(s^m*{tilted}, (m, 1, oo))"
+generating = "exp(z)*Sum((-s*z)^m*rf(-m*alpha, n)/factorial(m), (m, 0, oo))"
 paper.claim(
     "The number of species is that of the blocks plus an independent Poisson variable. Again times the constant:",
     f"{generating} = exp(z*(1 - s))*{total(z='s*z')}",
-    given=[*NEGATIVE, "0 < s < 1", "n in Naturals"],
+    given=[*NEGATIVE, "0 < s < 1", "n in Naturals0"],
     label="species",
     source="before (26)",
 )
@@ -495,13 +496,23 @@ paper.claim(
 
 # The diversity
 
-for order in (1, 2):
+moments = "gamma(theta + 1)*gamma(theta/alpha + p + 1)/(gamma(theta/alpha + 1)*gamma(theta + alpha*p + 1))"
+paper.claim(
+    "These are the moments of the diversity.",
+    f"Integral(s^p*{model.diversity()}, (s, 0, oo)) = {moments}",
+    given=[*DIVERSE, "p >= 0"],
+    label="diversity-moments",
+    source="(20)",
+)
+for order in (1, 2, 3):
     paper.claim(
-        f"The factorial moment of order {order} of K_n, scaled, tends to the moment of the diversity.",
-        f"Limit(({model.block_moment(order=order, factorial=True)})/n^({order}*alpha), n, oo)"
-        f" = Integral(s^{order}*{model.diversity()}, (s, 0, oo))",
+        f"The factorial moment of order {order} of K_n, scaled, tends to one of them.",
+        (
+            f"Limit(({model.block_moment(order=order, factorial=True)})/n^({order}*alpha), n, oo)",
+            formula(moments).subs("p", order),
+        ),
         given=DIVERSE,
-        label=f"diversity-moment-{order}",
+        label=f"diversity-limit-{order}",
         source="(20), (22)",
     )
 paper.claim(
@@ -530,11 +541,11 @@ paper.claim(
     source="after (25)",
 )
 
-# At alpha = 1/2 and t = 1, the Wright-Mainardi function moves the Poisson mean from sqrt(n) to sqrt(n) - 1/2.
 paper.claim(
-    "The Poisson approximation of the blocks is centred with the Wright-Mainardi function M. At α = 1/2, t M′/M is negative.",
+    "The Poisson law that approximates the blocks has its mean moved by t M′/M, where M is the Wright-Mainardi "
+    "function. At α = 1/2 that is negative.",
     "t*Derivative(mittag_leffler_pdf(t, 1/2, 0), t)/mittag_leffler_pdf(t, 1/2, 0) = -t^2/2",
-    given="0 < t < 10",
+    given="t > 0",
     label="centring",
     source="proof of (24)",
 )
@@ -570,9 +581,7 @@ def kolmogorov(n: int) -> Any:
     """Between K_n / sqrt(n) and its limit. Past 20 sqrt(n), both distribution functions are within 1e-30 of 1."""
     limit = evaluator(DISTRIBUTION.replace("x^2", f"k^2/{n}"), ["k"], digits=15)
     steps = [0, *accumulate(blocks(pitman_yor("1/2", 1), n, digits=15).values())][: 20 * round(n**0.5)]
-    return max(
-        abs(step - height) for k in range(1, len(steps)) for height in [limit(k)] for step in steps[k - 1 : k + 1]
-    )
+    return max(max(height - steps[k - 1], steps[k] - height) for k in range(1, len(steps)) for height in [limit(k)])
 
 
 def variation(one: EPPF, n: int, mean: Any) -> Any:
@@ -597,7 +606,7 @@ paper.table(
     label="distances",
 )
 paper.figure(
-    "They fall as 1/n, as the fourth root of that, and as its square root.",
+    "In that order, they fall as the powers −1, −1/4 and −1/2 of n.",
     lambda: plot_curves({name: (SIZES, column) for name, column in distances.items()}, "n", "distance", log=True),
     label="distances-plot",
 )

@@ -59,14 +59,16 @@ def binomial_tail(wins: int, runs: int, chance: float) -> float:
 def in_law(left: Any, right: Any, draw: Callable[[Any], Iterable[Any]], law: Any, seed: Any) -> Measured:
     stated = Claim(as_formula(left), Relation.IN_LAW, as_formula(right), Domain())
     draws = _listed(draw(generator(seed)))
+    spread = 1 / len(draws)  # the variance of a difference of shares, over p (1 - p)
     if isinstance(law, Mapping):
         findings = [*_by_outcome(draws, law)]
     elif callable(law):
         findings = [*_by_distribution(_sorted(draws), law)]
     else:
-        findings = [*_by_sample(_sorted(draws), _sorted(_listed(law)))]
+        findings = [*_by_sample(_sorted(draws), others := _sorted(_listed(law)))]
+        spread += 1 / len(others)
     p_value, event, share, expected = min(findings, key=lambda finding: (finding[0], -abs(finding[2] - finding[3])))
-    error = math.sqrt(max(p * (1 - p) for p in (share, expected)) / len(draws))
+    error = math.sqrt(max(p * (1 - p) for p in (share, expected)) * spread)
     places = 1 - math.floor(math.log10(error or 1 / len(draws)))
     seen, wanted = f"{share:.{places}f} ± {error:.{places}f}", f"{expected:.{places}f}"
     named = f", seed {seed}" if hasattr(seed, "__index__") else ""

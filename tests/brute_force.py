@@ -95,7 +95,8 @@ def cases():
     py, story = finetti.pitman_yor("1/3", 2), restaurant(F(1, 3), 2)
     other, other_story = finetti.pitman_yor("1/2", "-1/4"), restaurant(F(1, 2), F(-1, 4))
     halves = finetti.EPPF(
-        "(Product(factorial(n[i] - 1), (i, 1, k))/factorial(N) + Product(factorial(n[i]), (i, 1, k))*ff(2, k)/rf(2, N))/2"
+        "(Product(factorial(n[i] - 1), (i, 1, k))/factorial(N)"
+        " + Product(factorial(n[i]), (i, 1, k))*ff(2, k)/rf(2, N))/2"
     )
     halves_story = mixed((F(1, 2), restaurant(0, 1)), (F(1, 2), restaurant(-1, 2)))
     return {

@@ -72,9 +72,7 @@ class Derivation:
         from finetti.symbolic.claims.result import Measured
 
         if not isinstance(result, Measured):
-            raise BadInput(
-                "a measured step holds what as_printed, tends_to, in_law or a simulation's agrees_with returned"
-            )
+            raise BadInput("a measured step holds what as_printed, tends_to, in_law or agrees_with returned")
         return self._add(
             Step(str(prose), replace(result.claim, label=str(label), source=str(source)), expected, result)
         )

@@ -13,7 +13,7 @@ from finetti.symbolic.formula.template import fill
 from finetti.symbolic.partitions.eppf import EPPF
 from finetti.symbolic.partitions.gibbs import Gibbs
 from finetti.symbolic.partitions.laws import Laws, Listed
-from finetti.symbolic.partitions.layers import MAX_ATOMS, Atoms, Layered
+from finetti.symbolic.partitions.layers import MAX_ATOMS, Atoms, Layered, atoms_of
 from finetti.symbolic.partitions.models import Parameters
 from finetti.symbolic.partitions.sizes import Sizes, added, checked_sizes, exactly
 
@@ -40,10 +40,8 @@ class Hierarchical(EPPF):
         `atoms` has an entry for each block: the number of its atom, from 1, or 0 for a value from the diffuse part.
         """
         self.require_sequence()
-        sizes, labels, base = checked_sizes(sizes), list(atoms), self.laws
-        while isinstance(base, Layered):
-            base = base.base
-        if not isinstance(base, Atoms):
+        sizes, labels = checked_sizes(sizes), list(atoms)
+        if (base := atoms_of(self.laws)) is None:
             raise BadInput("the base of this model has no atoms to tell apart, so use prediction_rule")
         met = [label for label in labels if label != 0]
         if len(labels) != len(sizes) or len(set(met)) < len(met) or not set(met) <= {*range(1, len(base.masses) + 1)}:

@@ -91,3 +91,8 @@ class Atoms(Laws):
                 coefficient, diffuse = (-1) ** extra * sympy.binomial(left, extra), fill("j - a", j=new, a=size + extra)
                 terms.append(fill(term, c=coefficient, m=further, i=diffuse, d=self.diffuse, p=mass))
         return nodes.plus(*terms)
+
+
+def atoms_of(laws: Laws) -> Atoms | None:
+    """Those of the last base."""
+    return atoms_of(laws.base) if isinstance(laws, Layered) else laws if isinstance(laws, Atoms) else None
