@@ -1,0 +1,1 @@
+"""Exact samplers of stable variables, mass partitions and the Mittag-Leffler chain."""

@@ -1,0 +1,1 @@
+"""The formulas of random mass partitions and of the Mittag-Leffler chain."""
