@@ -1,0 +1,64 @@
+"""The names that the formulas of mass partitions reserve, and their parameters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
+from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.fold import folded
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.proof.goal import is_empty
+
+RESERVED = b, i, p, r, t, v, y, z = sympy.symbols("b i p r t v y z")
+
+
+def fill(template: Any, values: Mapping[str, Any]) -> Formula:
+    table = {sympy.Symbol(name): as_formula(value) for name, value in values.items()}
+    return folded(nodes.substitute(as_formula(template), table))
+
+
+def restricted(conditions: str, values: Mapping[str, Any], known: Domain) -> Domain:
+    """What is known, with these conditions on the values. Conditions on numbers alone are settled here."""
+    for name, value in values.items():
+        if isinstance(formula := as_formula(value), nodes.Condition) or formula.has(sympy.oo):
+            raise BadInput(f"{name} is a number or a formula with a finite value, and {value} is neither")
+    needed = as_conditions(conditions)
+    given = [fill(condition, values) for condition in needed]
+    given += [condition for value in values.values() for condition in assumptions(value)]
+    if is_empty(Domain((*known.conditions, *given)), lambda: None):
+        names = {str(symbol) for condition in needed for symbol in condition.free_symbols}
+        found = ", ".join(f"{name} = {value}" for name, value in values.items() if name in names and value != name)
+        raise BadInput(f"the conditions {conditions.replace(';', ',')} cannot hold with {found}")
+    return Domain(tuple(dict.fromkeys(c for c in (*known.conditions, *given) if c.free_symbols)))
+
+
+@dataclass(frozen=True, repr=False)
+class Law:
+    """A law with formulas. `domain` holds the conditions on its parameters, for use in claims."""
+
+    parameters: tuple[tuple[str, Formula], ...]
+    domain: Domain
+
+    def _set(self, conditions: str, known: Domain, **parameters: Any) -> None:
+        for name, value in parameters.items():
+            if taken := sorted(map(str, as_formula(value).free_symbols & set(RESERVED))):
+                raise BadInput(f"{taken[0]} is a variable of the formulas, so {name} needs another name")
+        named = tuple((name, as_formula(value)) for name, value in parameters.items())
+        Law.__init__(self, named, restricted(conditions, parameters, known))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value}' for name, value in self.parameters)})"
+
+    def _parameter(self, name: str) -> Formula:
+        return dict(self.parameters)[name]
+
+    def _formula(self, template: Any, conditions: str, **arguments: Any) -> Formula:
+        """The template at these arguments, unless they plainly break the conditions under which it is right."""
+        values = dict(self.parameters) | arguments
+        restricted(conditions, values, self.domain)
+        return fill(template, values)
