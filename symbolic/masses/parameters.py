@@ -14,7 +14,7 @@ from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.goal import is_empty
 
-RESERVED = b, i, p, r, t, v, y, z = sympy.symbols("b i p r t v y z")
+RESERVED = b, p, r, t, v, y, z = sympy.symbols("b p r t v y z")
 
 
 def fill(template: Any, values: Mapping[str, Any]) -> Formula:

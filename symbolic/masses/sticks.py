@@ -27,7 +27,7 @@ class StickFormulas(Law):
     def rest_moment(self, p: Any = p, r: Any = r) -> Formula:
         """The moment of order p of the mass that r sticks leave."""
         moment = "Product(rf(theta + i*alpha, p)/rf(theta + 1 + (i - 1)*alpha, p), (i, 1, r))"
-        return self._formula(moment, "r in Naturals0; theta + r*alpha >= 0; p > 0", p=p, r=r)
+        return self._formula(moment, "r in Naturals0; r*(theta + r*alpha) >= 0; p > 0", p=p, r=r)
 
     def stick_moment(self, p: Any = p, r: Any = r) -> Formula:
         """The moment of order p of the r-th mass in size-biased order."""
