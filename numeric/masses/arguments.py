@@ -13,7 +13,7 @@ from finetti.symbolic.formula.convert import as_formula, as_sympy
 if TYPE_CHECKING:
     from finetti.numeric.masses.variates import Floats
 
-_LARGEST = 10**100  # products of three parameters must stay floats
+_SMALLEST, _LARGEST = Fraction(1, 10**300), 10**100  # so that quotients of parameters stay floats
 _NEAREST = Fraction(1, 10**12)  # of a discount to 0 or 1; a float must hold 1 - alpha
 _LOG_RANGE = 708
 
@@ -28,9 +28,13 @@ def number(name: str, value: Any) -> Fraction:
             exact = as_sympy(as_formula(Evaluator(formula, (), Settings(30, 60, "auto"))()))
         except Undefined as error:
             raise BadInput(f"{name} = {formula} has no real value: {error}") from None
-    if abs(exact) > _LARGEST:
-        raise OutOfReach(f"the samplers work in floats, and take {name} up to 1e100")
-    return Fraction(int(exact.p), int(exact.q))
+    return within_floats(name, Fraction(int(exact.p), int(exact.q)))
+
+
+def within_floats(name: str, value: Fraction) -> Fraction:
+    if value and not _SMALLEST <= abs(value) <= _LARGEST:
+        raise OutOfReach(f"the samplers work in floats, so {name} must be from 1e-300 to 1e100 in size")
+    return value
 
 
 def stable_index(alpha: Any) -> Fraction:
@@ -39,6 +43,12 @@ def stable_index(alpha: Any) -> Fraction:
     if min(index, 1 - index) < _NEAREST:
         raise OutOfReach("the samplers work in floats, and take alpha no nearer than 1e-12 to 0 or 1")
     return index
+
+
+def concentration(theta: Any, alpha: Fraction) -> Fraction:
+    if within_floats("theta + alpha", (value := number("theta", theta)) + alpha) <= 0:
+        raise BadInput(f"theta > -alpha is needed, and theta is {theta} with alpha = {float(alpha):.15g}")
+    return value
 
 
 def whole(name: str, value: Any, least: int = 1) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from finetti.numeric.draws import generator
-from finetti.numeric.masses.arguments import Frozen, exponentiated, number, stable_index, whole
+from finetti.numeric.masses.arguments import Frozen, concentration, exponentiated, number, stable_index, whole
 from finetti.numeric.masses.stable import sample_mittag_leffler
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.masses.chain import ChainFormulas, ConditionedFormulas
@@ -66,9 +66,8 @@ class MittagLefflerChain(ChainFormulas):
 
         from finetti.numeric.masses.variates import log_beta
 
-        alpha, theta = stable_index(self._parameter("alpha")), number("theta", self._parameter("theta"))
-        if theta <= -alpha:
-            raise BadInput(f"{self} needs theta > -alpha")
+        alpha = stable_index(self._parameter("alpha"))
+        theta = concentration(self._parameter("theta"), alpha)
         random, shape = generator(seed), (whole("size", size), whole("steps", steps, 0))
         first = numpy.array([float((theta + step) / alpha + 1) for step in range(steps)])
         ratios, _ = log_beta(random, first, float(1 / alpha - 1), shape)
@@ -87,8 +86,8 @@ class ConditionedChain(ConditionedFormulas):
         count, tilt = (number(name, self._parameter(name)) for name in ("count", "tilt"))
         if count.denominator != 1 or count < 0 or tilt <= 0:
             raise BadInput(f"{self} needs a whole count from 0 up and a positive tilt")
-        if count > _MOST_POINTS or not float(tilt):
-            raise OutOfReach(f"the sampler takes a count up to {_MOST_POINTS}, and a tilt within the range of floats")
+        if count > _MOST_POINTS:
+            raise OutOfReach(f"the sampler takes a count up to {_MOST_POINTS}")
         shape = whole("size", size), whole("steps", steps, 0)
         ratios, total = conditioned(generator(seed), alpha, int(count), float(tilt) ** float(alpha), *shape)
         return ChainPaths(float(alpha), ratios, -float(alpha) * total)

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from finetti.numeric.draws import generator
-from finetti.numeric.masses.arguments import activities, exponentiated, number, stable_index, whole
-from finetti.symbolic.errors import BadInput
+from finetti.numeric.masses.arguments import activities, concentration, exponentiated, stable_index, whole
 
 if TYPE_CHECKING:
     from finetti.numeric.masses.variates import Floats
@@ -33,8 +32,6 @@ def sample_mittag_leffler(alpha: Any, theta: Any, size: int, *, seed: Any = 0, l
     """
     from finetti.numeric.masses.zolotarev import log_mittag_leffler
 
-    index, concentration = stable_index(alpha), number("theta", theta)
-    if concentration <= -index:
-        raise BadInput(f"a Mittag-Leffler law needs theta > -alpha, and theta is {theta} with alpha = {alpha}")
-    logs = log_mittag_leffler(generator(seed), index, concentration, whole("size", size))
+    index = stable_index(alpha)
+    logs = log_mittag_leffler(generator(seed), index, concentration(theta, index), whole("size", size))
     return logs if log else exponentiated(logs, _REMEDY)

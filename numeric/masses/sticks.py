@@ -4,7 +4,15 @@ from fractions import Fraction
 from typing import Any
 
 from finetti.numeric.draws import generator
-from finetti.numeric.masses.arguments import activities, amounts, number, stable_index, whole
+from finetti.numeric.masses.arguments import (
+    activities,
+    amounts,
+    concentration,
+    number,
+    stable_index,
+    whole,
+    within_floats,
+)
 from finetti.numeric.masses.masses import STICKS, Masses
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.masses.sticks import StickFormulas
@@ -30,9 +38,9 @@ class PoissonDirichlet(StickFormulas):
         alpha, theta = (number(*parameter) for parameter in self.parameters)
         if alpha < 0 < theta and abs((species := round(-theta / alpha)) + theta / alpha) < Fraction(1, 10**20):
             return alpha, -species * alpha  # exactly, also where the parameters are irrational
-        if not (0 <= alpha < 1 and theta > -alpha):
-            raise BadInput(f"{self} needs 0 <= alpha < 1 and theta > -alpha, or theta = -m alpha for m species")
-        return alpha, theta
+        if alpha < 0 or within_floats("1 - alpha", 1 - alpha) <= 0:
+            raise BadInput(f"{self} needs 0 <= alpha < 1, or else theta = -m alpha for m species")
+        return alpha, concentration(theta, alpha)
 
 
 def sample_generalized_gamma(

@@ -9,7 +9,7 @@ import sympy
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.goal import is_empty
@@ -22,11 +22,20 @@ def fill(template: Any, values: Mapping[str, Any]) -> Formula:
     return folded(nodes.substitute(as_formula(template), table))
 
 
+def _may_be_real(formula: Formula) -> bool:
+    return bool(formula.free_symbols) or ((value := as_sympy(formula)).is_real is not False and value is not sympy.nan)
+
+
+def _plain(formula: Formula) -> Formula:
+    """A whole number as such, also where it was written 1.0."""
+    return formula if formula.free_symbols or not (value := as_sympy(formula)).is_Integer else nodes.number(value)
+
+
 def restricted(conditions: str, values: Mapping[str, Any], known: Domain) -> Domain:
     """What is known, with these conditions on the values. Conditions on numbers alone are settled here."""
     for name, value in values.items():
-        if isinstance(formula := as_formula(value), nodes.Condition) or formula.has(sympy.oo):
-            raise BadInput(f"{name} is a number or a formula with a finite value, and {value} is neither")
+        if isinstance(formula := as_formula(value), nodes.Condition) or not _may_be_real(formula):
+            raise BadInput(f"{name} must have a finite real value, and {value} has none")
     needed = as_conditions(conditions)
     given = [fill(condition, values) for condition in needed]
     given += [condition for value in values.values() for condition in assumptions(value)]
@@ -48,7 +57,7 @@ class Law:
         for name, value in parameters.items():
             if taken := sorted(map(str, as_formula(value).free_symbols & set(RESERVED))):
                 raise BadInput(f"{taken[0]} is a variable of the formulas, so {name} needs another name")
-        named = tuple((name, as_formula(value)) for name, value in parameters.items())
+        named = tuple((name, _plain(as_formula(value))) for name, value in parameters.items())
         Law.__init__(self, named, restricted(conditions, parameters, known))
 
     def __repr__(self) -> str:

@@ -128,6 +128,10 @@ def test_a_draw_beyond_the_floats_is_refused_and_has_a_logarithm():
         sample_stable(0.001, 100)
     assert numpy.isfinite(sample_stable(0.001, 100, log=True)).all()
     assert numpy.median(sample_mittag_leffler("1/3", "-1/3 + 10^-30", 100, log=True)) < -1e28
+    with pytest.raises(OutOfReach, match="tilt must be from"):
+        sample_stable(0.001, 100, tilt="10^-400")
+    with pytest.raises(OutOfReach, match=r"theta \+ alpha must be from"):
+        sample_mittag_leffler("1/3", "-1/3 + 10^-400", 100, log=True)
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_law_is_a_value_and_carries_its_conditions():
     chain = MittagLefflerChain(theta=sympy.Symbol("c", positive=True))
     assert str(chain.domain) == "0 < alpha < 1, c > -alpha, c > 0"
     assert {pickle.loads(pickle.dumps(chain))} == {chain} != {MittagLefflerChain()}
-    assert repr(MittagLefflerChain("1/3", 0).given(1)) == "ConditionedChain(alpha=1/3, count=1, tilt=lambda)"
+    assert repr(MittagLefflerChain("1/3", 0.0).given(1.0)) == "ConditionedChain(alpha=1/3, count=1, tilt=lambda)"
     with pytest.raises(AttributeError):
         chain.domain = None
 
@@ -113,7 +113,8 @@ def test_an_argument_may_have_the_name_of_an_index_or_a_parameter():
         (lambda: MittagLefflerChain(1), "0 < alpha < 1"),
         (lambda: MittagLefflerChain(0.5, -0.5), "theta > -alpha"),
         (lambda: MittagLefflerChain("p"), "another name"),
-        (lambda: MittagLefflerChain(theta="oo"), "finite value"),
+        (lambda: MittagLefflerChain(theta="oo"), "finite real value"),
+        (lambda: MittagLefflerChain("1/0"), "finite real value"),
         (lambda: MittagLefflerChain().kernel(2, 1), "z = 2, y = 1"),
         (lambda: MittagLefflerChain().ratio_density(r=0), "r in Naturals"),
         (lambda: MittagLefflerChain().moment(1, 0.5), "r in Naturals0"),
