@@ -98,8 +98,7 @@ class ConditionedFormulas(Law):
         prior = ChainFormulas(self._parameter("alpha"), 0).joint_density(listed, t)
         values = dict(self.parameters) | {"t": t, "b": nodes.times(*listed)}
         values |= {"mean": fill("tilt*t/b^(1/alpha)" if listed else "tilt*t", values), "chance": self.chance()}
-        poisson = "exp(-mean)" if self._parameter("count") == 0 else "mean^count*exp(-mean)/factorial(count)"
-        return nodes.times(prior, fill(f"({poisson})/chance", values))
+        return nodes.times(prior, fill("mean^count*exp(-mean)/(factorial(count)*chance)", values))
 
     def first_ratio_density(self, b: Any = b) -> Formula:
         """The density of B_1. Given B_1 = b, the chain goes on with one point fewer, at the tilt over b^(1/alpha)."""

@@ -10,8 +10,8 @@ from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
-from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.masses.tidy import tidied
 from finetti.symbolic.proof.goal import is_empty
 
 RESERVED = b, p, r, t, v, y, z = sympy.symbols("b p r t v y z")
@@ -19,7 +19,7 @@ RESERVED = b, p, r, t, v, y, z = sympy.symbols("b p r t v y z")
 
 def fill(template: Any, values: Mapping[str, Any]) -> Formula:
     table = {sympy.Symbol(name): as_formula(value) for name, value in values.items()}
-    return folded(nodes.substitute(as_formula(template), table))
+    return tidied(nodes.substitute(as_formula(template), table))
 
 
 def _may_be_real(formula: Formula) -> bool:
@@ -31,19 +31,29 @@ def _plain(formula: Formula) -> Formula:
     return formula if formula.free_symbols or not (value := as_sympy(formula)).is_Integer else nodes.number(value)
 
 
-def restricted(conditions: str, values: Mapping[str, Any], known: Domain) -> Domain:
-    """What is known, with these conditions on the values. Conditions on numbers alone are settled here."""
+def _impossible(*conditions: Formula) -> bool:
+    return is_empty(Domain(conditions), lambda: None)
+
+
+def _implied(condition: Formula, known: list[Formula]) -> bool:
+    """Such as 0 > -alpha, which would only clutter a claim's domain."""
+    strict = isinstance(condition, nodes.Compare) and condition.relation == ">"
+    return strict and _impossible(*known, nodes.Compare("<=", condition.left, condition.right))
+
+
+def _required(conditions: str, values: Mapping[str, Any], known: Domain) -> list[Formula]:
+    """These conditions on the values, unless they contradict what is known."""
     for name, value in values.items():
         if isinstance(formula := as_formula(value), nodes.Condition) or not _may_be_real(formula):
             raise BadInput(f"{name} must have a finite real value, and {value} has none")
     needed = as_conditions(conditions)
     given = [fill(condition, values) for condition in needed]
     given += [condition for value in values.values() for condition in assumptions(value)]
-    if is_empty(Domain((*known.conditions, *given)), lambda: None):
+    if _impossible(*known.conditions, *given):
         names = {str(symbol) for condition in needed for symbol in condition.free_symbols}
         found = ", ".join(f"{name} = {value}" for name, value in values.items() if name in names and value != name)
         raise BadInput(f"the conditions {conditions.replace(';', ',')} cannot hold with {found}")
-    return Domain(tuple(dict.fromkeys(c for c in (*known.conditions, *given) if c.free_symbols)))
+    return given
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,7 +68,11 @@ class Law:
             if taken := sorted(map(str, as_formula(value).free_symbols & set(RESERVED))):
                 raise BadInput(f"{taken[0]} is a variable of the formulas, so {name} needs another name")
         named = tuple((name, _plain(as_formula(value))) for name, value in parameters.items())
-        Law.__init__(self, named, restricted(conditions, parameters, known))
+        kept = list(known.conditions)
+        for condition in _required(conditions, parameters, known):
+            if condition.free_symbols and condition not in kept and not _implied(condition, kept):
+                kept.append(condition)
+        Law.__init__(self, named, Domain(tuple(kept)))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value}' for name, value in self.parameters)})"
@@ -69,5 +83,5 @@ class Law:
     def _formula(self, template: Any, conditions: str, **arguments: Any) -> Formula:
         """The template at these arguments, unless they plainly break the conditions under which it is right."""
         values = dict(self.parameters) | arguments
-        restricted(conditions, values, self.domain)
+        _required(conditions, values, self.domain)
         return fill(template, values)

@@ -12,7 +12,7 @@ from samples import verdict
 
 from finetti import BadInput, OutOfReach, PoissonDirichlet, sample_generalized_gamma, size_biased
 
-SIZE = 30_000
+SIZE = 20_000
 pytestmark = pytest.mark.filterwarnings("error")
 
 

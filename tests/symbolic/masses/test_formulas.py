@@ -101,6 +101,14 @@ def test_a_law_is_a_value_and_carries_its_conditions():
         chain.domain = None
 
 
+def test_special_values_leave_no_debris():
+    assert str(MittagLefflerChain(theta=0).total_density(r=0)) == "stable_pdf(t, alpha)"
+    assert str(MittagLefflerChain(theta=0).domain) == "0 < alpha < 1"
+    assert str(MittagLefflerChain("1/2", 1).moment(4, 0)) == "rf(3, 4)/rf(2, 2)"
+    assert str(MittagLefflerChain(theta=0).moment("q/alpha", 0)) == "rf(1, q/alpha)/rf(1, q)"
+    assert str(PoissonDirichlet().stick_moment(1, 1)) == "(1 - alpha)/(theta + 1)"
+
+
 def test_an_argument_may_have_the_name_of_an_index_or_a_parameter():
     assert value(PoissonDirichlet(0, 1).rest_moment(1, "i"), i=3) == close(1 / 8)
     assert value(PoissonDirichlet("theta", "alpha").power_sum(2), theta=0.5, alpha=1) == close(1 / 4)
