@@ -6,6 +6,10 @@ from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
+from finetti.numeric.masses.chain import ChainPaths, MittagLefflerChain
+from finetti.numeric.masses.masses import Masses
+from finetti.numeric.masses.stable import sample_mittag_leffler, sample_stable
+from finetti.numeric.masses.sticks import PoissonDirichlet, sample_generalized_gamma, size_biased
 from finetti.numeric.partitions.exchangeability import Exchangeability
 from finetti.numeric.partitions.law import Law
 from finetti.numeric.stopping.game import LastSuccessGame
@@ -63,6 +67,7 @@ from finetti.symbolic.stopping.profile import Profile
 __all__ = [
     "EPPF",
     "BadInput",
+    "ChainPaths",
     "CheckedDerivation",
     "Claim",
     "Counterexample",
@@ -78,10 +83,13 @@ __all__ = [
     "InternalError",
     "LastSuccessGame",
     "Law",
+    "Masses",
     "Measured",
+    "MittagLefflerChain",
     "NearZero",
     "NotReal",
     "OutOfReach",
+    "PoissonDirichlet",
     "PredictionRule",
     "Prior",
     "Profile",
@@ -143,10 +151,14 @@ __all__ = [
     "records",
     "recurrence",
     "report",
+    "sample_generalized_gamma",
+    "sample_mittag_leffler",
     "sample_partition",
+    "sample_stable",
     "save_proofs",
     "shapes",
     "simplify",
+    "size_biased",
     "spike_and_slab",
     "stable_pdf",
     "stirling1",

@@ -16,6 +16,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PRINTS = {
     "hard_values.py": ["sharp peak: 9.99999000000999999000000999999e-7", "slow series: 1.0000000000", "mass: 1.0\n"],
     "own_partition_model.py": ["proved\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
+    "own_gibbs_model.py": ["proved\n", "new species in 100 more: mean ", "simulated: K_50 =d law"],
     "my_derivation.py": [],
     "own_last_success.py": ["concave: ['proved', 'proved']", "k = 3: stop below x = ", "simulated: V = "],
 }
@@ -47,7 +48,19 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "module", ["checking", "deriving", "evaluation", "export", "numeric.stopping.game", "symbolic.special.stirling"]
+    "module",
+    [
+        "checking",
+        "deriving",
+        "evaluation",
+        "export",
+        "partitions",
+        "numeric.masses.chain",
+        "numeric.masses.stable",
+        "numeric.masses.sticks",
+        "numeric.stopping.game",
+        "symbolic.special.stirling",
+    ],
 )
 def test_docstrings(module):
     found = doctest.testmod(importlib.import_module(f"finetti.{module}"))
