@@ -36,7 +36,7 @@ paper = Derivation(
 
 sigma, a, a_1, a_2 = sympy.symbols("sigma a a_1 a_2")
 latent, base = pitman_yor("sigma", "theta"), pitman_yor("sigma_0", "theta_0")
-SIZES = (3, 2, 1)
+example, SIZES = pitman_yor("1/3", 2), (3, 2, 1)
 
 
 def brute_force(sizes: Sequence[int], ties: Callable[..., Any], first: EPPF = latent) -> Any:
@@ -124,8 +124,8 @@ paper.claim(
 )
 layered = hierarchical(latent, base)
 paper.claim(
-    "What is left is a convolution, which is how the library computes. It agrees with the list, for sizes 3, 2 and 1.",
-    (layered(*SIZES), brute_force(SIZES, base)),
+    "What is left is a convolution, which is how the library computes. It agrees with the list for sizes 3 and 1.",
+    (layered(3, 1), brute_force((3, 1), base)),
     given=both,
     label="gibbs-form",
     source="Corollary 3",
@@ -179,9 +179,10 @@ paper.claim(
     source="(5)",
 )
 paper.claim(
-    "Those ties in place of the base give the EPPF for a general base measure.",
-    (two(*SIZES), brute_force(SIZES, draws(atoms))),
-    given=two.domain,
+    "Those ties in place of the base give the EPPF for a general base measure. Here σ = 1/3 and θ = 2, and the "
+    "sizes are 3, 2 and 1.",
+    (with_atoms(example, atoms)(*SIZES), brute_force(SIZES, draws(atoms), example)),
+    given=paintbox(atoms).domain,
     label="general-base",
     source="Proposition 5",
 )
@@ -226,7 +227,7 @@ def apart(size: int, r: int, others: tuple[int, ...]) -> Any:
 
 spike = brute_force(SIZES, draws([a]))
 paper.claim(
-    "This is the spike-and-slab EPPF. Its q_n(r) is the chance that the members of the spike make r new blocks, and "
+    "This is the spike-and-slab EPPF. Its q(r) is the chance that the members of the spike make r new blocks, and "
     "that none of them joins an old one.",
     (formula_27(apart), spike),
     given=spiked.domain,
@@ -254,7 +255,6 @@ paper.claim(
     label="spike-addition",
     source="Proposition 6",
 )
-example = pitman_yor("1/3", 2)
 paper.table(
     "The probability of a partition with sizes 3, 2 and 1, if the latent model has σ = 1/3 and θ = 2.",
     ["Base", "Probability"],

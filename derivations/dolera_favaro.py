@@ -47,7 +47,7 @@ def series(n: str = "n", z: str = "z") -> str:
 # The three sampling formulas
 
 paper.claim(
-    "Counting the partitions with x_i blocks of size i, k in all, turns the EPPF into a sampling formula.",
+    "Counting the partitions with so many blocks of each size, k in all, turns the EPPF into a sampling formula.",
     (
         model.frequency_law(),
         "factorial(n)*rf(theta/alpha, k)/rf(theta, n)"
@@ -58,7 +58,7 @@ paper.claim(
     source="(1)",
 )
 paper.claim(
-    "Summed over the counts with k blocks it is the law of K_n, whose mass is 1.",
+    "Summed over the counts with k blocks it is the law of the number of blocks, whose mass is 1.",
     f"Sum({model.block_law()}, (k, 1, n)) = 1",
     given=[model.domain, "n in Naturals"],
     label="ewens-pitman-mass",
@@ -506,7 +506,7 @@ paper.claim(
 )
 for order in (1, 2, 3):
     paper.claim(
-        f"The factorial moment of order {order} of K_n, scaled, tends to one of them.",
+        f"The factorial moment of order {order} of the number of blocks, scaled, tends to one of them.",
         (
             f"Limit(({model.block_moment(order=order, factorial=True)})/n^({order}*alpha), n, oo)",
             formula(moments).subs("p", order),

@@ -120,5 +120,5 @@ def converged(
 def _require_law(chances: Sequence[Ball]) -> None:
     if negative := [value for value, chance in enumerate(chances) if chance < 0]:
         raise BadInput(f"this is no partition model: it gives {negative[0]} blocks a negative chance")
-    if not (total := sum(chances)).contains(1):
+    if not (total := sum(chances, arb(0))).contains(1):
         raise BadInput(f"this is no partition model: its chances add up to {decimals.decimal(total, 6)}, not to 1")

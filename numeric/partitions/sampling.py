@@ -36,8 +36,8 @@ def sample(laws: Laws, n: int, runs: int, random: Any) -> Array:
     if isinstance(laws, Atoms):
         return _from_atoms([*map(_real, laws.masses)], n, runs, random)
     if isinstance(laws, Gibbs):
-        opens = _forwards if isinstance(laws, PitmanYor) else _backwards
-        return _seated(opens(laws, n, runs, random), _real(laws.discount), random)
+        opens = _forwards(laws, n, runs, random) if isinstance(laws, PitmanYor) else _backwards(laws, n, runs, random)
+        return _seated(opens, _real(laws.discount), random)
     return _one_by_one(laws, n, runs, random)
 
 

@@ -8,7 +8,7 @@ about in several ways there are several states, and merging equal ones makes the
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, zip_longest
 from math import factorial, prod
 from typing import Any
 
@@ -88,7 +88,7 @@ class Laws(ABC):
     def states(self, sizes: Sizes, labels: Sequence[int] | None = None) -> dict[State, Formula]:
         ring, steps = Ring(self.constants), 0
         reached = {self.empty: ring.one}
-        for size, label in zip(sizes, labels or [None] * len(sizes), strict=True):
+        for size, label in zip_longest(sizes, labels or ()):
             before, reached = reached, defaultdict(lambda: ring.domain.zero)
             for state, weight in before.items():
                 for after, factor in self.join(state, size, ring, label):
