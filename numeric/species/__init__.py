@@ -1,0 +1,1 @@
+"""Species sampling on data: fits, predictions and checks of fit."""
