@@ -1,17 +1,23 @@
-"""The files that hold a report's figures."""
+"""The files that hold a report's figures and a command's plot."""
 
 import hashlib
 import importlib.util
 import io
 import itertools
+import os
 import re
+import warnings
 from pathlib import Path
+from typing import Any
 
+from finetti.files import write_whole
 from finetti.symbolic.claims.derivation import Figure
 from finetti.symbolic.errors import BadInput, FinettiError
 
 # In a figure's metadata. A file without it is somebody's own work, and is never replaced.
 _SIGNATURE = "A figure of a finetti report"
+_PLOT_SIGNATURE = "A plot drawn by finetti"
+_PLOT_KINDS = ("png", "pdf", "svg")
 
 
 def has_matplotlib() -> bool:
@@ -33,13 +39,12 @@ class FigureFiles:
         if not has_matplotlib():
             return None
         image = io.BytesIO()
-        metadata = {"Creator": _SIGNATURE, "CreationDate": None} if self._kind == "pdf" else {"Software": _SIGNATURE}
         name = f"the figure {figure.label or len(self.contents) + 1}"
         try:
             drawn = figure.draw()
             if not hasattr(drawn := getattr(drawn, "figure", drawn), "savefig"):
                 raise BadInput("its function must return a Matplotlib figure")
-            drawn.savefig(image, format=self._kind, dpi=150, metadata=metadata)
+            drawn.savefig(image, format=self._kind, dpi=150, metadata=_metadata(self._kind, _SIGNATURE))
         except Exception as error:  # the function is the user's own
             kind = "" if isinstance(error, FinettiError) else f"{type(error).__name__}: "
             raise BadInput(f"{name} cannot be drawn: {kind}{error}") from error
@@ -48,10 +53,38 @@ class FigureFiles:
         return file.name
 
 
-def _is_free(file: Path) -> bool:
-    if file.is_symlink() or not file.exists():
-        return not file.is_symlink()
+def plot_path(path: Path) -> Path:
+    """The file for a plot, if it is new or an earlier plot of ours. Ask before the work, not after it."""
+    if path.suffix.lower()[1:] not in _PLOT_KINDS:
+        raise BadInput(f"the plot {path} must end in .png, .pdf or .svg")
+    if not has_matplotlib():
+        raise BadInput("a plot needs Matplotlib: install finetti with its extra, finetti[plot]")
+    if not os.path.isdir(path.parent) or not os.access(path.parent, os.W_OK):
+        raise BadInput(f"the folder of the plot {path} does not exist, or cannot be written to")
+    if not _is_free(path, _PLOT_SIGNATURE):
+        raise BadInput(f"{path} exists and is not a finetti plot; choose another name, or remove it")
+    return path
+
+
+def write_plot(figure: Any, path: Path) -> None:
+    image, kind = io.BytesIO(), path.suffix.lower()[1:]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # a title may have letters that the font lacks
+        figure.savefig(image, format=kind, dpi=150, metadata=_metadata(kind, _PLOT_SIGNATURE))
+    write_whole({plot_path(path): image.getvalue()}, "plot")
+
+
+def _metadata(kind: str, signature: str) -> dict[str, str | None]:
+    """Without a date, so that the same figure gives the same file."""
+    if kind == "png":
+        return {"Software": signature}
+    return {"Creator": signature, "CreationDate" if kind == "pdf" else "Date": None}
+
+
+def _is_free(file: Path, signature: str = _SIGNATURE) -> bool:
     try:
-        return file.is_file() and _SIGNATURE.encode() in file.read_bytes()
+        if file.is_symlink() or not file.exists():
+            return not file.is_symlink()
+        return file.is_file() and signature.encode() in file.read_bytes()
     except OSError:
         return False

@@ -1,0 +1,123 @@
+"""How many species are still to be found."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any, get_args
+
+from flint import fmpq
+
+from finetti.abundances import Choices, Layout, Reading, from_python, from_sheet
+from finetti.numerals import count
+from finetti.numeric.arithmetic.values import Exact
+from finetti.numeric.compiler.evaluator import Evaluator
+from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.species.result import PARAMETERS, ModelName, SpeciesResult
+from finetti.numeric.species.spectrum import LARGEST
+from finetti.sheets import cleaned, read_sheet
+from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula.convert import as_formula
+
+DIGITS = 10
+MAX_DIGITS = 60
+LEVEL = 0.95
+
+
+def species(
+    data: Any,
+    layout: Layout | None = None,
+    column: str | int | None = None,
+    model: ModelName = "pitman-yor",
+    further: int | str | None = None,
+    *,
+    level: float = LEVEL,
+    digits: int = DIGITS,
+    subsample: int | str | Iterable[int | str] = (),
+    parameters: Mapping[str, Any] | None = None,
+    label: str | int | Iterable[str | int] = (),
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> SpeciesResult:
+    """Fit a model to a sample of species, and predict the new ones in `further` draws: by default, as many again.
+
+    `data` is a file's path, a list, an array, a mapping, a Series or a DataFrame. With `parameters`, the model is
+    taken as given and not fitted.
+
+    >>> found = species({"oak": 12, "ash": 5, "elm": 2, "yew": 1, "box": 1}, further=100)
+    >>> found.expected_new, found.interval
+    (2.985313518, (0, 7))
+    """
+    from finetti.numeric.species.analysis import analysed
+
+    if layout is not None and layout not in get_args(Layout):
+        raise BadInput(f"the layout is counts, spectrum or sequence, not {layout!r}")
+    if model not in PARAMETERS:
+        raise BadInput(f"the model is dirichlet, pitman-yor or ngg, not {model!r}")
+    if not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
+        raise BadInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
+    if not isinstance(level, float) or not 0 < level <= 0.999999:
+        raise BadInput(f"the level must be above 0 and at most 0.999999, as in 0.95, not {level!r}")
+    draws = None if further is None else _size(further, "further", LARGEST)
+    values = {str(name): _fraction(name, value) for name, value in (parameters or {}).items()}
+    choices = Choices(layout, column, _several(label))
+    if isinstance(data, str | os.PathLike):
+        try:
+            found = read_sheet(data, sheet=sheet, delimiter=delimiter, encoding=encoding)
+            reading = _checked(from_sheet(found, choices, decimal))
+        except BadInput as error:
+            raise BadInput(f"{data}: {error}") from None
+    else:
+        reading = _checked(_from_python(data, choices))
+    n = reading.spectrum.n
+    sizes = [_size(size, "a subsample", n) for size in _several(subsample)] or [-(-n // part) for part in (10, 4, 2)]
+    return analysed(
+        reading.spectrum,
+        model,
+        values,
+        n if draws is None else draws,
+        level,
+        sorted({*sizes}),
+        int(digits),
+        reading.description,
+        reading.notes,
+    )
+
+
+def _from_python(data: Any, choices: Choices) -> Reading:
+    try:
+        return from_python(data, choices)
+    except BadInput as error:
+        message = re.sub(r"--layout (counts|sequence)", r'layout="\1"', str(error))  # in the words of Python
+        raise BadInput("the data: " + re.sub(r"--(\w+)", r"\1=", message)) from None
+
+
+def _checked(reading: Reading) -> Reading:
+    if not reading.spectrum.n:
+        raise BadInput("every count is 0, so there is no sample")
+    if reading.spectrum.n > LARGEST:
+        raise BadInput(f"the sample has {reading.spectrum.n} observations, and the limit is 10^12")
+    return reading
+
+
+def _several(things: Any) -> tuple[Any, ...]:
+    return tuple(things) if isinstance(things, Iterable) and not isinstance(things, str) else (things,)
+
+
+def _size(value: Any, what: str, largest: int) -> int:
+    try:
+        if (size := count(cleaned(value), ".")) <= largest:
+            return size
+    except BadInput:
+        pass
+    raise BadInput(f"{what} must be a whole number from 0 to {largest}, not {value!r}")
+
+
+def _fraction(name: str, value: Any) -> Exact:
+    formula = as_formula(value)
+    exact = None if formula.free_symbols else Evaluator(formula, (), Settings(DIGITS, 10, "auto")).detailed().exact
+    if exact is None:
+        raise BadInput(f"{name} must be a fraction or a decimal of at most 35 digits, not {value!r}")
+    return fmpq(*Fraction(exact).as_integer_ratio())

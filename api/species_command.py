@@ -1,0 +1,114 @@
+"""The `species` subcommand."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from finetti import diversity, terminal
+from finetti.abundances import Layout
+from finetti.figures import plot_path, write_plot
+from finetti.numeric.compiler.evaluator import Evaluation
+from finetti.numeric.species.result import ModelName, SpeciesResult
+from finetti.shell import Digits, Json, finish, pairs, reported
+from finetti.species_plot import plot_species
+from finetti.symbolic.errors import BadInput
+
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook that has several.")]
+Delimiter = Annotated[str | None, typer.Option(metavar="D", help="comma, semicolon, tab, space, none, or a character.")]
+Decimal = Annotated[str | None, typer.Option(metavar=".|,", help="The decimal mark, where 1.234 may mean two things.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8, such as utf-16.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the result: .png, .pdf or .svg.")]
+
+
+def species(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, text or xlsx.")],
+    layout: Annotated[
+        Layout | None,
+        typer.Option(
+            help="A row is a species and its count, a frequency and its number of species, or an observation."
+        ),
+    ] = None,
+    column: Annotated[str | None, typer.Option(metavar="NAME", help="The column to read, by header or place.")] = None,
+    model: Annotated[ModelName, typer.Option(help="The model that predicts; all three are compared.")] = "pitman-yor",
+    further: Annotated[str | None, typer.Option(metavar="M", help="Further draws; by default as many again.")] = None,
+    level: Annotated[float, typer.Option(help="Of the credible interval.")] = diversity.LEVEL,
+    subsample: Annotated[list[str] | None, typer.Option(metavar="SIZE", help="A size to rarefy to.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give the parameters, and do not fit them.")
+    ] = None,
+    digits: Digits = diversity.DIGITS,
+    plot: Plot = None,
+    label: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A column that names the species.")] = None,
+    sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Fit a species sampling model to counts, and predict how many new species more sampling will bring."""
+    with reported(as_json):
+        target = plot and plot_path(plot)
+        if target and os.path.realpath(target) == os.path.realpath(file):
+            raise BadInput(f"the plot {plot} would replace the data; choose another name")
+        found = diversity.species(
+            file,
+            layout,
+            column,
+            model,
+            further,
+            level=level,
+            digits=digits,
+            subsample=subsample or (),
+            parameters=pairs(settings, "--set"),
+            label=label or (),
+            sheet=sheet,
+            delimiter=delimiter,
+            decimal=decimal,
+            encoding=encoding,
+        )
+        if target:
+            write_plot(plot_species(found, terminal.plain(file.name)), target)
+    finish(as_json, _data(found), terminal.plain(str(found)))
+
+
+def _text(value: Evaluation | None) -> str | None:
+    return None if value is None else value.text
+
+
+def _data(found: SpeciesResult) -> dict[str, Any]:
+    comparison = [
+        {
+            "model": fit.model,
+            "parameters": {name: _text(value) for name, value in fit.parameters.items()},
+            "log_likelihood": fit.log_likelihood.text,
+            "aic": fit.aic.text,
+            "boundary": fit.boundary,
+        }
+        for fit in found.comparison
+    ]
+    classes = [
+        {"low": group.low, "high": group.high, "observed": group.observed, "expected": group.expected.text}
+        for group in found.adequacy.classes
+    ]
+    return {
+        "n": found.n,
+        "k": found.k,
+        "model": found.model,
+        "parameters": {name: _text(value) for name, value in found.parameters.items()},
+        "fitted": found.is_fitted,
+        "discovery_probability": found.discovery_probability.text,
+        "good_turing": found.good_turing.text,
+        "further": found.further,
+        "expected_new": found.expected_new.text,
+        "good_toulmin": _text(found.good_toulmin),
+        "level": found.level,
+        "interval": found.interval,
+        "interval_slack": found.interval_slack,
+        "rarefaction": [{"size": size, "species": mean.text} for size, mean in found.rarefaction],
+        "comparison": comparison,
+        "adequacy": {"verdict": found.adequacy.verdict, "statement": found.adequacy.statement, "classes": classes},
+        "read_as": found.read_as,
+        "notes": found.notes,
+    }
