@@ -306,15 +306,16 @@ def _spectrum(table: Columns, chosen: Column | None, labels: list[Column], is_st
     if rest[1:]:
         raise BadInput(f"the columns {listed(rest)} all hold numbers; choose the numbers of species with --column")
     [many] = rest
-    notes = []
-    if any(says_total(column.cells[-1]) for column in table.columns) or times.cells[-1] == "":
-        notes.append(f"Left out as a total: row {times.rows[-1]}.")
-        times, many = (replace(column, cells=column.cells[:-1]) for column in (times, many))
+    has_total = any(says_total(column.cells[-1]) for column in table.columns) or times.cells[-1] == ""
+    frequencies, numbers = replace(times, cells=times.cells[: len(times.cells) - has_total]).counts(), many.counts()
     pairs: dict[int, int] = {}
-    for row, r, species in zip(times.rows, times.counts(), many.counts(), strict=False):
+    for row, r, species in zip(times.rows, frequencies, numbers, strict=False):
         if r in pairs:
             raise BadInput(f"row {row}, column {times}: the frequency {r} comes twice, and a spectrum has each once")
         pairs[r] = species
+    notes = [f"Left out as a total: row {times.rows[-1]}."] * has_total
+    if has_total and numbers[-1] not in (whole := sum(pairs.values()), Spectrum.of(pairs.items()).n):
+        raise BadInput(f"row {times.rows[-1]} seems to be a total, but the others add up to {whole}, not {numbers[-1]}")
     description = f"a spectrum, with frequencies in column {times} and numbers of species in column {many}"
     return Reading(Spectrum.of(pairs.items()), description, tuple(notes))
 

@@ -15,8 +15,11 @@ from finetti.symbolic.errors import BadInput
 _HEAD = 30  # rows among which the header is sought
 _SURVEYED = 1000
 _MISSING = re.compile(r"n/?a|nan|null|none|[-?.–—]+|#.*[!?]|#n/a", re.IGNORECASE)
-_TOTAL = re.compile(r"\b((sub|grand)?totals?|totaux|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt|all)\b")
+_TOTAL = re.compile(
+    r"\b((sub|grand)?totals?|totaux|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt)\b|^all( \w+)?$"
+)
 _NOTE = re.compile(r"[#*(]|(source|note|notes|data from)\b", re.IGNORECASE)
+_YEAR = re.compile(r"(19|20)\d\d")
 _INDEX = re.compile(r"|unnamed \d+|index|row|no|nr|rank|(.* )?(id|code)|plot|site|year|sample|transect|date|day")
 
 
@@ -170,9 +173,10 @@ def _start(
 
     if not numeric:  # a header is then told from the data by its words alone
         for place, row in enumerate(head):
-            if len(row.cells) >= width and is_named(row, range(width)):
+            is_letter = len("".join(map(str, row.cells))) == 1 and not wanted
+            if len(row.cells) >= width and is_named(row, range(width)) and not is_letter:
                 return place, True
-            if not is_title(place):
+            if not (is_title(place) or (place < 2 and " " in str(row.at(0)))):
                 break
         return 0, False
     worded = [
@@ -192,7 +196,11 @@ def _start(
     first = next(place for place, row in enumerate(rows) if any(row.at(column) != "" for column in numeric))
     texts = [column for column in range(width) if column not in numeric]
     # The columns may be headed by numbers, such as years.
-    if texts and (is_named(rows[first], texts) or all(rows[first].at(column) == "" for column in texts)):
+    if texts and all(rows[first].at(column) == "" for column in texts):
+        return first, True
+    if is_named(rows[first], texts):
+        if not numeric[1:] and not _YEAR.fullmatch(str(rows[first].at(numeric[0]))):
+            raise BadInput(f"row {rows[first].number} may be a header or data; give the table a header in words")
         return first, True
     return (first if all(len(_filled(row)) == 1 for row in rows[:first]) else 0), False
 
