@@ -1,5 +1,6 @@
 """Maximum likelihood, against the likelihood written out and searched by brute force."""
 
+import math
 import random
 from collections import Counter
 
@@ -53,6 +54,20 @@ def test_no_point_of_a_grid_beats_the_pitman_yor_fit(seed):
     grid = grid + sum(np.log(i - alpha) for count in counts for i in range(1, count))
     found = fitted("pitman-yor", Spectrum.of_counts(counts), 12).fit.log_likelihood.value
     assert -1e-8 < found - grid.max() < 0.01
+
+
+@pytest.mark.parametrize("counts", [COUNTS, [60, 1], [3, 2, 2, 1], [40, *[1] * 6], [3, *[1] * 12]])
+def test_no_point_of_a_grid_beats_the_ngg_fit(counts):
+    n, k = sum(counts), len(counts)
+    b, above = np.geomspace(1e-9, 1e4, 200)[:, None], np.exp(np.arange(-32, 6, 0.1))  # above is w - b
+
+    def profile(sigma):
+        inner = (b + above) ** (k - 1) * (-np.expm1(-np.log1p(above / b) / sigma)) ** (n - 1) * np.exp(-above) * above
+        sizes = sum(np.log(i - sigma) for count in counts for i in range(1, count))
+        return np.log(0.1 * inner.sum(axis=1).max()) + (k - 1) * np.log(sigma) - math.lgamma(n) + sizes
+
+    found = fitted("ngg", Spectrum.of_counts(counts), 12).fit.log_likelihood.value
+    assert -1e-8 < found - max(map(profile, np.linspace(0.002, 0.98, 50))) < 0.02
 
 
 def test_of_two_peaks_the_higher_is_taken(monkeypatch):
