@@ -1,20 +1,20 @@
 """A table as counts per species, a frequency spectrum or a raw sequence. What is ambiguous is asked, not guessed."""
 
 import itertools
+import os
 import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from finetti.columns import Column, Columns, as_columns, listed, says_total, table_of
 from finetti.frames import columns_of, native
 from finetti.numerals import Cell, count, is_number
-from finetti.numeric.species.spectrum import Spectrum
-from finetti.sheets import Row, Sheet, cleaned
+from finetti.numeric.species.result import Layout
+from finetti.numeric.species.spectrum import LARGEST, Spectrum
+from finetti.sheets import Row, Sheet, cleaned, read_sheet
 from finetti.symbolic.errors import BadInput
-
-Layout = Literal["counts", "spectrum", "sequence"]
 
 _SPECIES = (
     "species|sp|spp|taxon|taxa|otus?|asvs?|words?|tokens?|types?|variants?|alleles?|haplotypes?|clones?|clonotypes?|"
@@ -47,6 +47,26 @@ class Reading:
     spectrum: Spectrum
     description: str
     notes: tuple[str, ...] = ()
+
+
+def read_species(
+    data: Any, choices: Choices, sheet: str | None, delimiter: str | None, decimal: str | None, encoding: str | None
+) -> Reading:
+    """A path or a container. A refusal names the source, and gives a container's remedy as an argument, not a flag."""
+    is_file = isinstance(data, str | os.PathLike)
+    try:
+        if is_file:
+            found = from_sheet(read_sheet(data, sheet=sheet, delimiter=delimiter, encoding=encoding), choices, decimal)
+        else:
+            found = from_python(data, choices)
+        if not found.spectrum.n:
+            raise BadInput("every count is 0, so there is no sample")
+        if found.spectrum.n > LARGEST:
+            raise BadInput(f"the sample has {found.spectrum.n} observations, and the limit is 10^12")
+    except BadInput as error:
+        in_python = re.sub(r"--(\w+)", r"\1=", re.sub(r"--layout (counts|sequence)", r'layout="\1"', str(error)))
+        raise BadInput(f"{data}: {error}" if is_file else f"the data: {in_python}") from None
+    return found
 
 
 def from_python(data: Any, choices: Choices) -> Reading:

@@ -1,21 +1,15 @@
 """How many species are still to be found."""
 
-import os
-import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, get_args
 
 from flint import fmpq
 
-from finetti.abundances import Choices, Layout, Reading, from_python, from_sheet
-from finetti.numerals import count
 from finetti.numeric.arithmetic.values import Exact
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.species.result import PARAMETERS, ModelName, SpeciesResult
-from finetti.numeric.species.spectrum import LARGEST
-from finetti.sheets import cleaned, read_sheet
+from finetti.numeric.species.result import PARAMETERS, Layout, ModelName, SpeciesResult
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 
@@ -50,7 +44,10 @@ def species(
     >>> found.expected_new, found.interval
     (2.985313518, (0, 7))
     """
+    # Loaded here, so that the other commands start no slower.
+    from finetti.abundances import Choices, read_species
     from finetti.numeric.species.analysis import analysed
+    from finetti.numeric.species.spectrum import LARGEST
 
     if layout is not None and layout not in get_args(Layout):
         raise BadInput(f"the layout is counts, spectrum or sequence, not {layout!r}")
@@ -62,15 +59,7 @@ def species(
         raise BadInput(f"the level must be above 0 and at most 0.999999, as in 0.95, not {level!r}")
     draws = None if further is None else _size(further, "further", LARGEST)
     values = {str(name): _fraction(name, value) for name, value in (parameters or {}).items()}
-    choices = Choices(layout, column, _several(label))
-    if isinstance(data, str | os.PathLike):
-        try:
-            found = read_sheet(data, sheet=sheet, delimiter=delimiter, encoding=encoding)
-            reading = _checked(from_sheet(found, choices, decimal))
-        except BadInput as error:
-            raise BadInput(f"{data}: {error}") from None
-    else:
-        reading = _checked(_from_python(data, choices))
+    reading = read_species(data, Choices(layout, column, _several(label)), sheet, delimiter, decimal, encoding)
     n = reading.spectrum.n
     sizes = [_size(size, "a subsample", n) for size in _several(subsample)] or [-(-n // part) for part in (10, 4, 2)]
     return analysed(
@@ -86,27 +75,14 @@ def species(
     )
 
 
-def _from_python(data: Any, choices: Choices) -> Reading:
-    try:
-        return from_python(data, choices)
-    except BadInput as error:
-        message = re.sub(r"--layout (counts|sequence)", r'layout="\1"', str(error))  # in the words of Python
-        raise BadInput("the data: " + re.sub(r"--(\w+)", r"\1=", message)) from None
-
-
-def _checked(reading: Reading) -> Reading:
-    if not reading.spectrum.n:
-        raise BadInput("every count is 0, so there is no sample")
-    if reading.spectrum.n > LARGEST:
-        raise BadInput(f"the sample has {reading.spectrum.n} observations, and the limit is 10^12")
-    return reading
-
-
 def _several(things: Any) -> tuple[Any, ...]:
     return tuple(things) if isinstance(things, Iterable) and not isinstance(things, str) else (things,)
 
 
 def _size(value: Any, what: str, largest: int) -> int:
+    from finetti.numerals import count
+    from finetti.sheets import cleaned
+
     try:
         if (size := count(cleaned(value), ".")) <= largest:
             return size

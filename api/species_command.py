@@ -7,10 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from finetti import diversity, terminal
-from finetti.abundances import Layout
 from finetti.figures import plot_path, write_plot
 from finetti.numeric.compiler.evaluator import Evaluation
-from finetti.numeric.species.result import ModelName, SpeciesResult
+from finetti.numeric.species.result import Layout, ModelName, SpeciesResult
 from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.species_plot import plot_species
 from finetti.symbolic.errors import BadInput

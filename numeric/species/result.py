@@ -7,6 +7,7 @@ from typing import Literal
 
 from finetti.numeric.compiler.evaluator import Evaluation
 
+Layout = Literal["counts", "spectrum", "sequence"]
 ModelName = Literal["dirichlet", "pitman-yor", "ngg"]
 Grid = list[tuple[str, ...]]
 Point = tuple[int, int, int, int]  # the discount as a fraction, and theta as a mantissa and a power of 2
