@@ -3,6 +3,7 @@
 from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law, tends_to
 from finetti.curves import plot_curves
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
+from finetti.diversity import species
 from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
@@ -12,12 +13,14 @@ from finetti.numeric.masses.stable import sample_mittag_leffler, sample_stable
 from finetti.numeric.masses.sticks import PoissonDirichlet, sample_generalized_gamma, size_biased
 from finetti.numeric.partitions.exchangeability import Exchangeability
 from finetti.numeric.partitions.law import Law
+from finetti.numeric.species.result import SpeciesFit, SpeciesResult
 from finetti.numeric.stopping.game import LastSuccessGame
 from finetti.numeric.stopping.simulation import Simulation
 from finetti.partitions import blocks, dirichlet_mixture, gibbs, new_blocks, sample_partition
 from finetti.plots import plot_chances, plot_concavity, plot_traps
 from finetti.proofs import proof, recheck, save_proofs
 from finetti.scripts import check_script, paper_names, papers
+from finetti.species_plot import plot_species
 from finetti.symbolic.claims.claim import Claim, Relation, claim
 from finetti.symbolic.claims.derivation import Derivation
 from finetti.symbolic.claims.derived import Derived
@@ -97,6 +100,8 @@ __all__ = [
     "Relation",
     "Result",
     "Simulation",
+    "SpeciesFit",
+    "SpeciesResult",
     "Student",
     "TimedOut",
     "Undefined",
@@ -143,6 +148,7 @@ __all__ = [
     "plot_chances",
     "plot_concavity",
     "plot_curves",
+    "plot_species",
     "plot_traps",
     "poisson_prior",
     "predictive_cdf",
@@ -159,6 +165,7 @@ __all__ = [
     "shapes",
     "simplify",
     "size_biased",
+    "species",
     "spike_and_slab",
     "stable_pdf",
     "stirling1",

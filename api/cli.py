@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from finetti import blocks_command, checking, deriving, evaluation, export, proofs, scripts, terminal
+from finetti import blocks_command, checking, deriving, evaluation, export, proofs, scripts, species_command, terminal
 from finetti.numeric.compiler.precision import Backend
 from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.symbolic.claims.result import CheckedStep, Verdict
@@ -224,6 +224,7 @@ def papers(
 
 
 app.command()(blocks_command.blocks)
+app.command()(species_command.species)
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ PRINTS = {
     "own_partition_model.py": ["proved\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
     "own_gibbs_model.py": ["proved\n", "new species in 100 more: mean ", "simulated: K_50 =d law"],
     "my_derivation.py": [],
+    "new_species.py": ["trees: 24.21 new species, 15 to 34", "words: 2109 new species", "The fit is poor"],
     "own_last_success.py": ["concave: ['proved', 'proved']", "k = 3: stop below x = ", "simulated: V = "],
 }
 
@@ -52,6 +53,7 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
     [
         "checking",
         "deriving",
+        "diversity",
         "evaluation",
         "export",
         "partitions",

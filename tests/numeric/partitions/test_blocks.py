@@ -173,3 +173,14 @@ def test_the_command(run):
     for arguments, message in [(py[:4], "--set theta=VALUE"), (("--model", "py"), "the models are")]:
         done = run("blocks", "-n", "4", *arguments)
         assert (done.returncode, message in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "parameters"),
+    [("pitman-yor", finetti.pitman_yor, {"alpha": "0.61", "theta": 3}), ("ngg", finetti.ngg, {"sigma": "0.4", "b": 7})],
+)
+def test_the_fast_path_for_data_agrees_with_the_exact_law(name, model, parameters):
+    spectrum = {1: 40, 2: 11, 5: 6, 90: 2}
+    found = finetti.species(spectrum, layout="spectrum", model=name, parameters=parameters, further=700, digits=20)
+    law = finetti.new_blocks(model(**parameters), 700, n=found.n, k=found.k, digits=20)
+    assert (found.expected_new.text, found.interval) == (law.mean, (law.quantile("0.025"), law.quantile("0.975")))
