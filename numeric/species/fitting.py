@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from flint import arb, fmpq
 
 from finetti.numeric.arithmetic.values import ZERO, Ball, Exact
+from finetti.numeric.roots import Probe
 from finetti.numeric.species.digits import working
 from finetti.numeric.species.ngg import NGG
 from finetti.numeric.species.pitman_yor import PitmanYor
 from finetti.numeric.species.roots import root_between
 from finetti.numeric.species.spectrum import Spectrum
-from finetti.numeric.stopping.roots import Probe
 
 Model = PitmanYor | NGG
 

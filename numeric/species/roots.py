@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from finetti.numeric.arithmetic.values import Ball, Exact, two_to
-from finetti.numeric.stopping.roots import Probe, narrowed
+from finetti.numeric.roots import Probe, narrowed
 from finetti.symbolic.errors import OutOfReach
 
 Score = Callable[[Exact], Ball]

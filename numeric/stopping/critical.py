@@ -7,8 +7,8 @@ from flint import fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import Ball, Exact
+from finetti.numeric.roots import Probe
 from finetti.numeric.stopping.actions import is_sure, lead_of_bygone
-from finetti.numeric.stopping.roots import Probe
 from finetti.numeric.stopping.sequences import PastTheRadius, Sequences, shown
 from finetti.symbolic.errors import OutOfReach, Undefined
 

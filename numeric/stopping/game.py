@@ -15,9 +15,9 @@ from finetti.numeric.compiler import decimals
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.compiler.precision import GUARD, LOCK, Settings
 from finetti.numeric.compiler.printer import compiled
+from finetti.numeric.roots import Probe, narrowed
 from finetti.numeric.stopping import actions, optimality
 from finetti.numeric.stopping.critical import bracketed
-from finetti.numeric.stopping.roots import Probe, narrowed
 from finetti.numeric.stopping.sequences import Posterior, Sequences
 from finetti.numeric.stopping.simulation import Accepts, Simulation, simulate
 from finetti.numeric.stopping.traps import Traps

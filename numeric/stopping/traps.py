@@ -9,8 +9,8 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq
 
 from finetti.numeric.arithmetic.values import Ball, Exact, Imprecise, Value, midpoint, two_to
+from finetti.numeric.roots import narrowed
 from finetti.numeric.stopping.actions import is_sure, mixed, next_success
-from finetti.numeric.stopping.roots import narrowed
 from finetti.numeric.stopping.sequences import Posterior, up_to
 from finetti.symbolic.errors import OutOfReach
 
