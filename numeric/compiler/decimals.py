@@ -30,12 +30,18 @@ def formatted(negative: bool, figures: str, exponent: int) -> str:
     return f"{sign}{figures[:point]}{'.' * (point < len(figures))}{figures[point:]}{suffix}"
 
 
+def _nearest(x: Exact) -> Any:
+    """Ties go to the even integer. `fmpq.round` takes quadratic time, in Python's own gcd."""
+    whole, rest = divmod(2 * x.p + x.q, 2 * x.q)
+    return whole if rest else whole - whole % 2
+
+
 def _rounded_rational(x: Exact, digits: int) -> str:
     size = abs(x)
     exponent = math.floor((magnitude(x) - 2) * math.log10(2)) - 1
     while True:
         shift = digits - 1 - exponent
-        figures = str((size * fmpz(10) ** shift if shift >= 0 else size / fmpz(10) ** -shift).round())
+        figures = str(_nearest(size * fmpz(10) ** shift if shift >= 0 else size / fmpz(10) ** -shift))
         if len(figures) <= digits:
             return formatted(x < 0, figures, exponent)
         exponent += 1
