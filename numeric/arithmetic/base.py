@@ -4,6 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from operator import is_
 from typing import Any, ClassVar
 
@@ -37,6 +38,8 @@ class Arithmetic(ABC):
         self.second_opinion = second_opinion  # use the other method for each integral and slow series
         self.estimated = False  # whether some radius rests on an estimate and not on a bound
         self.patience: int | None = None  # the longest loop that a probe may start
+        self.hasty = False  # whether a function may give a wide ball where a narrow one is costly
+        self.hurried = 0  # how often one did
         self.prec = 53
         self.exact_bits = 0
         self.remembered: dict[object, tuple[Any, ...]] = {}
@@ -84,6 +87,13 @@ class Arithmetic(ABC):
         finally:
             self.patience = before
 
+    def with_haste(self, hasty: bool, compute: Callable[[], Value]) -> Value:
+        before, self.hasty = self.hasty, hasty
+        try:
+            return compute()
+        finally:
+            self.hasty = before
+
     def tick(self) -> None:
         if self.deadline is not None and time.monotonic() > self.deadline:
             raise TimedOut("the time limit passed")
@@ -95,6 +105,7 @@ class Arithmetic(ABC):
     def accurately(self, compute: Callable[[], Value], bits: int, most: int, enough: Ball = None) -> Value:
         """Raise the precision until `bits` bits are known, or the radius is below `enough`, or it passes `most`."""
         prec = bits + 24
+        compute = compute if enough is None else partial(self._thrifty, compute, enough)
         while True:
             self.tick()
             last = prec >= most
@@ -110,6 +121,18 @@ class Arithmetic(ABC):
                 if enough is not None and value.rad() <= enough:
                     return value
             prec = min(most, prec + bits - known + 16 if known > 0 else 3 * prec)
+
+    def _thrifty(self, compute: Callable[[], Value], enough: Ball) -> Value:
+        """In haste, and again without if that mattered. Most nodes in a thin tail need no right digit."""
+        before = self.hurried
+        try:
+            value = self.with_haste(True, compute)
+            if self.hurried == before or (not isinstance(value, Infinite) and self.ball(value).rad() <= enough):
+                return value
+        except Imprecise:
+            if self.hurried == before:
+                raise
+        return self.with_haste(False, compute)
 
     def _with_precision(self, prec: int, compute: Callable[[], Value]) -> Value:
         """Like `at`, without the cost of a context manager at every node of a quadrature."""
@@ -249,7 +272,7 @@ class Arithmetic(ABC):
 
     def run(self, routine: Callable[..., Value], *args: Any) -> Value:
         """A sum, product, integral, limit or derivative."""
-        return routine(self, *args)
+        return self.with_haste(False, lambda: routine(self, *args)) if self.hasty else routine(self, *args)
 
     def once(self, site: int, inputs: tuple[Value, ...], compute: Callable[[Any], Value]) -> Value:
         """A part of a loop's body that does not depend on the loop's variable."""
@@ -257,7 +280,7 @@ class Arithmetic(ABC):
         if kept is not None and kept[1] >= self.prec and all(map(is_, kept[0], inputs)):
             return kept[2]
         with self.probing(None), self.at(self.prec):
-            value = compute(self)
+            value = self.with_haste(False, lambda: compute(self))
         self.remembered[site] = (inputs, self.prec, value)
         return value
 

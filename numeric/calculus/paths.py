@@ -93,8 +93,11 @@ def _stays_below(phi: Exponent, a: _Point, b: _Point, allowed: Ball) -> bool:
 
 
 def _nodes_needed(A: Arithmetic, phi: Exponent, centre: _Point, half: Ball, allowed: Ball, bits: int) -> int:
-    """0 if too many. On [-1, 1] Gauss's rule of m nodes errs by less than 6 M / rho^(2 m), if rho >= 2 and the
-    integrand is analytic and below M in the ellipse with foci -1 and 1 whose semi-axes add up to rho."""
+    """0 if too many.
+
+    On [-1, 1] Gauss's rule of m nodes errs by less than 6 M / rho^(2 m), if rho >= 2 and the
+    integrand is analytic and below M in the ellipse with foci -1 and 1 whose semi-axes add up to rho.
+    """
     most, counts = 12 + 2 * bits // 5, []
     for rho in (4, 8):
         radius = half.abs_upper() * fmpq(rho * rho + 1, 2 * rho)

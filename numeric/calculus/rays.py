@@ -110,7 +110,7 @@ class Ray:
         def weighted(u: Exact) -> Value:
             A = self.A
             whole = int(u.floor())
-            with A.at(self.quadrature.bits + 32 + max(0, magnitude(u))):
+            with A.at(self.quadrature.bits + self._spent + 32 + max(0, magnitude(u))):
                 ln2 = A.ball(2).log()
                 if whole > _WRITTEN_OUT:
                     offset = ((ln2 * u * way).exp() * origin).mid()

@@ -72,11 +72,14 @@ class Tracer:
             for i, first in enumerate(args[:8]):
                 for second in args[:i]:
                     self.add(first, self.neg(second))
-        if hasattr(function, "landmark") and not any(isinstance(arg, Infinite) for arg in args):
+        finite = not any(isinstance(arg, Infinite) for arg in args)
+        if hasattr(function, "landmark") and finite:
             self._note(function.landmark(*args), *args)
-        periodic = hasattr(function, "periodic")
-        if periodic:
-            self.phases[self._steps, self._branches] = args[0]
+        phase = args[0] if hasattr(function, "periodic") else None
+        if hasattr(function, "phase") and finite:
+            phase = function.phase(self.A, *args)
+        if periodic := phase is not None:
+            self.phases[self._steps, self._branches] = phase
         if function in (floor, ceiling, member) and not self.follow_phases:
             self.phases[-self._steps, self._branches] = floor(self.A, args[0])  # a single jump counts, however slow
         elif function in (floor, ceiling):

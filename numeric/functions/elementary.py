@@ -37,6 +37,16 @@ def periodic(function: Function) -> Function:
     return function
 
 
+def oscillating(phase: Callable[..., Value | None]) -> Callable[[Function], Function]:
+    """Marks a function that swings like a sine of `phase`, wherever that is not None."""
+
+    def marked(function: Function) -> Function:
+        function.phase = phase  # type: ignore[attr-defined]
+        return function
+
+    return marked
+
+
 def steep_at(landmark: Callable[..., Value]) -> Callable[[Function], Function]:
     """Marks a function that may hide a spike where `landmark` of its arguments changes sign."""
 

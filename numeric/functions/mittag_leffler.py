@@ -14,17 +14,19 @@ from finetti.numeric.arithmetic.values import (
     Imprecise,
     Value,
     accuracy,
+    is_integer,
     is_zero,
     magnitude,
     midpoint,
 )
 from finetti.numeric.calculus.paths import along, tolerance
-from finetti.numeric.functions.elementary import cos, cos_pi, exp, sin_pi
+from finetti.numeric.functions.elementary import cos, cos_pi, exp, oscillating, sin_pi
 from finetti.numeric.functions.gamma_series import gamma_series
 from finetti.numeric.functions.wright import spare_bits
 from finetti.symbolic.errors import Undefined
 
 
+@oscillating(lambda A, alpha, z: A.pow(-z, 1 / alpha) if alpha >= 2 and z < 0 else None)
 def mittag_leffler(A: Arithmetic, alpha: Value, z: Value) -> Value:
     if A.sign(alpha) <= 0:
         raise Undefined("the first argument of mittag_leffler must be above 0")
@@ -75,6 +77,8 @@ class _Hankel:
     def total(self, bits: int) -> Ball:
         A, alpha = self.A, self.alpha
         level = abs(A.ball(self.z)).log() / alpha
+        if is_integer(alpha):  # there is no cut, and so no integral
+            return self._residues(level, ONE)
         height = max(
             (ONE, 1 - HALF / max(midpoint(alpha), 2)), key=lambda h: min(midpoint(self._clearance(h)), HALF / 2)
         )
@@ -97,8 +101,9 @@ class _Hankel:
         A.afford(last, "mittag_leffler with so large a first argument", 10**6)
         for m in range(self.turn, last + 1, 2):
             A.tick()
-            size = exp(A, A.mul(radius, cos_pi(A, m / self.alpha))) if m else exp(A, radius) / 2
-            phase = A.mul(radius, sin_pi(A, m / self.alpha)) if m else ZERO
+            angle = A.div(fmpq(m), self.alpha)
+            size = exp(A, A.mul(radius, cos_pi(A, angle))) / (2 if is_integer(angle) else 1)  # a real pole has no twin
+            phase = A.mul(radius, sin_pi(A, angle))
             total += A.mul(size, cos(A, phase)) if magnitude(phase) < A.prec else A.plus_minus(ZERO, size)
         return 2 * total / self.alpha
 

@@ -21,7 +21,7 @@ from finetti.numeric.arithmetic.values import (
     midpoint,
 )
 from finetti.numeric.calculus.paths import along, tolerance, width
-from finetti.numeric.functions.elementary import exp, steep_at
+from finetti.numeric.functions.elementary import exp, oscillating, steep_at
 from finetti.numeric.functions.gamma import gamma, reciprocal_gamma
 from finetti.numeric.functions.gamma_series import gamma_series
 from finetti.symbolic.errors import OutOfReach, Undefined
@@ -33,8 +33,8 @@ def spare_bits(A: Arithmetic) -> int:
 
 
 def _near_one(alpha: Value, gap: Value) -> Value:
-    """As alpha tends to 1, the stable law closes in on the point 1."""
-    return gap if alpha * 10 > 9 else ONE
+    """As alpha tends to 1, the stable law closes in on the point 1, and probes below that give no sign."""
+    return gap if alpha * 200 > 199 else ONE
 
 
 def require_index(A: Arithmetic, alpha: Value, what: str) -> None:
@@ -64,6 +64,11 @@ def mittag_leffler_pdf(A: Arithmetic, s: Value, alpha: Value, theta: Value) -> V
     return A.mul(tilt, wright(A, -alpha, ZERO, -s) / (alpha * s) if side else 1 / gamma(A, 1 - alpha))
 
 
+def _phase(A: Arithmetic, sigma: Value, tau: Value, y: Value) -> Value | None:
+    return 2 * A.pow(-sigma * y, 1 / (1 + sigma)) if sigma > 0 and y < 0 else None
+
+
+@oscillating(_phase)
 @steep_at(lambda sigma, tau, y: _near_one(-sigma, y + 1))
 def wright(A: Arithmetic, sigma: Value, tau: Value, y: Value) -> Value:
     if A.sign(sigma + 1) <= 0:
@@ -71,6 +76,10 @@ def wright(A: Arithmetic, sigma: Value, tau: Value, y: Value) -> Value:
     if is_zero(sigma) or A.ball(y).abs_upper().is_zero():
         return A.mul(exp(A, y), reciprocal_gamma(A, tau))
     bits = A.prec + _guard(sigma)
+    thin = is_zero(tau) and A.on_the_line() is A and sigma < 0 and y < 0
+    if thin and A.hasty and y * sigma > 1 and A.ball(sigma * y).log() > (1 + sigma) * (4 - A.ball(1 + sigma).log()):
+        A.hurried += 1
+        return _thin_tail(A, -sigma, -y)
     if (value := gamma_series(A, sigma, tau, y, True, bits)) is not None:
         return value
     real = A.on_the_line(y)
@@ -82,7 +91,7 @@ def wright(A: Arithmetic, sigma: Value, tau: Value, y: Value) -> Value:
         size = int(midpoint(abs(real.ball(sigma * y)).log() / (1 + sigma) / real.ball(2).log()).ceil())
     extra = 0 if (sigma * 20 < -9 and y > 0) or size > spare_bits(A) else max(size, 0)
     with real.at(bits + extra + _guard(sigma) + max(0, magnitude(tau)) + max(0, magnitude(y)).bit_length() + 40):
-        if is_zero(tau) and sigma < 0 and y < 0 and size > bits + 8:
+        if thin and size > bits + 8:
             return _thin_tail(real, -sigma, -y)
         return _Hankel(real, *map(real.ball, (sigma, tau, y))).integral(bits)
 

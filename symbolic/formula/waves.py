@@ -7,6 +7,7 @@ import sympy
 
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula, Over, minus, plus, times
+from finetti.symbolic.formula.parse import parse_formula
 
 _MAX_WAVES = 64
 
@@ -15,6 +16,12 @@ _STAND_INS: dict[str, Callable[[Formula, int], Formula]] = {
     **dict.fromkeys(("sin", "cos"), lambda _, level: nodes.number(level)),
     **dict.fromkeys(("tan", "cot", "sec", "csc"), lambda *_: Over(0, 0)),
     **dict.fromkeys(("floor", "ceiling"), lambda argument, level: nodes.shifted(argument, abs(level))),
+}
+
+# Functions that oscillate for some parameters only: where, and a bound there. In the operands x, y and z.
+_SWINGS = {
+    "wright": ("(x > 0) & (z < 0)", "wright(x, y, -z)"),
+    "mittag_leffler": ("(x >= 2) & (y < 0)", "exp((-y)^(1/x)*cos(pi/x))"),
 }
 
 
@@ -126,7 +133,7 @@ def _is_rough(node: Formula, x: Formula) -> bool:
     parts = (
         p
         for p in nodes.walk(node)
-        if isinstance(p, nodes.Member) or (isinstance(p, nodes.Call) and p.name in _STAND_INS)
+        if isinstance(p, nodes.Member) or (isinstance(p, nodes.Call) and p.name in (*_STAND_INS, *_SWINGS))
     )
     return x in node.free_symbols and any(x in part.free_symbols for part in parts)
 
@@ -165,6 +172,11 @@ def _extremes(node: Formula, x: Formula) -> Formula:
             return nodes.Power(nodes.Call("Abs", args[0]), args[1])
         if isinstance(part, nodes.Call) and part.name in _STAND_INS:
             return _STAND_INS[part.name](args[1], level)
+        if isinstance(part, nodes.Call) and part.name in _SWINGS:
+            where, bound = _SWINGS[part.name]
+            swing = parse_formula(f"Piecewise(({level}*{bound}, {where}), (f, True))")
+            values = zip(sympy.symbols("f x y z"), (part.func(*args), *args[1:]), strict=False)
+            return nodes.substitute(swing, dict(values))
         return part.func(*args)
 
     return plus(*dict.fromkeys(nodes.Call("Abs", smoothed(node, level)) for level in (-1, 0, 1)))
