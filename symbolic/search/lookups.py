@@ -36,7 +36,9 @@ def lookups(goal: Goal) -> Iterator[Plan]:
                 for call in _calls(body_at(node, t)) if _calls(fact.lhs) else _calls(goal.difference):
                     with suppress(Stuck, NoValue):
                         if call.name == pattern.name:
-                            yield (_matched(goal, node, t, name, pattern, call),)
+                            step = _matched(goal, node, t, name, pattern, call)
+                            step.goals(goal)  # this tactic is final, so it offers only a step that applies
+                            yield (step,)
 
 
 def _matched(goal: Goal, node: Formula, t: Formula, name: str, pattern: Formula, call: Formula) -> Lookup:

@@ -39,10 +39,10 @@ class Tactics(Eliminator):
     def __init__(self, goals: Callable[[Step, Goal], list[Goal]], provable: Callable[[Goal], object]) -> None:
         super().__init__(goals, provable)
         self.closed, self.inductions = ClosedForms(self), Inductions(self.groups)
-        self.final = [reshaping.tidying, reshaping.few]  # if the goal that one of these leaves fails, so does this one
+        # If the goal that one of these leaves fails, so does this one.
+        self.final = [reshaping.tidying, reshaping.few, lookups]
         self.in_order = [
             *self.final,
-            lookups,
             self.inside,
             self.eliminate,
             self.differential_equation,
