@@ -13,10 +13,11 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.partitions import hierarchical, models
 from finetti.symbolic.partitions.eppf import EPPF
+from finetti.symbolic.partitions.parameters import Parameters
 
 
 def _gamma_mixture(shape: str, rate: str) -> EPPF:
-    put = models.Parameters("shape > 0, rate > 0", shape=shape, rate=rate)
+    put = Parameters("shape > 0, rate > 0", shape=shape, rate=rate)
     return models.mixed_ewens(put("rate^shape*theta^(shape - 1)*exp(-rate*theta)/gamma(shape)"), put.given)
 
 

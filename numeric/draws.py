@@ -4,7 +4,7 @@ Every p-value here is a bound that holds at any sample size, so a true law is re
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate
 from numbers import Real
@@ -58,6 +58,8 @@ def binomial_tail(wins: int, runs: int, chance: float) -> float:
 
 def in_law(left: Any, right: Any, draw: Callable[[Any], Iterable[Any]], law: Any, seed: Any) -> Measured:
     stated = Claim(as_formula(left), Relation.IN_LAW, as_formula(right), Domain())
+    if not callable(draw):
+        raise BadInput("draw is a function that takes a NumPy generator and returns the draws")
     draws = _listed(draw(generator(seed)))
     spread = 1 / len(draws)  # the variance of a difference of shares, over p (1 - p)
     if isinstance(law, Mapping):
@@ -65,7 +67,10 @@ def in_law(left: Any, right: Any, draw: Callable[[Any], Iterable[Any]], law: Any
     elif callable(law):
         findings = [*_by_distribution(_sorted(draws), law)]
     else:
-        findings = [*_by_sample(_sorted(draws), others := _sorted(_listed(law)))]
+        others = _sorted(_listed(law))
+        if others[0] >= 0 and abs(others.sum() - 1) < 1e-6:
+            raise BadInput("the law is a list that adds up to 1; give chances as a mapping from their outcomes")
+        findings = [*_by_sample(_sorted(draws), others)]
         spread += 1 / len(others)
     p_value, event, share, expected = min(findings, key=lambda finding: (finding[0], -abs(finding[2] - finding[3])))
     error = math.sqrt(max(p * (1 - p) for p in (share, expected)) * spread)
@@ -80,7 +85,20 @@ def _listed(draws: Any) -> list[Any]:
     listed = [*(draws.tolist() if hasattr(draws, "tolist") else draws)] if isinstance(draws, Iterable) else []
     if len(listed) < _FEWEST_DRAWS:
         raise BadInput(f"a test of a law needs a collection of {_FEWEST_DRAWS} draws or more")
-    return [tuple(item) if isinstance(item, list) else item for item in listed]
+    return [item[0] if isinstance(item, list | tuple) and len(item) == 1 else item for item in listed]
+
+
+def _outcome(item: Any) -> Any:
+    """The same for equal numbers of any type, and for floats that differ by rounding."""
+    if type(item) in (int, str):
+        return item
+    if isinstance(item, list | tuple):
+        return _outcome(item[0]) if len(item) == 1 else tuple(map(_outcome, item))
+    if hasattr(item, "__index__"):
+        return int(item)
+    if not hasattr(item, "__float__") or getattr(item, "free_symbols", None):
+        return item
+    return int(number) if (number := float(item)).is_integer() else float(f"{number:.13g}")
 
 
 def _sorted(draws: list[Any]) -> Any:
@@ -93,6 +111,7 @@ def _sorted(draws: list[Any]) -> Any:
 
 def _chance(value: Any) -> float:
     try:
+        value = as_formula(value) if isinstance(value, str) else value
         chance = float(sympy.N(value.doit()) if isinstance(value, sympy.Basic) else getattr(value, "value", value))
     except (TypeError, ValueError):
         chance = math.nan
@@ -103,9 +122,14 @@ def _chance(value: Any) -> float:
 
 def _by_outcome(draws: list[Any], law: Mapping[Any, Any]) -> Iterator[Finding]:
     """Exact binomial tails for each outcome, for each lower set of numbers and for the rest, by Bonferroni's bound."""
-    counts, chances = Counter(draws), {outcome: _chance(law[outcome]) for outcome in law}
-    if (total := math.fsum(chances.values())) > 1 + 1e-9:
+    counts, chances = Counter(map(_outcome, draws)), defaultdict[Any, float](float)
+    for outcome in law:
+        chances[_outcome(outcome)] += _chance(law[outcome])
+    blur = 10.0 ** (1 - min(getattr(law, "digits", 10), 10))  # how far a rounded chance may be off, relatively
+    if (total := math.fsum(chances.values())) > 1 + blur:
         raise BadInput(f"the chances of the law add up to {total:.9g}")
+    if not counts.keys() & chances.keys():
+        raise BadInput(f"no draw is an outcome of the law; the first draw is {draws[0]!r}")
     events = [(f"equal to {outcome}", counts[outcome], chance) for outcome, chance in chances.items()]
     events.append(("outside the law", len(draws) - sum(count for _, count, _ in events), 1 - total))
     if all(isinstance(outcome, Real) for outcome in chances):
@@ -115,14 +139,22 @@ def _by_outcome(draws: list[Any], law: Mapping[Any, Any]) -> Iterator[Finding]:
         )
         events += [(f"up to {outcome}", count, chance) for outcome, count, chance in sums]
     for event, count, chance in events:
-        tail = binomial_tail(count, len(draws), min(max(chance, 1e-13), 1 - 1e-13))  # a float sum is no better
+        slack = blur * (1 if event == "outside the law" else chance) + 1e-13
+        nearest = min(max(count / len(draws), chance - slack), chance + slack)
+        tail = binomial_tail(count, len(draws), min(max(nearest, 0.0), 1.0))
         yield 2 * len(events) * tail, event, count / len(draws), max(chance, 0.0)
 
 
 def _by_distribution(draws: Any, distribution: Callable[[float], Any]) -> Iterator[Finding]:
     """The inequality of Dvoretzky, Kiefer and Wolfowitz with Massart's constant, at some quantiles of the draws."""
     for x in sorted({float(draws[len(draws) * step // _QUANTILES]) for step in range(1, _QUANTILES)}):
+        if math.isinf(x):
+            continue
         share, expected = draws.searchsorted(x, "right") / len(draws), _chance(distribution(x))
+        if len(draws) * (share - expected) ** 2 > 4:  # the draws may have been rounded, or have underflowed, to x
+            blur = 8 * math.ulp(x)
+            beside = _chance(distribution(x + blur + 1e-300 if share > expected else x - blur * bool(x)))
+            expected = sorted((expected, share, beside))[1]
         yield 2 * math.exp(-2 * len(draws) * (share - expected) ** 2), f"up to {x:.4g}", share, expected
 
 

@@ -47,6 +47,9 @@ class Evaluation:
     def __repr__(self) -> str:
         return self.text
 
+    def __float__(self) -> float:
+        return float(self.value)
+
     def _repr_latex_(self) -> str:
         mantissa, _, exponent = self.text.partition("e")
         return f"${mantissa}" + (f"\\times 10^{{{exponent.lstrip('+')}}}$" if exponent else "$")

@@ -15,7 +15,7 @@ from finetti.symbolic.formula.parse import parse_formula
 _parsed = lru_cache(maxsize=256)(parse_formula)
 
 
-def fill(template: str | Formula, **values: Any) -> Formula:
+def fill(template: str | Formula, /, **values: Any) -> Formula:
     """The template with values for its free symbols."""
     table = {sympy.Symbol(name): as_formula(value) for name, value in values.items()}
     return _tidy(folded(nodes.substitute(_parsed(template) if isinstance(template, str) else template, table)))

@@ -5,7 +5,9 @@ sampling (1998), Theorem 2.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from functools import wraps
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar, cast
 
 import sympy
 
@@ -20,6 +22,7 @@ from finetti.symbolic.formula.parse import parse_conditions
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.partitions.gibbs import Gibbs, recognised
 from finetti.symbolic.partitions.laws import Laws, Listed
+from finetti.symbolic.partitions.parameters import is_impossible, own_symbols, require_parameters
 from finetti.symbolic.partitions.sizes import (
     N,
     Sizes,
@@ -39,6 +42,9 @@ from finetti.symbolic.search.proposals import as_rational
 
 _ANY_PARTITION = "k in Naturals, n[i] in Naturals"
 _ANY_BLOCK = "j in Naturals, j <= k"
+
+P = ParamSpec("P")
+Model = TypeVar("Model", bound="EPPF")
 
 
 def _domain(given: Any, *formulas: Any) -> Domain:
@@ -75,7 +81,8 @@ class EPPF(Statistics):
         self._function = probability if _is_function(probability) else None
         self._formula = None if self._function else in_sizes(probability)
         self.domain = _domain(given, probability)
-        self._laws = _laws
+        self._laws, self.own_symbols = _laws, own_symbols(probability)
+        self._source: tuple[Callable[..., EPPF], tuple[Any, ...]] | None = None
 
     @property
     def laws(self) -> Laws:
@@ -100,7 +107,7 @@ class EPPF(Statistics):
 
     def __call__(self, *sizes: int) -> Formula:
         """An exact SymPy expression."""
-        return tidy(self._at(checked_sizes(sizes)), self.domain)
+        return tidy(self._at(checked_sizes(sizes)), self.domain).xreplace(self.own_symbols)
 
     def _at(self, sizes: Sizes) -> Formula:
         if self._function:
@@ -175,7 +182,7 @@ class EPPF(Statistics):
                     raise Undefined(f"the sizes {sizes} have probability 0, so nothing is predicted from them")
                 return [self(*added(sizes, block)) / self(*sizes) for block in range(len(sizes) + 1)]
 
-            return PredictionRule(chances, given=self.domain)
+            return self._rule(chances)
 
         def simplified(ratio: Formula) -> Formula:
             if not self._product_form() or (short := as_rational(*self._for_one_block(ratio))) is None:
@@ -186,7 +193,12 @@ class EPPF(Statistics):
         if old == ratios[0] and isinstance(laws := self.laws, Gibbs):
             joined, opened = (nodes.Over(laws.weight("N + 1", blocks), laws.weights) for blocks in ("k", "k + 1"))
             old, new = nodes.Times(fill("n[j] - sigma", sigma=laws.discount), joined), opened
-        return PredictionRule(old, new, given=self.domain)
+        return self._rule(old, new)
+
+    def _rule(self, old: Any, new: Any = None) -> "PredictionRule":
+        rule = PredictionRule(old, new, self.domain)
+        rule.own_symbols = self.own_symbols
+        return rule
 
     def predicts(self, rule: "PredictionRule | None" = None) -> tuple[Claim, Claim]:
         """That its ratios are the rule's chances of an old block and of a new one. By default, of its own rule."""
@@ -230,16 +242,51 @@ class EPPF(Statistics):
         return _claim(sides, self.domain, _ANY_PARTITION, "j in Naturals, j < k")
 
     def subs(self, values: Mapping[Any, Any], given: Any = ()) -> "EPPF":
-        """The same function with other parameters, on the domain `given`."""
+        """The model with other parameters. With `given`, the same function on that domain in place of its own."""
         table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
-        changed = EPPF(nodes.substitute(self.formula, table), given)
-        if self._laws and not self._laws.consistent:
-            changed.laws.consistent = False
+        if unknown := sorted(map(str, table.keys() - self.parameters)):
+            raise BadInput(f"{unknown[0]} is not a parameter of the model")
+        require_parameters(table.values())
+        if self._source and not (given and self._function is None):
+            changed = self._source[0](*(_with_values(argument, table) for argument in self._source[1]))
+            changed.domain = _domain([changed.domain, given], *values.values())
+        else:
+            kept = [folded(nodes.substitute(condition, table)) for condition in self.domain.conditions]
+            if not given and is_impossible(kept):
+                raise BadInput(f"the parameters must satisfy {self.domain}")
+            changed = EPPF(nodes.substitute(self.formula, table), given or [c for c in kept if c.free_symbols])
+            if self._laws and not self._laws.consistent:
+                changed.laws.consistent = False
+        changed.own_symbols = self.own_symbols | own_symbols(*values.values())
         return changed
 
     def agrees_with(self, other: "EPPF") -> Claim:
         """That the two agree on every partition."""
         return _claim((self.formula, other.formula), _domain([self.domain, other.domain]), _ANY_PARTITION)
+
+
+def _with_values(argument: Any, table: Mapping[Formula, Formula]) -> Any:
+    if isinstance(argument, EPPF):
+        return argument.subs({symbol: table[symbol] for symbol in table.keys() & argument.parameters})
+    if isinstance(argument, list):
+        return [_with_values(item, table) for item in argument]
+    formula = as_formula(argument)
+    return folded(nodes.substitute(formula, table)) if formula.free_symbols & table.keys() else argument
+
+
+def ready_made(make: Callable[P, Model]) -> Callable[P, Model]:
+    """The model remembers how it was made, so that `subs` checks the new parameters and keeps its structure."""
+
+    @wraps(make)
+    def made(*args: P.args, **kwargs: P.kwargs) -> Model:
+        bound = signature(make).bind(*args, **kwargs)
+        bound.apply_defaults()
+        arguments = tuple([*x] if isinstance(x, Iterable) and not isinstance(x, str) else x for x in bound.args)
+        model = cast(Callable[..., Model], make)(*arguments)
+        model._source, model.own_symbols = (made, arguments), own_symbols(*arguments)
+        return model
+
+    return made
 
 
 class PredictionRule:
@@ -250,7 +297,7 @@ class PredictionRule:
     """
 
     def __init__(self, old: Any, new: Any = None, given: Any = ()) -> None:
-        self.domain = _domain(given, old, new)
+        self.domain, self.own_symbols = _domain(given, old, new), own_symbols(old, new)
         self._function: Callable[[Sizes], Sequence[Any]] | None = old if _is_function(old) else None
         self._formulas = None
         if not self._function:
@@ -282,7 +329,7 @@ class PredictionRule:
             old, new = self.formulas
             chosen = [*(nodes.substitute(old, {j: sympy.Integer(i + 1)}) for i in range(len(sizes))), new]
             chances = [written_out(chance, [*map(sympy.Integer, sizes)]) for chance in chosen]
-        return tuple(tidy(chance, self.domain) for chance in chances)
+        return tuple(tidy(chance, self.domain).xreplace(self.own_symbols) for chance in chances)
 
     def probability(self, arrivals: Iterable[Hashable]) -> Formula:
         """The chance of the pattern of ties in a sequence such as "ABAC"."""

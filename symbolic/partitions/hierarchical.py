@@ -10,11 +10,11 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
-from finetti.symbolic.partitions.eppf import EPPF
+from finetti.symbolic.partitions.eppf import EPPF, ready_made
 from finetti.symbolic.partitions.gibbs import Gibbs
 from finetti.symbolic.partitions.laws import Laws, Listed
 from finetti.symbolic.partitions.layers import MAX_ATOMS, Atoms, Layered, atoms_of
-from finetti.symbolic.partitions.models import Parameters
+from finetti.symbolic.partitions.parameters import Parameters
 from finetti.symbolic.partitions.sizes import Sizes, added, checked_sizes, exactly
 
 
@@ -32,7 +32,7 @@ class Hierarchical(EPPF):
         return self.laws.probability(sizes)
 
     def __call__(self, *sizes: int) -> Formula:
-        return exactly(self._probability(checked_sizes(sizes)))
+        return exactly(self._probability(checked_sizes(sizes))).xreplace(self.own_symbols)
 
     def predictive(self, sizes: Iterable[int], atoms: Sequence[int]) -> tuple[Formula, ...]:
         """The chances of each value seen and of a new one, if it is known which of them are atoms of the base.
@@ -50,7 +50,8 @@ class Hierarchical(EPPF):
             raise Undefined("what was seen has probability 0, so nothing is predicted from it")
         joined = (self.laws.probability(added(sizes, block), labels) for block in range(len(sizes)))
         chances = [exactly(nodes.Over(chance, as_formula(seen))) for chance in joined]
-        return (*chances, exactly(as_formula(1 - sympy.Add(*chances))))
+        chances.append(exactly(as_formula(1 - sympy.Add(*chances))))
+        return tuple(chance.xreplace(self.own_symbols) for chance in chances)
 
 
 def _spike_formula(laws: Laws) -> Formula | None:
@@ -78,6 +79,7 @@ def _over(latent: Laws, base: Laws) -> Layered:
     return Layered(latent if isinstance(latent, Gibbs | Listed) else Listed(latent.probability), base)
 
 
+@ready_made
 def hierarchical(latent: EPPF, base: EPPF) -> Hierarchical:
     """Each block of `latent` takes a value, and the ties among those values are a partition from `base`."""
     if not isinstance(latent, EPPF) or not isinstance(base, EPPF):
@@ -88,6 +90,7 @@ def hierarchical(latent: EPPF, base: EPPF) -> Hierarchical:
     return Hierarchical(laws, [latent.domain, base.domain], f"hierarchical({latent!r}, {base!r})")
 
 
+@ready_made
 def paintbox(atoms: Iterable[Any]) -> Hierarchical:
     """The ties among independent draws from a law whose atoms have these masses. The rest of it is diffuse."""
     masses = list(atoms) if isinstance(atoms, Iterable) and not isinstance(atoms, str) else []

@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 
 from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.partitions.gibbs import Gibbs
@@ -60,7 +61,8 @@ class Atoms(Laws):
         self.constants = (*masses, self.diffuse)
 
     def _outside(self, atoms: Any) -> Formula:
-        return fill(nodes.plus(sympy.S.One, *(nodes.minus(self.masses[atom]) for atom in atoms)))
+        rest = fill(nodes.plus(sympy.S.One, *(nodes.minus(self.masses[atom]) for atom in atoms)))
+        return sympy.S.Zero if sympy.expand(as_sympy(rest)) == 0 else rest
 
     def join(self, state: State, size: int, ring: Ring, label: int | None) -> Ways:
         if size == 1 and not label:

@@ -5,53 +5,25 @@ from typing import Any
 
 import sympy
 
-from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
+from finetti.symbolic.claims.domain import assumptions
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
-from finetti.symbolic.formula.fold import folded
-from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.parse import parse_formula
 from finetti.symbolic.formula.template import fill
-from finetti.symbolic.partitions.eppf import EPPF
+from finetti.symbolic.partitions.eppf import EPPF, ready_made
 from finetti.symbolic.partitions.gibbs import Conditioned, GeneralizedGamma, Gibbs, PitmanYor
+from finetti.symbolic.partitions.parameters import Parameters
 from finetti.symbolic.partitions.sizes import N, in_sizes, j, k, n
-from finetti.symbolic.proof.goal import is_empty
 
 _FACTORIALS = "Product(factorial(n[i] - 1), (i, 1, k))"
-
-
-class Parameters:
-    """Values for the names in a model's templates, and the conditions that are left on them."""
-
-    def __init__(self, conditions: str, **named: Any) -> None:
-        self.values = {sympy.Symbol(name): as_formula(value) for name, value in named.items()}
-        for name, value in self.values.items():
-            if isinstance(value, nodes.Condition) or not isinstance(value, sympy.Expr) or value.has(sympy.oo):
-                raise BadInput(f"{name} is a number or a formula, and {value} is neither")
-            if value.free_symbols & {n, k, N, j}:
-                raise BadInput("n, k, N and j stand for the partition, so a parameter needs another name")
-        given = [folded(nodes.substitute(condition, self.values)) for condition in as_conditions(conditions)]
-        given += [condition for value in named.values() for condition in assumptions(value)]
-        self.given = [condition for condition in given if condition.free_symbols]
-        if is_empty(Domain(tuple(given)), lambda: None) or any(_is_false(condition) for condition in given):
-            raise BadInput(f"the parameters must satisfy {conditions}")
-
-    def __call__(self, template: str) -> Formula:
-        return folded(nodes.substitute(parse_formula(template), self.values))
-
-
-def _is_false(condition: Formula) -> bool:
-    try:
-        return bool(not condition.free_symbols and as_sympy(condition) == sympy.false)
-    except TypeError:  # SymPy does not order what is not real
-        return True
 
 
 def _is_negative(value: Any) -> bool:
     return bool(as_sympy(as_formula(value)).is_negative or getattr(value, "is_negative", False))
 
 
+@ready_made
 def pitman_yor(alpha: Any = "alpha", theta: Any = "theta") -> EPPF:
     """The two-parameter model. A discount that is known to be negative needs theta = -m alpha, for m species."""
     finite = _is_negative(alpha)
@@ -67,12 +39,14 @@ def pitman_yor(alpha: Any = "alpha", theta: Any = "theta") -> EPPF:
     return EPPF(formula, put.given, _laws=PitmanYor(weights, put("alpha"), put("theta")))
 
 
+@ready_made
 def ewens(theta: Any = "theta") -> EPPF:
     """The partition of a sample from a Dirichlet process, that is, of the Blackwell-MacQueen urn."""
     put, weights = Parameters("theta > 0", theta=theta), "theta^k/rf(theta, N)"
     return EPPF(put(f"{weights}*{_FACTORIALS}"), put.given, _laws=PitmanYor(put(weights), sympy.S.Zero, put("theta")))
 
 
+@ready_made
 def fisher(m: Any = "m", kappa: Any = "kappa") -> EPPF:
     """Sampling from m species whose frequencies are symmetric Dirichlet with parameter kappa."""
     put = Parameters("m in Naturals, kappa > 0", m=m, kappa=kappa)
@@ -84,12 +58,14 @@ def _of(laws: Gibbs, given: Any) -> EPPF:
     return EPPF(laws.eppf(), given, _laws=laws)
 
 
+@ready_made
 def ngg(sigma: Any = "sigma", b: Any = "b") -> EPPF:
     """The partition of a sample from a normalized generalized gamma process."""
     put = Parameters("0 < sigma < 1, b > 0", sigma=sigma, b=b)
     return _of(GeneralizedGamma(put("sigma"), put("b")), put.given)
 
 
+@ready_made
 def gnedin(gamma: Any = "gamma") -> EPPF:
     """Gnedin's model: finitely many species, whose number has a heavy tail."""
     put = Parameters("0 < gamma < 1", gamma=gamma)
@@ -103,6 +79,7 @@ def log_series_compound(z: Any = "z") -> EPPF:
     return ewens(z)
 
 
+@ready_made
 def negative_binomial_compound(alpha: Any = "alpha", z: Any = "z") -> EPPF:
     """A Poisson number of species with extended negative binomial counts, given their total.
 

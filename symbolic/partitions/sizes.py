@@ -18,9 +18,9 @@ Sizes = tuple[int, ...]
 
 
 def checked_sizes(sizes: Iterable[Any]) -> Sizes:
-    listed = tuple(sizes)
+    listed = tuple(sizes) if isinstance(sizes, Iterable) else ()
     if not listed or not all(hasattr(size, "__index__") and size > 0 for size in listed):
-        raise BadInput(f"block sizes are one or more positive integers, not {listed}")
+        raise BadInput(f"block sizes are one or more positive integers, not {listed or sizes}")
     return tuple(map(int, listed))
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -27,6 +27,7 @@ class Statistics(ABC):
     """
 
     domain: Domain
+    own_symbols: dict[Formula, Formula]
 
     @property
     @abstractmethod
@@ -53,7 +54,7 @@ class Statistics(ABC):
 
     def _answer(self, formula: Formula, *arguments: Formula) -> Formula:
         small = all(argument.is_Integer and argument <= WRITTEN_OUT_UP_TO for argument in arguments)
-        return exactly(formula) if small else formula
+        return exactly(formula).xreplace(self.own_symbols) if small else formula
 
     def _gibbs(self, what: str) -> Gibbs:
         if not isinstance(self.laws, Gibbs):
@@ -84,6 +85,8 @@ class Statistics(ABC):
             each = "Product((rf(1 - sigma, i - 1)/factorial(i))^x[i]/factorial(x[i]), (i, 1, n))"
             weight = gibbs.weight("n", fill("Sum(x[i], (i, 1, n))", x=x))
             return fill(f"factorial(n)*V*{each}", V=weight, sigma=gibbs.discount, x=x)
+        if not isinstance(counts, Iterable):
+            raise BadInput(f"the counts are a list, a mapping or a name such as x, and not {counts}")
         pairs = [*(counts.items() if isinstance(counts, Mapping) else enumerate(counts, 1))]
         if not all(hasattr(number, "__index__") and number >= 0 for _, number in pairs):
             raise BadInput(f"the numbers of blocks of each size are whole numbers from 0 up, not {counts}")
@@ -132,6 +135,8 @@ class Statistics(ABC):
         self.require_sequence()
         m, j = self._arguments(m=(m, 0), j=(j, 0))
         if sizes is not None:
+            if (n, k) != ("n", "k"):
+                raise BadInput("give the sizes, or n and k, but not both")
             n, k = sum(sizes := checked_sizes(sizes)), len(sizes)
         n, k = self._arguments(n=(n, 1), k=(k, 1))
         if _exceeds(k, n):

@@ -14,7 +14,7 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.partitions.eppf import EPPF
 from finetti.symbolic.partitions.layers import atoms_of
-from finetti.symbolic.partitions.models import Parameters
+from finetti.symbolic.partitions.parameters import Parameters
 
 
 @dataclass(frozen=True)

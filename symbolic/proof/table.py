@@ -86,6 +86,11 @@ TRANSFORMS = {
         "Integral(exp(-b*t)*stable_pdf(t, c), (t, 0, oo)) = exp(-b^c)",
         "b > 0; 0 < c < 1",
     ),
+    "the moments of the tilted stable law": (
+        "Integral(t^(a - 1)*exp(-b*t)*stable_pdf(t, c), (t, 0, oo))"
+        " = exp(-b^c)/b^(a - 1)*Sum(gfc(a - 1, j, c)*b^(c*j), (j, 0, a - 1))",
+        "a in Naturals; b > 0; 0 < c < 1",
+    ),
     "the moments of the stable law": (
         "Integral(t^(a - 1)*stable_pdf(t, c), (t, 0, oo)) = gamma(1 + (1 - a)/c)/gamma(2 - a)",
         "0 < c < 1; a < 1 + c",

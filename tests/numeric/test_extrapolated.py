@@ -11,7 +11,7 @@ SIZES = [4**i for i in range(3, 14)]
         ("(1 + x/n)^n", "exp(x)", "exp(x) + 1/10^4"),
         ("x + n^(-1/3) + 5/sqrt(n)", "x", "x + 1/1000"),
         ("gamma(n)/gamma(n + 1/5)", "0", "1/1000"),
-        ("x", "x", "2*x"),
+        ("x + 1/n", "x", "x + 1/10^8"),
     ],
 )
 def test_a_limit_and_its_twin(sequence, limit, twin):
@@ -19,8 +19,9 @@ def test_a_limit_and_its_twin(sequence, limit, twin):
     assert verdicts == ["verified", "undecided"]
 
 
-def test_a_divergent_sequence_is_not_summed():
-    assert finetti.tends_to("Limit(1 + sqrt(n), n, oo) = 1", SIZES).verdict == "undecided"
+@pytest.mark.parametrize("sequence", ["1 + sqrt(n)", "(-1)^n", "(-1)^n + 1/n", "1 + binomial(n, 10^9)"])
+def test_what_only_looks_like_a_limit(sequence):
+    assert finetti.tends_to(f"Limit({sequence}, n, oo) = 1", SIZES).verdict == "undecided"
 
 
 @pytest.mark.parametrize(

@@ -151,6 +151,18 @@ def test_bad_input(make, message):
         make()
 
 
+def test_extreme_parameters():
+    near_one = finetti.pitman_yor("1 - 10^(-20)", "-1 + 2*10^(-20)")
+    assert finetti.sample_partition(near_one, 2, 10_000)[:, 1].mean() == pytest.approx(0.5, abs=0.03)
+    with pytest.raises(finetti.OutOfReach, match="floats"):
+        finetti.sample_partition(finetti.ewens("10^400"), 5)
+    assert finetti.blocks(finetti.paintbox(["1/sqrt(2)", "1 - 1/sqrt(2)"]), 3, digits=4).pmf == (
+        "0.3787",
+        "0.6213",
+        "0",
+    )
+
+
 def test_what_cannot_have_been_seen_predicts_nothing():
     with pytest.raises(finetti.Undefined, match="probability 0"):
         finetti.new_blocks(finetti.fisher(2, 1), 4, n=5, k=3)

@@ -117,6 +117,23 @@ def test_symbolic_parameters():
     assert pickle.loads(pickle.dumps(model))(3, 1) == model(3, 1)
 
 
+def test_substitution_keeps_the_model():
+    values = {"alpha": "1/3", "theta": 2}
+    assert finetti.pitman_yor().subs(values).diversity() == finetti.pitman_yor("1/3", 2).diversity()
+    assert finetti.pitman_yor().subs({"alpha": -1, "theta": 3})(2, 1) == finetti.fisher(3, 1)(2, 1)
+    spiked = finetti.spike_and_slab(finetti.pitman_yor()).subs(values).subs({"a": "1/4"})
+    assert spiked.predictive((3, 2, 1), (1, 0, 0))[0] == sympy.Rational(8959, 22368)
+    assert str(finetti.gibbs("t^k/rf(t, n)", 0, "t > 0").subs({"t": "2*c"}).domain) == "2*c > 0"
+
+
+def test_answers_hold_the_callers_symbols():
+    a = sympy.Symbol("alpha", positive=True)
+    model = finetti.pitman_yor(a, 1)
+    assert sympy.expand(sympy.diff(model.block_law(3, 2), a)) == -a
+    answers = model(2, 1), model.prediction_rule()(2)[0], finetti.spike_and_slab(model, "1/2")(2)
+    assert [answer.free_symbols for answer in answers] == [{a}] * 3
+
+
 def test_large_blocks_take_a_convolution():
     model = finetti.hierarchical(finetti.pitman_yor("1/3", 2), finetti.pitman_yor("1/2", 1))
     grown = [(41, 25, 9, 1), (40, 26, 9, 1), (40, 25, 10, 1), (40, 25, 9, 2), (40, 25, 9, 1, 1)]
@@ -166,6 +183,13 @@ def test_the_diversity_is_the_limit_of_the_moments():
         (lambda: finetti.dirichlet_mixture("(3 - 2*theta)*exp(-theta)"), ">= 0"),
         (lambda: finetti.dirichlet_mixture({1: "1/2"}), "total mass"),
         (lambda: finetti.ngg("log(3)", 1), "sigma < 1"),
+        (lambda: finetti.pitman_yor().subs({"alpha": "1/2", "theta": "-3/4"}), "theta > -alpha"),
+        (lambda: finetti.EPPF("t^k", "t > 0").subs({"t": -1}), "t > 0"),
+        (lambda: finetti.pitman_yor().subs({"theta": "n"}), "another name"),
+        (lambda: finetti.pitman_yor().subs({"alpah": 0}), "not a parameter"),
+        (lambda: finetti.ewens(1).frequency_law(5), "a list"),
+        (lambda: finetti.ewens(1).new_law(3, 1, sizes=5), "block sizes"),
+        (lambda: finetti.ewens(1).new_law(3, 1, sizes=[2, 1], n=10), "not both"),
         (lambda: finetti.gnedin(1), "gamma < 1"),
         (lambda: finetti.negative_binomial_compound("1/2", -1), "z < 0"),
         (lambda: finetti.paintbox(["2/3", "2/3"]), "<= 1"),

@@ -1,0 +1,62 @@
+"""The parameters of a partition model, and the conditions on them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sympy
+
+from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
+from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula, as_sympy
+from finetti.symbolic.formula.fold import folded
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.parse import parse_formula
+from finetti.symbolic.partitions.sizes import N, j, k, n
+from finetti.symbolic.proof.goal import is_empty
+
+
+class Parameters:
+    """Values for the names in a model's templates, and the conditions that are left on them."""
+
+    def __init__(self, conditions: str, **named: Any) -> None:
+        self.values = {sympy.Symbol(name): as_formula(value) for name, value in named.items()}
+        for name, value in self.values.items():
+            if isinstance(value, nodes.Condition) or not isinstance(value, sympy.Expr) or value.has(sympy.oo):
+                raise BadInput(f"{name} is a number or a formula, and {value} is neither")
+        require_parameters(self.values.values())
+        given = [folded(nodes.substitute(condition, self.values)) for condition in as_conditions(conditions)]
+        given += [condition for value in named.values() for condition in assumptions(value)]
+        self.given = [condition for condition in given if condition.free_symbols]
+        if is_impossible(given):
+            raise BadInput(f"the parameters must satisfy {conditions}")
+
+    def __call__(self, template: str) -> Formula:
+        return folded(nodes.substitute(parse_formula(template), self.values))
+
+
+def _is_false(condition: Formula) -> bool:
+    try:
+        return bool(not condition.free_symbols and as_sympy(condition) == sympy.false)
+    except TypeError:  # SymPy does not order what is not real
+        return True
+
+
+def is_impossible(conditions: Sequence[Formula]) -> bool:
+    return is_empty(Domain(tuple(conditions)), lambda: None) or any(map(_is_false, conditions))
+
+
+def require_parameters(values: Iterable[Formula]) -> None:
+    if any(value.free_symbols & {n, k, N, j} for value in values):
+        raise BadInput("n, k, N and j stand for the partition, so a parameter needs another name")
+
+
+def own_symbols(*things: Any) -> dict[Formula, Formula]:
+    """The caller's SymPy symbols by our plain ones. SymPy tells them apart if they have assumptions."""
+    found: dict[Formula, Formula] = {}
+    for thing in things:
+        if isinstance(thing, sympy.Basic):
+            found |= {as_formula(s): s for s in thing.free_symbols if s.is_Symbol and as_formula(s) not in (n, k, N, j)}
+        else:
+            found |= own_symbols(*thing) if isinstance(thing, list) else getattr(thing, "own_symbols", {})
+    return {plain: symbol for plain, symbol in found.items() if plain != symbol}
