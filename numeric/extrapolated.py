@@ -43,13 +43,13 @@ def extrapolated(statement: Any, at: Mapping[Any, Any], sizes: Sequence[int], se
     wanted = Evaluator(nodes.substitute(stated.rhs, point), (), settings)()
     method = f"extrapolated from {len(sizes)} sizes, {mpmath.nstr(mpmath.mpf(sizes[-1]), 3).removesuffix('.0')} at most"
     with LOCK.held, mpmath.workdps(settings.digits + 10):
-        estimates = [_shanks(part) for part in (values, values[2:])]
+        estimates = [_shanks(part) for part in (values, values[2:], values[:-2])]
         scale, gaps = abs(wanted) or abs(values[-1]) or 1, [abs(value - wanted) for value in values[-4:]]
-        error = max(abs(estimate - wanted) for estimate in estimates) / scale
+        error = max(abs(estimate - wanted) for estimate in estimates[:2]) / scale
         digits = min(settings.digits, int(-mpmath.log10(error)) if error else settings.digits)
         # The algorithm also sums what diverges, and sizes of one parity hide an oscillation.
         closing = all(b < a for a, b in pairwise(gaps)) and abs(neighbour - values[-1]) <= abs(values[-1] - values[-2])
-        noise = 10 * abs(estimates[0] - estimates[1]) + scale * mpmath.mpf(10) ** (20 - settings.digits)
+        noise = 10 * (max(estimates) - min(estimates)) + scale * mpmath.mpf(10) ** (20 - settings.digits)
         if not closing or abs(estimates[0] - wanted) > noise or digits < _FEWEST_DIGITS:
             reason = f"the last value is {mpmath.nstr(values[-1], 6)}, and they are not seen to tend to that limit"
             return Measured(stated, Verdict.UNDECIDED, method, reason)

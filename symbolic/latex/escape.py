@@ -40,6 +40,8 @@ _CHARACTERS = {
     "Œ": r"\OE{}",
     "ı": r"\i{}",
     "…": r"\ldots{}",
+    "√": r"\ensuremath{\surd}",
+    "′": r"\ensuremath{'}",
     **{c: rf"\textsubscript{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{
         c: rf"\ensuremath{{{name}}}"

@@ -70,10 +70,18 @@ class _Finder:
         except FAILURES:
             found = list(find(node.body))
         if not isinstance(node, nodes.Sum | nodes.Product):  # these pass over single values of their variable
-            return (c for c in found if c.free_symbols != {x})
+            return (c for c in found if c.free_symbols != {x} and not self._is_far(c, node))
         ends = nodes.Compare("<=", node.lower, x)
         ends = ends if node.upper == sympy.oo else nodes.All(ends, nodes.Compare("<=", x, node.upper))
         return (nodes.All(c, ends) if x in c.free_symbols else c for c in found)
+
+    def _is_far(self, condition: Formula, node: Formula) -> bool:
+        """A polynomial that is not 0 at the point of a limit is not 0 near it."""
+        if not isinstance(node, nodes.Limit) or nodes.is_infinite(node.point) or type(condition) is not nodes.Compare:
+            return False
+        polynomial = not condition.left.has(nodes.Call, nodes.Binder, nodes.Cases, nodes.Over, nodes.Entry)
+        polynomial = polynomial and all(power.exponent.is_Integer for power in condition.left.atoms(nodes.Power))
+        return polynomial and self._nonzero(nodes.substitute(condition.left, {node.variable: node.point}))
 
     def undefined(self, node: Formula, inverted: bool = False) -> Iterator[Formula]:
         node = unfolded(node)

@@ -114,8 +114,9 @@ def test_a_lookup_is_checked():
 @pytest.mark.parametrize("name", table.TRANSFORMS)
 def test_each_transform_holds_numerically_and_is_in_the_docs(name):
     fact = table.fact(name)
+    a = "3" if "Wright" in name or "tilted" in name else "3/4"
     points = [
-        {"a": "3" if "Wright" in name or "tilted" in name else "3/4", "b": "3/2", "c": "2/5", "d": "-1/5", "x": "3/4", "n": "4", "k": "2"},
+        {"a": a, "b": "3/2", "c": "2/5", "d": "-1/5", "x": "3/4", "n": "4", "k": "2"},
         {"a": "1", "b": "2/3", "c": "1/4", "d": "7/2", "x": "-1/3", "n": "1", "k": "-1"},
     ]
     for point in points:
