@@ -66,6 +66,8 @@ from finetti.symbolic.stopping.models import (
 )
 from finetti.symbolic.stopping.prior import Prior
 from finetti.symbolic.stopping.profile import Profile
+from finetti.symbolic.tables.model import TableModel
+from finetti.symbolic.tables.models import loglinear, toric
 
 __all__ = [
     "EPPF",
@@ -103,6 +105,7 @@ __all__ = [
     "SpeciesFit",
     "SpeciesResult",
     "Student",
+    "TableModel",
     "TimedOut",
     "Undefined",
     "Verdict",
@@ -133,6 +136,7 @@ __all__ = [
     "latex",
     "log_series_compound",
     "log_series_prior",
+    "loglinear",
     "mittag_leffler",
     "mittag_leffler_pdf",
     "negative_binomial_compound",
@@ -171,6 +175,7 @@ __all__ = [
     "stirling1",
     "stirling2",
     "tends_to",
+    "toric",
     "with_atoms",
     "wright",
 ]

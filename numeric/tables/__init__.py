@@ -1,0 +1,1 @@
+"""Markov bases of table models, and tests on their fibers."""
