@@ -6,6 +6,8 @@ from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.diversity import species
 from finetti.evaluation import evaluate, evaluator
 from finetti.export import latex, report
+from finetti.markov import markov_basis, toric_ideal, write_matrix
+from finetti.matrix_files import read_matrix
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.masses.chain import ChainPaths, MittagLefflerChain
 from finetti.numeric.masses.masses import Masses
@@ -16,6 +18,7 @@ from finetti.numeric.partitions.law import Law
 from finetti.numeric.species.result import SpeciesFit, SpeciesResult
 from finetti.numeric.stopping.game import LastSuccessGame
 from finetti.numeric.stopping.simulation import Simulation
+from finetti.numeric.tables.basis import MarkovBasis
 from finetti.partitions import blocks, dirichlet_mixture, gibbs, new_blocks, sample_partition
 from finetti.plots import plot_chances, plot_concavity, plot_traps
 from finetti.proofs import proof, recheck, save_proofs
@@ -68,6 +71,7 @@ from finetti.symbolic.stopping.prior import Prior
 from finetti.symbolic.stopping.profile import Profile
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import loglinear, toric
+from finetti.symbolic.tables.moves import MoveClass
 
 __all__ = [
     "EPPF",
@@ -88,9 +92,11 @@ __all__ = [
     "InternalError",
     "LastSuccessGame",
     "Law",
+    "MarkovBasis",
     "Masses",
     "Measured",
     "MittagLefflerChain",
+    "MoveClass",
     "NearZero",
     "NotReal",
     "OutOfReach",
@@ -137,6 +143,7 @@ __all__ = [
     "log_series_compound",
     "log_series_prior",
     "loglinear",
+    "markov_basis",
     "mittag_leffler",
     "mittag_leffler_pdf",
     "negative_binomial_compound",
@@ -157,6 +164,7 @@ __all__ = [
     "poisson_prior",
     "predictive_cdf",
     "proof",
+    "read_matrix",
     "recheck",
     "records",
     "recurrence",
@@ -176,6 +184,8 @@ __all__ = [
     "stirling2",
     "tends_to",
     "toric",
+    "toric_ideal",
     "with_atoms",
     "wright",
+    "write_matrix",
 ]

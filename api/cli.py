@@ -8,7 +8,18 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from finetti import blocks_command, checking, deriving, evaluation, export, proofs, scripts, species_command, terminal
+from finetti import (
+    blocks_command,
+    checking,
+    deriving,
+    evaluation,
+    export,
+    markov_command,
+    proofs,
+    scripts,
+    species_command,
+    terminal,
+)
 from finetti.numeric.compiler.precision import Backend
 from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.symbolic.claims.result import CheckedStep, Verdict
@@ -225,6 +236,7 @@ def papers(
 
 app.command()(blocks_command.blocks)
 app.command()(species_command.species)
+app.command()(markov_command.markov)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from finetti.figures import FigureFiles
 from finetti.files import replaceable, write_whole
+from finetti.numeric.tables.basis import MarkovBasis
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result
 from finetti.symbolic.errors import BadInput
@@ -15,6 +16,7 @@ from finetti.symbolic.formula.parse import parse_statement
 from finetti.symbolic.latex import document
 from finetti.symbolic.latex.display import WIDTH, Typesetter
 from finetti.symbolic.latex.markdown import markdown_document
+from finetti.symbolic.latex.moves import classes_latex
 from finetti.symbolic.latex.notation import Notation
 from finetti.symbolic.proof.account import Proof
 
@@ -25,7 +27,7 @@ _SIGNATURES = {".tex": "% A finetti report.\n", ".md": "<!-- A finetti report. -
 def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = None, width: int | None = WIDTH) -> str:
     r"""Math-mode LaTeX for a formula, a claim or a result, broken into lines of at most `width` ems.
 
-    A proof comes out as paragraphs of text.
+    A proof comes out as paragraphs of text, and a Markov basis as a table for each class of moves.
 
     >>> latex("rf(a, n - k)")
     '(a)_{n - k}'
@@ -33,6 +35,8 @@ def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = N
     a^{\overline{n}}
     """
     typesetter = Typesetter(Notation(notation), width)
+    if isinstance(thing, MarkovBasis):
+        return classes_latex(thing.model, thing.classes)
     if isinstance(thing, Proof):
         return document.proof_text(thing, typesetter)
     if isinstance(thing, Result):

@@ -1,14 +1,13 @@
 """Results for people and for programs."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import typer
 
 from finetti.checking import Progress
-from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Table
 from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
@@ -106,10 +105,10 @@ def exit_status(verdicts: Sequence[Verdict]) -> int:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress | None]:
-    """On standard error, and only if that is a terminal."""
+def status_line() -> Iterator[Callable[[int, int, str], None]]:
+    """A bar with a remark, on standard error, and only if that is a terminal."""
     if not sys.stderr.isatty():
-        yield None
+        yield lambda done, total, remark: None
         return
     from rich import progress
     from rich.console import Console
@@ -122,7 +121,13 @@ def progress_bar() -> Iterator[Progress | None]:
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task("", total=None)
 
-        def advance(done: int, total: int, claim: Claim) -> None:
-            bar.update(task, completed=done, total=total, description=plain(claim.label), refresh=True)
+        def show(done: int, total: int, remark: str) -> None:
+            bar.update(task, completed=done, total=total, description=plain(remark), refresh=True)
 
-        yield advance
+        yield show
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    with status_line() as show:
+        yield lambda done, total, claim: show(done, total, claim.label)

@@ -108,6 +108,12 @@ class TableModel:
         """The nominal degrees of freedom: the dimension of the lattice of moves."""
         return len(self.cells) - self.rank
 
+    def symbols(self, name: str = "p") -> tuple[Any, ...]:
+        """One for each cell, such as p_121, with levels from 1. They are joined by _ if some level passes 9."""
+        joint = "_" * (max(self.levels) > 9)
+        cells = product(*(map(str, range(1, size + 1)) for size in self.levels))
+        return tuple(sympy.Symbol(f"{name}_{joint.join(cell)}") for cell in cells)
+
     def flattened(self, table: Any) -> list[Any]:
         """The entries of nested lists or an array of the model's shape, or of one that is flat already."""
         entries = table.tolist() if hasattr(table, "tolist") else table

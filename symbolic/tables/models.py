@@ -105,9 +105,7 @@ def _is_whole(value: Any) -> bool:
 def _frame(levels: Any) -> tuple[tuple[str, ...], tuple[int, ...]]:
     sizes = [*(levels.values() if isinstance(levels, Mapping) else levels)] if isinstance(levels, Iterable) else []
     if not 1 <= len(sizes) <= _MAX_VARIABLES or not all(_is_whole(size) and size >= 1 for size in sizes):
-        raise BadInput(
-            f"the levels are 1 to {_MAX_VARIABLES} positive whole numbers, such as (3, 3, 2), not {levels!r}"
-        )
+        raise BadInput(f"the levels are 1 to {_MAX_VARIABLES} positive integers, such as (3, 3, 2), not {levels!r}")
     if prod(map(int, sizes)) > MAX_CELLS:
         raise BadInput(f"a table has at most {MAX_CELLS:,} cells")
     return tuple(map(str, levels if isinstance(levels, Mapping) else ascii_uppercase[: len(sizes)])), (
