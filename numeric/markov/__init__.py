@@ -1,0 +1,1 @@
+"""Minimal Markov bases of integer matrices, by project-and-lift."""

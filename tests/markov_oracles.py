@@ -1,0 +1,51 @@
+"""Design matrices, 4ti2 and whole fibers, for the tests and the benchmark of the Markov engine."""
+
+import itertools
+import json
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+KNOWN = {row["id"]: row for row in json.loads((Path(__file__).parent / "data" / "markov_bases.json").read_text())}
+
+
+def design(row):
+    """The bare matrix of a row of markov_bases.json."""
+    if "matrix" in row:
+        return row["matrix"]
+    cells = [cell for cell in itertools.product(*map(range, row["levels"])) if list(cell) not in row.get("zeros", [])]
+    return [
+        [int(tuple(cell[k] for k in facet) == margin) for cell in cells]
+        for facet in row["facets"]
+        for margin in itertools.product(*(range(row["levels"][k]) for k in facet))
+    ]
+
+
+def degrees(moves):
+    return dict(Counter(str(sum(entry for entry in move if entry > 0)) for move in np.asarray(moves).tolist()))
+
+
+def write_matrix(path, matrix):
+    lines = [(len(matrix), len(matrix[0])), *matrix]
+    path.write_text("".join(" ".join(map(str, line)) + "\n" for line in lines))
+
+
+def read_matrix(path):
+    return [list(map(int, line.split())) for line in path.read_text().splitlines()[1:]]
+
+
+def from_4ti2(matrix, timeout=60):
+    with tempfile.TemporaryDirectory() as folder:
+        write_matrix(Path(folder, "a.mat"), matrix)
+        line = ["4ti2-markov", "-q", "-p", "arb", "-g", "project-and-lift", "a"]
+        subprocess.run(line, cwd=folder, check=True, capture_output=True, timeout=timeout)
+        return read_matrix(Path(folder, "a.mar"))
+
+
+def fibers_of(matrix, moves):
+    """How many moves lie in each fiber. With bounded fibers, all minimal Markov bases agree on this."""
+    matrix = np.array(matrix, dtype=object)
+    return Counter(tuple(matrix @ np.array(move, dtype=object).clip(min=0)) for move in moves)
