@@ -14,7 +14,7 @@ _SLICE = 10**7  # units of work between two looks at the clock: some tens of mil
 
 def complete(problem: Problem, limits: Limits, dtype: type[np.signedinteger[Any]]) -> Integers | None:
     """The answer to the problem, or None if its entries or degrees outgrow `dtype`."""
-    limit = min(int(np.iinfo(dtype).max), 2**61 // sum(problem.weights))
+    limit = min(int(np.iinfo(dtype).max), kernel.SAFE // sum(problem.weights))
     if height(problem.vectors) > limit:
         return None
     state = _start(problem, dtype, limit, limits)
@@ -44,8 +44,10 @@ def _start(problem: Problem, dtype: type[np.signedinteger[Any]], limit: int, lim
         deciding=problem.deciding,
         ceiling=int(degrees.max()) if problem.minimise else 2**62,
         limit=limit,
+        levels=4 * height(inputs).bit_length() + 16,  # what lies above them is only found more slowly
         counters=np.array([0, len(inputs), 0, 0], dtype=np.int64),
         moves=inputs[:0],
+        leads=np.zeros((0, len(weights) + 1), dtype=np.int32),
         origins=_zeros(0),
         exceeds=_zeros(0),
         heap=np.column_stack([degrees[order], kernel.INPUT << 32 | order.astype(np.int64)]),
@@ -61,14 +63,15 @@ def _grown(state: kernel.State, limits: Limits) -> kernel.State:
     count, queued = (int(state.counters[place]) for place in (kernel.COUNT, kernel.QUEUED))
     blocks = max(len(state.moves), 3 * max(count, len(state.inputs)) // 2 + kernel.BLOCK) // kernel.BLOCK
     room, pairs = blocks * kernel.BLOCK, max(len(state.heap), 2 * (queued + count))
-    levels, block_words = kernel.levels(state.limit), len(state.weights) * kernel.WORDS
+    levels, block_words = state.levels, len(state.weights) * kernel.WORDS
     held = sum(array.nbytes for array in state if isinstance(array, np.ndarray)) + 2 * state.inputs.nbytes
-    wanted = room * state.moves.shape[1] * state.moves.itemsize + 8 * (levels * blocks * block_words + 5 * room)
+    wanted = room * state.moves.shape[1] * (state.moves.itemsize + 4) + 8 * (levels * blocks * block_words + 5 * room)
     limits.claim(held + wanted + 16 * pairs)
     index = _zeros(levels, blocks * block_words)
     index[:, : len(state.exceeds) // levels] = state.exceeds.reshape(levels, -1)
     return state._replace(
         moves=_longer(state.moves, room),
+        leads=_longer(state.leads, room),
         origins=_longer(state.origins, room),
         exceeds=index.ravel(),
         heap=_longer(state.heap, pairs),

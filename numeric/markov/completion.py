@@ -8,7 +8,7 @@ from finetti.numeric.markov.plain import PlainCompletion, TooLong
 from finetti.numeric.markov.problem import Problem
 
 ALLOWANCE = 10**6  # the work done in plain Python before Numba is loaded, which takes about as long
-WIDTHS = (np.int16, np.int64)
+WIDTHS = (np.int32, np.int64)
 
 
 class Completer:
