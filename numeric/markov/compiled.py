@@ -55,7 +55,9 @@ def _start(problem: Problem, dtype: type[np.signedinteger[Any]], limit: int, lim
         sides=_zeros(problem.graded),
         rows=_zeros(len(weights)),
         later=_zeros(0),
-        rivals=_zeros(0, 3),
+        rivals=_zeros(0),
+        masks=_zeros(0),
+        critical=_zeros(0),
     )
 
 
@@ -76,7 +78,9 @@ def _grown(state: kernel.State, limits: Limits) -> kernel.State:
         exceeds=index.ravel(),
         heap=_longer(state.heap, pairs),
         later=_zeros(blocks * kernel.WORDS),
-        rivals=_zeros(room, 3),
+        rivals=_zeros(room),
+        masks=_zeros(room),
+        critical=_zeros(room),
     )
 
 

@@ -42,7 +42,9 @@ class State(NamedTuple):
     sides: Integers  # for each graded column: 1 if the end being reduced has reached it, -1 if the other has
     rows: Integers  # places in the index
     later: Integers  # as bits, the moves that exceed the vector in two columns or more
-    rivals: Integers  # rows (move, the columns of its excess as bits modulo 64, whether the pair is critical)
+    rivals: Integers  # the moves whose excess over the vector is minimal
+    masks: Integers  # for each rival, the columns of its excess as bits modulo 64
+    critical: Integers  # for each rival, whether its pair with the vector needs reducing
 
 
 # The heap
@@ -258,22 +260,34 @@ def _critical(moves: Integers, vector: Integers, k: int, signed: int, graded: in
 
 
 @inner
+def _comparable(masks: Integers, stop: int, bits: int) -> int:
+    """The last mask before `stop` that is a subset or superset of `bits`, or -1. No early exit, so it vectorises."""
+    found = -1
+    for r in range(stop):
+        found = max(found, r if (masks[r] & bits == bits) | (masks[r] & bits == masks[r]) else -1)
+    return found
+
+
+@inner
 def _offer(s: State, k: int, size: int) -> int:
     """Keep as the first `size` rivals the moves of minimal excess so far (the chain criterion). The new size."""
-    moves, leads, vector, rivals = s.moves, s.leads, s.vector, s.rivals
+    moves, leads, vector, rivals, masks, critical = s.moves, s.leads, s.vector, s.rivals, s.masks, s.critical
     bits = _excess(moves, leads, vector, k)[0]
     s.counters[WORK] += len(s.rows) + size
-    kept = size
-    for r in range(size - 1, -1, -1):
-        if not rivals[r, 1] & ~bits and _divides(moves, leads, vector, rivals[r, 0], k):
-            if rivals[r, 2] and rivals[r, 1] == bits and _divides(moves, leads, vector, k, rivals[r, 0]):
-                rivals[r, 2] = _critical(moves, vector, k, len(s.rows), s.graded)  # one excuse serves equal pairs
-            return kept
-        if not bits & ~rivals[r, 1] and _divides(moves, leads, vector, k, rivals[r, 0]):
-            kept -= 1
-            rivals[r, 0], rivals[r, 1], rivals[r, 2] = rivals[kept, 0], rivals[kept, 1], rivals[kept, 2]
-    rivals[kept, 0], rivals[kept, 1], rivals[kept, 2] = k, bits, _critical(moves, vector, k, len(s.rows), s.graded)
-    return kept + 1
+    r = size
+    while True:
+        r = _comparable(masks, r, bits)
+        if r < 0:
+            break
+        if _divides(moves, leads, vector, rivals[r], k):
+            if critical[r] and masks[r] == bits and _divides(moves, leads, vector, k, rivals[r]):
+                critical[r] = _critical(moves, vector, k, len(s.rows), s.graded)  # one excuse serves equal pairs
+            return size
+        if _divides(moves, leads, vector, k, rivals[r]):
+            size -= 1
+            rivals[r], masks[r], critical[r] = rivals[size], masks[size], critical[size]
+    rivals[size], masks[size], critical[size] = k, bits, _critical(moves, vector, k, len(s.rows), s.graded)
+    return size + 1
 
 
 @inner
@@ -281,9 +295,9 @@ def _aim_at_multiples(s: State, size: int) -> int:
     """Point `rows` at multiples of the rivals whose excess is in a single column. The number of rows."""
     used = 0
     for r in range(size):
-        _, columns, j = _excess(s.moves, s.leads, s.vector, s.rivals[r, 0])
+        _, columns, j = _excess(s.moves, s.leads, s.vector, s.rivals[r])
         if columns == 1:
-            s.rows[used] = _row(j, _level(s.moves[s.rivals[r, 0], j] - 1, s.levels), len(s.rows), len(s.moves))
+            s.rows[used] = _row(j, _level(s.moves[s.rivals[r], j] - 1, s.levels), len(s.rows), len(s.moves))
             used += 1
     return used
 
@@ -314,12 +328,12 @@ def _find_rivals(s: State) -> int:
 @inner
 def _queue_pairs(s: State, size: int) -> None:
     for r in range(size):
-        if s.rivals[r, 2]:
+        if s.critical[r]:
             degree = 0
             for j in range(len(s.weights)):
-                degree += s.weights[j] * max(s.moves[s.rivals[r, 0], j], s.vector[j], 0)
+                degree += s.weights[j] * max(s.moves[s.rivals[r], j], s.vector[j], 0)
             if degree <= s.ceiling:
-                _push(s.heap, s.counters[QUEUED], degree, s.counters[COUNT] << 32 | s.rivals[r, 0])
+                _push(s.heap, s.counters[QUEUED], degree, s.counters[COUNT] << 32 | s.rivals[r])
                 s.counters[QUEUED] += 1
 
 
