@@ -57,11 +57,13 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
         "evaluation",
         "export",
         "partitions",
+        "markov",
         "numeric.masses.chain",
         "numeric.masses.stable",
         "numeric.masses.sticks",
         "numeric.stopping.game",
         "symbolic.special.stirling",
+        "symbolic.tables.models",
     ],
 )
 def test_docstrings(module):

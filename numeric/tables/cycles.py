@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, permutations, product
 from math import comb, factorial
 from typing import Any
@@ -32,14 +32,15 @@ def _loops(rows: Array, columns: Array, doublings: int) -> Array:
     return both.reshape(-1, *both.shape[2:])
 
 
+def _all_loops(length: int, doublings: int) -> Iterator[Array]:
+    for columns in batches((p for p in permutations(range(length)) if p[0] < p[-1]), 2520):
+        for rows in batches(((0, *p) for p in permutations(range(1, length))), CHUNK // (8 * columns.size)):
+            yield _loops(rows, columns, doublings)
+
+
 def cycles(axes: Sequence[Array], length: int) -> Family:
     """Cycles through that many levels of the first two axes, doubled on two levels of each further one."""
-
-    def images() -> Iterator[Array]:
-        for columns in batches((p for p in permutations(range(length)) if p[0] < p[-1]), 2520):
-            for rows in batches(((0, *p) for p in permutations(range(1, length))), CHUNK // (8 * columns.size)):
-                yield _loops(rows, columns, len(axes) - 2)
-
+    images = partial(_all_loops, length, len(axes) - 2)
     first = numpy.arange(length)[None]
     return Pattern(axes, _loops(first, first, len(axes) - 2)[0], images, factorial(length) * factorial(length - 1) // 2)
 
@@ -62,7 +63,7 @@ def three_by_three(axes: Sequence[Array]) -> Family:
     """The first two axes have three levels."""
 
     def pattern(images: Array) -> Family:
-        return Pattern(axes, images[0], lambda: [images], len(images))
+        return Pattern(axes, images[0], partial(iter, [images]), len(images))
 
     hexagons = (cycles([*axes[turn:], *axes[:turn]], 3) for turn in range(3))
     return Union([cycles(axes, 2), *hexagons, *(pattern(_images(s)) for s in _SWAPS if len(s) <= len(axes[2]))])

@@ -69,13 +69,17 @@ class Part:
     def fibers(self, profile: Cells) -> dict[Cells, Cells]:
         """One table for each value of the sufficient statistics."""
         if profile not in self._fibers:
-            before, found = self.fibers(profile[:-1]), {}
+            before = self.fibers(profile[:-1])
+            found: dict[Cells, Cells] = {}
             if len(before) * len(self.own) > 10 * _MOST_FIBERS:
                 raise OutOfReach("the basis has too many moves to be listed")
             for cell, more in zip(self.own.tolist(), self._statistics(self.own + profile[-1]), strict=True):
                 found |= {tuple(sorted((*key, *more))): (*table, cell) for key, table in before.items()}
             self._fibers[profile] = found
         return self._fibers[profile]
+
+    def representatives(self, profile: Cells) -> Iterable[Cells]:
+        return self.fibers(profile).values()
 
     @cached_property
     def _split_fibers(self) -> dict[Cells, set[Cells]]:
@@ -134,7 +138,7 @@ class _Lifts(Family):
 
 def glued(first: Part, second: Part) -> Family:
     swaps = Copies(cycles([first.own, second.own], 2), first.frame.axis(first.face))
-    lifts = _Lifts(first, second, second.components), _Lifts(second, first, lambda p: first.fibers(p).values())
+    lifts = _Lifts(first, second, second.components), _Lifts(second, first, first.representatives)
     return Union([swaps, *lifts])
 
 

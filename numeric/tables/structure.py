@@ -90,6 +90,6 @@ class Structure:
                 return self._by("embedding 3 x 3 x 5", cycles.three_by_three(ordered[::-1]))
         facets = tuple(tuple(place for place, inside in enumerate(row) if inside) for row in membership)
         part = TableModel("hierarchical", tuple(map(str, range(len(axes)))), tuple(map(len, axes)), facets)
-        cells = sum(numpy.ix_(*axes)).ravel()
+        cells = numpy.ravel(sum(numpy.ix_(*axes)))
         halves = ([*cells.repeat(move.clip(0)), *cells.repeat((-move).clip(0))] for move in self.complete(part))
         return self._by("project-and-lift", listed(halves))

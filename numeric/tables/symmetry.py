@@ -38,10 +38,10 @@ def _candidates(model: TableModel) -> Iterator[Array]:
         for order in (*swaps, numpy.roll(levels, 1), *[levels[::-1]] * (not whole)):
             yield cells[numpy.ix_(*(order if axis in axes else range(size) for axis, size in enumerate(shape)))].ravel()
     reached, kept = {tuple(range(len(shape)))}, []
-    for order in _variable_orders(model):
-        if order not in reached:
-            kept.append(order)
-            yield cells.transpose(order).ravel()
+    for turn in _variable_orders(model):
+        if turn not in reached:
+            kept.append(turn)
+            yield cells.transpose(turn).ravel()
             while len(reached) <= _MOST_ORDERS and (
                 more := {tuple(a[i] for i in b) for a, b in product(reached, kept)} - reached
             ):

@@ -140,6 +140,8 @@ def loglinear(model: Any, levels: Iterable[int] | Mapping[str, int], zeros: Any 
     4
     """
     variables, sizes = _frame(levels)
+    if not isinstance(model, Iterable):
+        raise BadInput(f"a model is a formula such as 'A*B + C', or a list of facets, and not {model!r}")
     if not isinstance(model, str):
         facets = [[*facet] if isinstance(facet, Iterable) else [facet] for facet in model]
         if not facets or not all(_is_whole(axis) and 0 <= axis < len(sizes) for facet in facets for axis in facet):
