@@ -1,0 +1,1 @@
+"""Laws tested for partial exchangeability, fibers under given moves, and posteriors."""

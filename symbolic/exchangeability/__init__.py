@@ -1,0 +1,1 @@
+"""Partial exchangeability: what a model of a table says about sequences of observations."""
