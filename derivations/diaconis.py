@@ -1,5 +1,9 @@
-"""Diaconis (2022). Bracketed numbers are those of the paper's displays."""
+"""Diaconis (2022). Bracketed numbers are those of the paper's displays.
 
+A claim between two numbers is an exact computation on one example, which its line of prose describes.
+"""
+
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatch
@@ -47,6 +51,11 @@ def p(pattern: str, levels: Sequence[int] = CUBE) -> str:
     """A cell's probability, or a margin such as "1*2"."""
     names = map(str, loglinear("1", levels).symbols())
     return f"({' + '.join(name for name in names if fnmatch(name, 'p_' + pattern.replace('*', '?')))})"
+
+
+def said(relation: Any) -> str:
+    """For a line of prose."""
+    return re.sub(r"p_(\d+)", r"p(\1)", str(relation)).replace("*", " ")
 
 
 def member(model: ExchangeabilityConditions, start: int) -> Any:
@@ -105,7 +114,7 @@ paper.claim(
     source="(2)",
 )
 paper.claim(
-    f"In the limit the frequencies obey {square[0].relation()}.", square.claims()[0], label="minor", source="(3)"
+    f"In the limit the frequencies obey {said(square[0].relation())}.", square.claims()[0], label="minor", source="(3)"
 )
 paper.claim(
     "Conversely, in any table a cell differs from the product of its margins by a sum of such binomials.",
@@ -270,13 +279,13 @@ for kind, right, transcribed in [
     ("second", "p_111*p_222 = p_121*p_212", "p_111*p_222 = p_121*p_122"),
 ]:
     paper.claim(
-        f"Under complete independence, the {kind} kind of move gives {right}.",
+        f"Under complete independence, the {kind} kind of move gives {said(right)}.",
         complete.parametrised(right),
         label=f"{kind}-kind",
         source="Example 4",
     )
     paper.claim(
-        f"The text as transcribed has {transcribed}.",
+        f"The text as transcribed has {said(transcribed)}.",
         complete.parametrised(transcribed),
         label=f"{kind}-kind-as-transcribed",
         source="Example 4",
@@ -305,7 +314,7 @@ paper.claim(
     source="Example 4",
 )
 paper.claim(
-    f"One variable independent of the other two is a two-way table in disguise, with {joint[2].relation()}.",
+    f"One variable independent of the other two is a two-way table in disguise, with {said(joint[2].relation())}.",
     joint.claims()[2],
     label="joint",
     source="Example 5",
@@ -313,12 +322,12 @@ paper.claim(
 paper.claim(
     "Given the third variable, the other two are independent in each layer. With 3, 4 and 2 levels a minimal basis "
     "has this many moves.",
-    (len(conditions("A*C + B*C", (3, 4, 2))), "2*(3*(3 - 1)/2)*(4*(4 - 1)/2)"),
+    (len(conditions("A*C + B*C", (3, 4, 2))), "2*binomial(3, 2)*binomial(4, 2)"),
     label="conditional-moves",
     source="Example 6",
 )
 paper.claim(
-    f"Each gives a relation such as {given_third[0].relation()}.",
+    f"Each gives a relation such as {said(given_third[0].relation())}.",
     given_third.claims()[0],
     label="conditional-minor",
     source="Example 6",
@@ -390,8 +399,8 @@ def theorem(source: str, model: str, what: str, axes: Sequence[int], within_laye
         source=source,
     )
     paper.claim(
-        "Conversely, with three levels each, such a permutation makes every move of the basis, and the Key Lemma "
-        "does the rest.",
+        "Conversely, with three levels each, the moves of the basis that such a permutation makes are all of them, "
+        "and the Key Lemma does the rest.",
         (sum(move.right in shuffles(move.left, axes, within_layers) for move in larger), len(larger)),
         label=f"{label}-sufficient",
         source=source,
@@ -473,7 +482,10 @@ paper.claim(
     source="(14), Theorem 8",
 )
 paper.claim(
-    f"Its relation is {no_three_way[0].relation()}.", no_three_way.claims()[0], label="basic-relation", source="(15)"
+    f"Its relation is {said(no_three_way[0].relation())}.",
+    no_three_way.claims()[0],
+    label="basic-relation",
+    source="(15)",
 )
 paper.claim(
     "It equates the odds ratios of any two variables across the third. Here they are those of the last two.",
@@ -615,7 +627,7 @@ tested(
 first_row = {"B_41": lambda r: r**4, "B_52": lambda r: 6 * r**5 - 5 * r**6}
 nearer = almost_exchangeable(square, 10**12).posterior(ONE_CELL, seed=random, chains=CHAINS, steps=300)
 tested(
-    "As A grows, the masses of the first row and column become independent and uniform. So for A = 10^12, after three "
+    "As A grows, the masses of the first row and column become independent and uniform. So for A = 1e12, after three "
     "observations in the first cell, the mass of the first row is all but Beta(4, 1).",
     "almost-limit",
     "R",
@@ -625,9 +637,9 @@ tested(
 )
 paper.claim(
     "The exchange algorithm draws data with the statistic G at a proposed η, and offers to swap η with θ, whose data "
-    "have the statistic F. The normalising constants cancel from the ratio of the likelihoods.",
-    "(exp(eta*F)/Z_eta^n)*(exp(theta*G)/Z_theta^n)/((exp(theta*F)/Z_theta^n)*(exp(eta*G)/Z_eta^n))"
-    " = exp((eta - theta)*(F - G))",
+    "have the statistic F. The normalising constants cancel from the ratio of the likelihoods after and before.",
+    "(exp(eta*F)/Z_eta^n)*(exp(theta*G)/Z_theta^n)"
+    " = exp((eta - theta)*(F - G))*(exp(theta*F)/Z_theta^n)*(exp(eta*G)/Z_eta^n)",
     given=["Z_eta > 0", "Z_theta > 0", "n in Naturals"],
     label="exchange-ratio",
     source="Section 6",

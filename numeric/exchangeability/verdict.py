@@ -63,6 +63,8 @@ class _Comparisons:
         return claim(nodes.Compare(relation, as_formula(left), as_formula(right)), self.law.given)
 
     def _failure(self, left: Formula, relation: str, right: Formula) -> Result | None:
+        if left == right and relation == "=":
+            return None
         if isinstance(left, sympy.Rational) and isinstance(right, sympy.Rational):
             if sympy.sign(left - right) in nodes.RELATIONS[relation]:
                 return None
@@ -80,16 +82,16 @@ class _Comparisons:
             raise need.complaint(found.lhs, found.rhs, where)
 
 
-def _pairs(conditions: ExchangeabilityConditions, tail: int) -> Iterator[tuple[Cells, Cells]]:
+def _pairs(conditions: ExchangeabilityConditions, tail: int, independent: bool) -> Iterator[tuple[Cells, Cells]]:
     """Sequences that must be equally likely.
 
     Under a prior, E(p^x - p^y)^2 = P(xx) - 2 P(xy) + P(yy). So if x ~ y holds before x and before y, then
-    p^x = p^y almost surely, and it holds before anything.
+    p^x = p^y almost surely, and it holds before anything. For one table P(x) = P(y) says so already.
     """
     for length in range(tail + 1):
         for rest in combinations_with_replacement(conditions.model.cells, length):
             yield from ((exchange.left + rest, exchange.right + rest) for exchange in conditions)
-    for exchange in conditions:
+    for exchange in () if independent else conditions:
         yield from ((exchange.left + rest, exchange.right + rest) for rest in (exchange.left, exchange.right))
 
 
@@ -132,7 +134,7 @@ def judge(
     for cell in sorted(model.zeros):
         if failure := comparisons.failure(chance((cell,)), "=", zero):
             return refuted("a structural zero can occur", failure, (cell,))
-    for left, right in _pairs(conditions, tail):
+    for left, right in _pairs(conditions, tail, law.independent):
         if failure := comparisons.failure(chance(left), "=", chance(right)):
             return refuted("these sequences should be equally likely", failure, left, right)
     return _unrefuted(law, conditions, tail, comparisons.doubts)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from math import prod
+from numbers import Rational, Real
 from typing import Any
 
 import sympy
@@ -43,7 +44,7 @@ def exact(thing: Any) -> Formula:
     """A SymPy rational if it is plainly one, and otherwise the formula as written."""
     if isinstance(thing, sympy.Rational):
         return thing
-    inexact = isinstance(thing, float) or hasattr(thing, "_mpf_")
+    inexact = isinstance(thing, Real) and not isinstance(thing, Rational)
     for value in thing.atoms(sympy.Float) if isinstance(thing, sympy.Basic) else [thing] * inexact:
         if value == value and float(f"{float(value):.{_TYPED_DIGITS}g}") != float(value):
             raise BadInput(f'{value} looks rounded, and laws are compared exactly; give a Fraction or text like "1/3"')
@@ -130,6 +131,7 @@ class ExchangeableLaw:
     given: tuple[Formula, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     extendible: bool = True  # it is a mixture of laws of independent observations
+    independent: bool = False  # it is a single such law
     from_function: bool = False  # so that it is a law at all is the user's word
 
     def __post_init__(self) -> None:
@@ -157,8 +159,8 @@ class ExchangeableLaw:
     def iid(table: Any, given: Any = ()) -> "ExchangeableLaw":
         """Independent observations from one table of probabilities."""
         levels, entries, assumed = _read(table)
-        rule = partial(_independent, entries)
-        return ExchangeableLaw(levels, rule, (*assumed, *as_conditions(given)), (*_chances(entries, "entry"),))
+        rule, needs = partial(_independent, entries), tuple(_chances(entries, "entry"))
+        return ExchangeableLaw(levels, rule, (*assumed, *as_conditions(given)), needs, independent=True)
 
     @staticmethod
     def dirichlet(weights: Any, given: Any = ()) -> "ExchangeableLaw":
@@ -184,8 +186,8 @@ class ExchangeableLaw:
             partial(_mixed, tuple(zip(weights, laws, strict=True))),
             (*facts, *(fact for law in laws for fact in law.given), *as_conditions(given)),
             (*_chances(weights, "weight"), *(need for law in laws for need in law.requirements)),
-            all(law.extendible for law in laws),
-            any(law.from_function for law in laws),
+            extendible=all(law.extendible for law in laws),
+            from_function=any(law.from_function for law in laws),
         )
 
     @staticmethod
@@ -203,7 +205,8 @@ class ExchangeableLaw:
         firsts = [function(nested((int(place == other) for other in places), shape)) for place in places]
         needs = _chances(map(exact, firsts), "first observation's probability")
         assumed = (fact for first in firsts for fact in assumptions(first))
-        return ExchangeableLaw(shape, rule, (*assumed, *as_conditions(given)), tuple(needs), bool(extendible), True)
+        domain = (*assumed, *as_conditions(given))
+        return ExchangeableLaw(shape, rule, domain, tuple(needs), bool(extendible), from_function=True)
 
 
 def as_law(law: Any) -> ExchangeableLaw:
