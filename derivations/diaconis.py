@@ -385,7 +385,9 @@ def shuffles(sequence: Cells, axes: Sequence[int], within_layers: bool) -> Itera
 
 def invariant(law: ExchangeableLaw, images: Callable[[Cells], Iterable[Cells]]) -> tuple[int, str]:
     """How many samples of three cells are as likely as all their images, and how many samples there are."""
-    chances = {sample: law(*sample) for sample in combinations_with_replacement(complete.model.cells, 3)}
+    chances: dict[Cells, Any] = {
+        sample: law(*sample) for sample in combinations_with_replacement(complete.model.cells, 3)
+    }
     return sum(all(chances[image] == chances[s] for image in images(s)) for s in chances), "binomial(8 + 2, 3)"
 
 

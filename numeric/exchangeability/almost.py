@@ -9,6 +9,7 @@ from flint import fmpz_mat
 from finetti.numeric.draws import generator
 from finetti.numeric.exchangeability.chains import CHAINS, STEPS, TIMEOUT, Chains, Run, require_small
 from finetti.numeric.exchangeability.posterior import Array, Posterior
+from finetti.numeric.exchangeability.starts import around_fit, normalised
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.exchangeability.conditions import ExchangeabilityConditions, squared_binomials
 from finetti.symbolic.exchangeability.counts import counts_of
@@ -18,7 +19,7 @@ from finetti.symbolic.formula.nodes import Formula
 
 _STRONGEST = 10**100
 _LARGEST_MASS = 10**11  # beyond it, rounding in the log density is felt
-_MOST_MOVES = 5000
+_MOST_ENTRIES = 20_000_000  # of the moves' curvatures
 _HOPELESS = 100  # a start whose log density is this many times that at the model would only spoil the proposal
 
 
@@ -61,8 +62,12 @@ class AlmostExchangeablePrior:
         counts = [0] * model.size if table is None else counts_of(model, table)
         masses = [counts[place] + weight for place, weight in zip(model.places, self.weights, strict=True)]
         require_small(len(masses) - 1)
-        if len(self.conditions) > _MOST_MOVES or sum(masses) > _LARGEST_MASS:
-            raise OutOfReach(f"the sampler takes at most {_MOST_MOVES} moves and {_LARGEST_MASS:,} observations")
+        if sum(masses) > _LARGEST_MASS:
+            raise OutOfReach(f"the sampler takes at most {_LARGEST_MASS:,} observations, the prior's weights included")
+        if max(len(self.conditions), chains) * model.df**2 > _MOST_ENTRIES:
+            raise OutOfReach(
+                f"the sampler takes at most {_MOST_ENTRIES // model.df**2:,} moves or chains for this model"
+            )
         names = tuple(str(model.symbols()[place]) for place in model.places)
         with numpy.errstate(all="ignore"):
             chart = _Chart(self.conditions, float(self.strength), numpy.array(masses, float))
@@ -120,13 +125,14 @@ class _Chart:
         frame = numpy.linalg.qr((spanning * self.scale).T, mode="complete")[0][:, 1:].T
         self.along, self.across = numpy.split(frame / self.scale, [self.split])
         self.slopes = (self.gains - self.losses) @ self.across.T
+        self.squares = (self.slopes[:, :, None] * self.slopes[:, None]).reshape(len(conditions), model.df**2)
 
     def _root(self, u: Array) -> Array:
         import numpy
 
-        heights = 2 * self.strength * numpy.exp(2 * _normalised(u @ self.along) @ self.gains.T)
-        curvature = (self.slopes.T * heights[:, None, :]) @ self.slopes
+        heights = 2 * self.strength * numpy.exp(2 * normalised(u @ self.along) @ self.gains.T)
         unit = numpy.eye(len(self.across))
+        curvature = (heights @ self.squares).reshape(len(u), *unit.shape)
         return numpy.linalg.cholesky(curvature * (1 + 1e-10 * unit) + unit).transpose(0, 2, 1)
 
     def _located(self, points: Array) -> tuple[Array, Array, Array]:
@@ -135,7 +141,7 @@ class _Chart:
         u, z = points[:, : self.split], points[:, self.split :]
         root = self._root(u)
         v = numpy.linalg.solve(root, z[..., None])[..., 0]
-        return _normalised(u @ self.along + v @ self.across), v, root
+        return normalised(u @ self.along + v @ self.across), v, root
 
     def probabilities(self, points: Array) -> Array:
         import numpy
@@ -162,13 +168,5 @@ class _Chart:
     def near_model(self, random: Any, count: int) -> Array:
         import numpy
 
-        points = random.standard_normal((count, len(self.masses) - 1))
-        points[:, : self.split] += self.along @ (numpy.log(self.masses + 0.5) * self.masses)
-        return points
-
-
-def _normalised(logs: Array) -> Array:
-    import numpy
-
-    shifted = logs - logs.max(1, keepdims=True)
-    return shifted - numpy.log(numpy.exp(shifted).sum(1, keepdims=True))
+        fitted, deviations = around_fit(self.along, self.masses + 0.5, 0, random, count)
+        return numpy.concatenate([fitted + deviations, random.standard_normal((count, len(self.across)))], 1)

@@ -6,6 +6,7 @@ from typing import Any
 from finetti.numeric.draws import generator
 from finetti.numeric.exchangeability.chains import Chains, Run, require_small
 from finetti.numeric.exchangeability.posterior import Array, Posterior
+from finetti.numeric.exchangeability.starts import around_fit, normalised
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.exchangeability.counts import counts_of
 from finetti.symbolic.tables.model import TableModel
@@ -38,20 +39,13 @@ def exchange(
         return heights.reshape(-1)
 
     def noise(old: Array, new: Array) -> Array:
-        logs = new @ design
-        weights = numpy.exp(logs - logs.max(1, keepdims=True))
-        drawn = random.multinomial(size, weights / weights.sum(1, keepdims=True))
+        drawn = random.multinomial(size, numpy.exp(normalised(new @ design)))
         return ((new - old) @ design * (seen - drawn)).sum(1)
 
-    # A first guess, by ridge regression of the log counts.
-    masses = seen + 0.5
-    centred = design - (design @ masses / masses.sum())[:, None]
-    root: Array = numpy.linalg.qr(numpy.concatenate([(centred * masses**0.5).T, numpy.eye(len(design))]), mode="r")
-    fitted = numpy.linalg.solve(root, numpy.linalg.solve(root.T, centred @ (masses * numpy.log(masses))))
+    fitted, deviations = around_fit(design, seen + 0.5, 1, random, run.chains + 10 * len(design))
     with numpy.errstate(all="ignore"):
         centre = _inside(density, numpy.stack([fitted, 0 * fitted]) if start is None else _point(start, len(design)))
-        scatter = random.standard_normal((run.chains + 10 * len(design), len(design)))
-        guess = centre + 2 * numpy.linalg.solve(root, scatter.T).T
+        guess = centre + 2 * deviations
         starts = numpy.where(density(guess[: run.chains])[:, None] > -numpy.inf, guess[: run.chains], centre)
         names = tuple(f"theta_{row + 1}" for row in range(len(design)))
         return Chains(density, noise, starts, guess, random).sample(run, numpy.array, names, "the exchange algorithm")
