@@ -5,10 +5,21 @@ from finetti.curves import plot_curves
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.diversity import species
 from finetti.evaluation import evaluate, evaluator
+from finetti.exchangeability import (
+    almost_exchangeable,
+    connectivity,
+    exchange_algorithm,
+    exchangeability_conditions,
+    partially_exchangeable,
+)
 from finetti.export import latex, report
 from finetti.markov import markov_basis, toric_ideal, write_matrix
 from finetti.matrix_files import read_matrix
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
+from finetti.numeric.exchangeability.almost import AlmostExchangeablePrior
+from finetti.numeric.exchangeability.connectivity import Connectivity
+from finetti.numeric.exchangeability.posterior import Estimate, Posterior
+from finetti.numeric.exchangeability.verdict import PartialExchangeability
 from finetti.numeric.masses.chain import ChainPaths, MittagLefflerChain
 from finetti.numeric.masses.masses import Masses
 from finetti.numeric.masses.stable import sample_mittag_leffler, sample_stable
@@ -40,6 +51,8 @@ from finetti.symbolic.errors import (
     TimedOut,
     Undefined,
 )
+from finetti.symbolic.exchangeability.conditions import ExchangeabilityConditions
+from finetti.symbolic.exchangeability.laws import ExchangeableLaw
 from finetti.symbolic.formula.convert import as_formula as formula
 from finetti.symbolic.formula.convert import hyper
 from finetti.symbolic.partitions.eppf import EPPF, PredictionRule
@@ -75,18 +88,23 @@ from finetti.symbolic.tables.moves import MoveClass
 
 __all__ = [
     "EPPF",
+    "AlmostExchangeablePrior",
     "BadInput",
     "ChainPaths",
     "CheckedDerivation",
     "Claim",
+    "Connectivity",
     "Counterexample",
     "Derivation",
     "Derived",
     "Divergent",
+    "Estimate",
     "Evaluation",
     "EvaluationError",
     "Evaluator",
     "Exchangeability",
+    "ExchangeabilityConditions",
+    "ExchangeableLaw",
     "FinettiError",
     "Hint",
     "InternalError",
@@ -100,7 +118,9 @@ __all__ = [
     "NearZero",
     "NotReal",
     "OutOfReach",
+    "PartialExchangeability",
     "PoissonDirichlet",
+    "Posterior",
     "PredictionRule",
     "Prior",
     "Profile",
@@ -115,6 +135,7 @@ __all__ = [
     "TimedOut",
     "Undefined",
     "Verdict",
+    "almost_exchangeable",
     "as_printed",
     "blocks",
     "check",
@@ -122,10 +143,13 @@ __all__ = [
     "check_script",
     "claim",
     "closed_form",
+    "connectivity",
     "dirichlet_mixture",
     "evaluate",
     "evaluator",
     "ewens",
+    "exchange_algorithm",
+    "exchangeability_conditions",
     "exchangeable",
     "fisher",
     "formula",
@@ -155,6 +179,7 @@ __all__ = [
     "paintbox",
     "paper_names",
     "papers",
+    "partially_exchangeable",
     "pitman_yor",
     "plot_chances",
     "plot_concavity",

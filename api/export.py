@@ -11,6 +11,7 @@ from finetti.numeric.tables.basis import MarkovBasis
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.exchangeability.conditions import ExchangeabilityConditions
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.parse import parse_statement
 from finetti.symbolic.latex import document
@@ -37,6 +38,8 @@ def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = N
     typesetter = Typesetter(Notation(notation), width)
     if isinstance(thing, MarkovBasis):
         return classes_latex(thing.model, thing.classes)
+    if isinstance(thing, ExchangeabilityConditions):
+        return thing.latex()
     if isinstance(thing, Proof):
         return document.proof_text(thing, typesetter)
     if isinstance(thing, Result):

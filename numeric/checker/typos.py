@@ -15,7 +15,7 @@ from finetti.numeric.checker.hunt import Hunt, Refutation
 from finetti.numeric.checker.plans import mixed
 from finetti.numeric.checker.sampler import Sample
 from finetti.numeric.compiler.precision import LOCK
-from finetti.numeric.compiler.printer import compiled
+from finetti.numeric.compiler.printer import compiled, literal
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Hint
 from finetti.symbolic.errors import TimedOut
@@ -34,7 +34,7 @@ _IRRATIONAL = ("pi", "sqrt(pi)", "sqrt(2)", "sqrt(2*pi)", "pi^2", "exp(1)", "log
 def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
     """Without symbols any two numbers differ by some factor, so only a very simple one is reported then."""
     claim, symbols = hunt.claim, hunt.sampler.symbols
-    if claim.relation is not Relation.EQUAL:
+    if claim.relation is not Relation.EQUAL or None not in map(literal, (claim.lhs, claim.rhs)):
         return None
     others = (
         filter(None, islice(mixed(hunt.sampler, hunt.sampler.picks.ordinary(9), False), 3 * _POINTS)) if symbols else ()

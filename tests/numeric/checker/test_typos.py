@@ -28,7 +28,9 @@ def test_the_typo_is_named_and_the_mended_claim_holds(statement, given, hint):
     assert finetti.check(result.hint.mended, digits=20).verdict in ("proved", "verified")
 
 
-@pytest.mark.parametrize("statement", ["gamma(x) = exp(x)", "Min(n, 250) = n", "1 + exp(-1000) = 1", "355/113 = pi"])
+@pytest.mark.parametrize(
+    "statement", ["gamma(x) = exp(x)", "Min(n, 250) = n", "1 + exp(-1000) = 1", "355/113 = pi", "1/8 = 1"]
+)
 def test_no_typo_is_invented(statement):
     result = finetti.check(statement, ["x > 0", "n in Naturals"])
     assert (result.verdict, result.hint) == ("refuted", None)
