@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from finetti.numeric.markov import kernel
+from finetti.numeric.markov.jit import while_compiling
 from finetti.numeric.markov.lattice import Integers, height
 from finetti.numeric.markov.limits import Limits
 from finetti.numeric.markov.problem import Problem
@@ -20,7 +21,8 @@ def complete(problem: Problem, limits: Limits, dtype: type[np.signedinteger[Any]
     state = _start(problem, dtype, limit, limits)
     while True:
         limits.tick(max(int(state.counters[kernel.COUNT]), len(problem.vectors)))
-        status = kernel.advance(state, _SLICE)
+        with while_compiling(limits.tick):
+            status = kernel.advance(state, _SLICE)
         if status == kernel.OVERFLOW:
             return None
         if status == kernel.FULL:
@@ -45,7 +47,7 @@ def _start(problem: Problem, dtype: type[np.signedinteger[Any]], limit: int, lim
         ceiling=int(degrees.max()) if problem.minimise else 2**62,
         limit=limit,
         levels=4 * height(inputs).bit_length() + 16,  # what lies above them is only found more slowly
-        counters=np.array([0, len(inputs), 0, 0], dtype=np.int64),
+        counters=np.array([0, len(inputs), 0, 0, 0], dtype=np.int64),
         moves=inputs[:0],
         leads=np.zeros((0, len(weights) + 1), dtype=np.int32),
         origins=_zeros(0),

@@ -7,12 +7,8 @@ import math
 
 import numpy as np
 
-from finetti.numeric.markov.lattice import Integers, from_flint, to_flint
+from finetti.numeric.markov.lattice import Integers, echelon, primitive
 from finetti.numeric.markov.limits import Limits
-
-
-def primitive(vector: Integers) -> Integers:
-    return vector // (math.gcd(*vector) or 1)
 
 
 def farkas(rows: Integers, limits: Limits) -> tuple[bool, Integers]:
@@ -20,23 +16,22 @@ def farkas(rows: Integers, limits: Limits) -> tuple[bool, Integers]:
 
     With True it is orthogonal to the rows and has minimal support. With False it is in their span.
     """
-    echelon, denominator, rank = to_flint(rows).rref()
-    tableau = from_flint(echelon)[:rank] * (1 if denominator > 0 else -1)
-    basic = [int(np.flatnonzero(row)[0]) for row in tableau]
+    tableau, basic = limits.guard(echelon, rows)
     # Row k is positive in column basic[k], where the others are zero. Least indices cannot cycle (Bland's rule).
     while infeasible := np.flatnonzero(tableau[:, -1] > 0).tolist():
-        limits.tick()
         leaving = min(infeasible, key=basic.__getitem__)
         pivot = primitive(-tableau[leaving])
         if not (pivot > 0).any():
             return False, -pivot
         basic[leaving] = entering = int(np.argmax(pivot > 0))
         for k in np.flatnonzero(tableau[:, entering]):
+            limits.tick()
             tableau[k] = primitive(pivot[entering] * tableau[k] - tableau[k, entering] * pivot)
         tableau[leaving] = pivot
     relation = np.zeros(rows.shape[1], dtype=object)
-    relation[-1] = math.lcm(*tableau[range(rank), basic])
-    relation[basic] = -tableau[:, -1] * relation[-1] // tableau[range(rank), basic]
+    pivots = tableau[range(len(basic)), basic]
+    relation[-1] = math.lcm(*pivots)
+    relation[basic] = -tableau[:, -1] * relation[-1] // pivots
     return True, primitive(relation)
 
 

@@ -38,7 +38,7 @@ def minimal_basis(
     limits.tick()
     limits.claim(_LATTICE_BYTES * columns * (columns + len(rows)))
     try:
-        _, kernel = split(np.identity(columns, dtype=object), rows.T)
+        _, kernel = limits.guard(split, np.identity(columns, dtype=object), rows.T)
         if not len(kernel):
             return np.zeros((0, columns), dtype=np.int64)
         lifting = Lifting(kernel, limits)
@@ -71,7 +71,7 @@ def _unbounded_moves(basis: Integers, limits: Limits) -> Integers:
     one_signed = (basis >= 0).all(axis=1) | (basis <= 0).all(axis=1)
     if np.array_equal((basis[one_signed] != 0).any(axis=0), (basis != 0).any(axis=0)):
         return basis
-    return basis_through(positive_vector(basis, limits), basis)
+    return limits.guard(basis_through, positive_vector(basis, limits), basis)
 
 
 def _in_order(moves: Integers, limits: Limits) -> Integers:

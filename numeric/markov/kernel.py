@@ -14,7 +14,7 @@ from finetti.numeric.markov.jit import entry, inner
 from finetti.numeric.markov.lattice import Integers
 
 DONE, PAUSED, FULL, OVERFLOW = range(4)  # why `advance` returned
-COUNT, QUEUED, BUSY, WORK = range(4)  # the places in `counters`
+COUNT, QUEUED, BUSY, WORK, RIVALS = range(5)  # the places in `counters`
 FROM_PAIR, FROM_INPUT = 1, 2  # the values of BUSY, besides 0
 INPUT = 2**31 - 1  # in place of a pair's first index, so that an input follows the pairs of its degree
 WORDS = 4
@@ -269,12 +269,12 @@ def _comparable(masks: Integers, stop: int, bits: int) -> int:
 
 
 @inner
-def _offer(s: State, k: int, size: int) -> int:
-    """Keep as the first `size` rivals the moves of minimal excess so far (the chain criterion). The new size."""
+def _offer(s: State, k: int) -> None:
+    """Keep as rivals the moves of minimal excess so far: by the chain criterion, only their pairs matter."""
     moves, leads, vector, rivals, masks, critical = s.moves, s.leads, s.vector, s.rivals, s.masks, s.critical
     bits = _excess(moves, leads, vector, k)[0]
-    s.counters[WORK] += len(s.rows) + size
-    r = size
+    s.counters[WORK] += len(s.rows) + s.counters[RIVALS]
+    r = size = s.counters[RIVALS]
     while True:
         r = _comparable(masks, r, bits)
         if r < 0:
@@ -282,19 +282,19 @@ def _offer(s: State, k: int, size: int) -> int:
         if _divides(moves, leads, vector, rivals[r], k):
             if critical[r] and masks[r] == bits and _divides(moves, leads, vector, k, rivals[r]):
                 critical[r] = _critical(moves, vector, k, len(s.rows), s.graded)  # one excuse serves equal pairs
-            return size
+            return
         if _divides(moves, leads, vector, k, rivals[r]):
             size -= 1
             rivals[r], masks[r], critical[r] = rivals[size], masks[size], critical[size]
     rivals[size], masks[size], critical[size] = k, bits, _critical(moves, vector, k, len(s.rows), s.graded)
-    return size + 1
+    s.counters[RIVALS] = size + 1
 
 
 @inner
-def _aim_at_multiples(s: State, size: int) -> int:
+def _aim_at_multiples(s: State) -> int:
     """Point `rows` at multiples of the rivals whose excess is in a single column. The number of rows."""
     used = 0
-    for r in range(size):
+    for r in range(s.counters[RIVALS]):
         _, columns, j = _excess(s.moves, s.leads, s.vector, s.rivals[r])
         if columns == 1:
             s.rows[used] = _row(j, _level(s.moves[s.rivals[r], j] - 1, s.levels), len(s.rows), len(s.moves))
@@ -303,15 +303,17 @@ def _aim_at_multiples(s: State, size: int) -> int:
 
 
 @inner
-def _find_rivals(s: State) -> int:
+def _find_rivals(s: State) -> None:
     """Offer the moves that exceed the vector in one column, then the others that those do not rule out."""
-    signed, count, size, used = len(s.rows), s.counters[COUNT], 0, 0
+    signed, count = len(s.rows), s.counters[COUNT]
+    s.counters[RIVALS] = 0
     _aim(s)
     for block in range((count + BLOCK - 1) // BLOCK):
         words = _in_two(s.exceeds, s.rows, block * signed * WORDS)
         for place in range(WORDS):
             s.later[block * WORDS + place] = words[place]
     for sweep in range(2):
+        used = _aim_at_multiples(s)
         for block in range((count + BLOCK - 1) // BLOCK):
             s.counters[WORK] += signed
             words = _in_none(s.exceeds, s.rows, used, block * signed * WORDS)
@@ -319,15 +321,13 @@ def _find_rivals(s: State) -> int:
                 first, later = block * BLOCK + 64 * place, s.later[block * WORDS + place]
                 word = words[place] & _lowest(count - first) & (later if sweep else ~later)
                 while word:
-                    size = _offer(s, first + trailing_zeros(word), size)
+                    _offer(s, first + trailing_zeros(word))
                     word &= word - 1
-        used = _aim_at_multiples(s, size)
-    return size
 
 
 @inner
-def _queue_pairs(s: State, size: int) -> None:
-    for r in range(size):
+def _queue_pairs(s: State) -> None:
+    for r in range(s.counters[RIVALS]):
         if s.critical[r]:
             degree = 0
             for j in range(len(s.weights)):
@@ -383,7 +383,8 @@ def advance(s: State, budget: int) -> int:
                 return OVERFLOW
             if sign > 0:
                 _turn(s.vector)
-            _queue_pairs(s, _find_rivals(s))
+            _find_rivals(s)
+            _queue_pairs(s)
             _insert(s)
         s.counters[BUSY] = 0
     return DONE

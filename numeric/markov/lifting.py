@@ -4,9 +4,11 @@ import numpy as np
 
 from finetti.numeric.markov.completion import Completer
 from finetti.numeric.markov.cones import farkas, grading_or_ray
-from finetti.numeric.markov.lattice import Integers, narrowed, positive_combination, shortened, split, to_flint
+from finetti.numeric.markov.lattice import Integers, height, narrowed, positive_combination, rank, shortened, split
 from finetti.numeric.markov.limits import Limits
 from finetti.numeric.markov.problem import Problem
+
+_DRIFT = 2**15  # how far the columns without a sign may stray before they are brought back
 
 
 class Lifting:
@@ -27,7 +29,7 @@ class Lifting:
         if not waiting:
             return self.moves
         # Each lift accounts for one linear relation among the columns. Minimising counts as one more.
-        self.limits.lifts = len(waiting) - to_flint(self.basis[:, waiting]).rank() + 1
+        self.limits.lifts = len(waiting) - self.limits.guard(rank, self.basis[:, waiting]) + 1
         while waiting:
             if free := [column for column in waiting if self.hidden[:, column].any()]:
                 self._lift_circuit(free)
@@ -47,8 +49,9 @@ class Lifting:
         _, relation = farkas(self.hidden[:, free], self.limits)
         sizes = {column: size for column, size in zip(free, relation, strict=True) if size}
         circuit = sorted(sizes, key=lambda column: -sizes[column])  # the least size leaves the fewest cosets
-        new, self.hidden = split(self.hidden, self.hidden[:, circuit] * relation[list(map(free.index, circuit))])
-        rising = positive_combination(new[:, circuit[:-1]] * np.array([sizes[j] for j in circuit[:-1]], object)) @ new
+        metric = np.array([sizes[column] for column in circuit], dtype=object)
+        new, self.hidden = self.limits.guard(split, self.hidden, self.hidden[:, circuit] * metric)
+        rising = self.limits.guard(positive_combination, (new[:, circuit] * metric)[:, :-1]) @ new
         columns = self.signed + circuit
         _, weights = grading_or_ray(self.basis, columns, self.limits)
         self._complete(np.vstack([narrowed(new), narrowed(rising), self.moves]), columns, weights[:-1].tolist())
@@ -66,5 +69,5 @@ class Lifting:
         order = columns + sorted(set(range(vectors.shape[1])) - set(columns))
         found = self.complete(Problem(vectors[:, order], tuple(weights), len(self.signed), minimise))
         self.moves = found[:, np.argsort(order)]
-        if minimise or self.moves.dtype != np.int16:  # the columns without a sign yet are free to drift
-            self.moves = narrowed(shortened(self.moves, self.hidden))
+        if len(self.hidden) and (minimise or height(self.moves) > _DRIFT):
+            self.moves = narrowed(self.limits.guard(shortened, self.moves, self.hidden))

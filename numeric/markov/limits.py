@@ -3,11 +3,18 @@
 import math
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
+from finetti.numeric.isolation import last_within
+from finetti.numeric.markov.lattice import Integers, height
 from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
+
+T = TypeVar("T")
 
 DEFAULT_MEMORY = 2 * 10**9
 _REPORT_EVERY = 0.2  # seconds
+_BRIEF = 10**7  # rows^2 x columns x bits, up to which FLINT answers in a fraction of a second
+_FOREVER = 2e6  # seconds: nearly the most that a pipe can be polled for
 
 
 class Limits:
@@ -32,7 +39,7 @@ class Limits:
         if vectors is not None:
             self.vectors = vectors
         if now - self.started >= self.timeout:
-            raise TimedOut(f"the time limit of {self.timeout:g} s passed {self._stage()}")
+            raise self._timed_out()
         if now - self.reported >= _REPORT_EVERY:
             self.report()
 
@@ -45,6 +52,20 @@ class Limits:
         """Called with the bytes that will be held at once, before they are allocated."""
         if size > self.memory:
             raise OutOfReach(f"the memory limit of {self.memory:,} bytes was reached {self._stage()}")
+
+    def guard(self, function: Callable[..., T], *arrays: Integers) -> T:
+        """Call a function that spends its time inside FLINT. A large call goes to a process that can be killed."""
+        self.tick()
+        if sum(array.size * min(array.shape) * height(array).bit_length() for array in arrays) <= _BRIEF:
+            return function(*arrays)
+        left = self.started + self.timeout - time.monotonic()
+        try:
+            return last_within(min(max(left, 0), _FOREVER), lambda: [function(*arrays)])
+        except TimedOut:
+            raise self._timed_out() from None
+
+    def _timed_out(self) -> TimedOut:
+        return TimedOut(f"the time limit of {self.timeout:g} s passed {self._stage()}")
 
     def _stage(self) -> str:
         if not self.lifts:
