@@ -15,8 +15,11 @@ _SLICE = 10**7  # units of work between two looks at the clock: some tens of mil
 
 def complete(problem: Problem, limits: Limits, dtype: type[np.signedinteger[Any]]) -> Integers | None:
     """The answer to the problem, or None if its entries or degrees outgrow `dtype`."""
-    limit = min(int(np.iinfo(dtype).max), kernel.SAFE // sum(problem.weights))
-    if height(problem.vectors) > limit:
+    limit = min(int(np.iinfo(dtype).max), kernel.SAFE)
+    if height(problem.vectors) > limit or max(problem.weights) > kernel.SAFE:
+        return None
+    sizes = abs(problem.vectors[:, : len(problem.weights)])
+    if np.einsum("kj,j->k", sizes, np.array(problem.weights, dtype=float)).max() > kernel.SAFE:
         return None
     state = _start(problem, dtype, limit, limits)
     while True:
@@ -34,7 +37,7 @@ def complete(problem: Problem, limits: Limits, dtype: type[np.signedinteger[Any]
 
 
 def _start(problem: Problem, dtype: type[np.signedinteger[Any]], limit: int, limits: Limits) -> kernel.State:
-    limits.claim(4 * problem.vectors.size * np.dtype(dtype).itemsize)
+    limits.claim(6 * problem.vectors.size * np.dtype(dtype).itemsize)
     inputs, weights = np.ascontiguousarray(problem.vectors, dtype=dtype), np.array(problem.weights, dtype=np.int64)
     ends = (inputs[:, : len(weights)].clip(min=0), (-inputs[:, : len(weights)]).clip(min=0))
     degrees = np.maximum(*(np.einsum("kj,j->k", end, weights) for end in ends))
@@ -44,7 +47,7 @@ def _start(problem: Problem, dtype: type[np.signedinteger[Any]], limit: int, lim
         weights=weights,
         graded=problem.graded,
         deciding=problem.deciding,
-        ceiling=int(degrees.max()) if problem.minimise else 2**62,
+        ceiling=int(degrees.max()) if problem.minimise else 2**63 - 1,
         limit=limit,
         levels=4 * height(inputs).bit_length() + 16,  # what lies above them is only found more slowly
         counters=np.array([0, len(inputs), 0, 0, 0], dtype=np.int64),

@@ -1,6 +1,6 @@
 """Buchberger's completion on lattice vectors, in machine integers. One file, since Numba's cache watches only one.
 
-Invariant: the first COUNT `moves` are oriented lattice vectors with entries within `limit`; bit k of `exceeds` at
+Invariant: the first COUNT `moves` are oriented lattice vectors that `_fits` accepts; bit k of `exceeds` at
 (level, column) says that `moves[k, column]` has a higher level; and the heap holds every input and critical pair
 that is neither reduced nor excused, but for the one in `vector` while BUSY is set.
 """
@@ -30,7 +30,7 @@ class State(NamedTuple):
     graded: int
     deciding: int
     ceiling: int  # the greatest degree wanted
-    limit: int
+    limit: int  # the largest entry that `moves` can hold
     levels: int
     counters: Integers
     moves: Integers
@@ -362,6 +362,15 @@ def _deciding_entry(vector: Integers, j: int) -> int:
     return int(vector[j])
 
 
+@inner
+def _fits(vector: Integers, weights: Integers, limit: int) -> bool:
+    """Whether the entries can be stored, and the degree of any pair can. SAFE leaves room for the rounding."""
+    degree = 0.0
+    for j in range(len(weights)):
+        degree += weights[j] * float(abs(vector[j]))
+    return degree <= SAFE and _height(vector) <= limit
+
+
 @entry
 def advance(s: State, budget: int) -> int:
     """Work until the heap is empty, the budget is spent, an array is full or a number is too large."""
@@ -379,7 +388,7 @@ def advance(s: State, budget: int) -> int:
             return status
         sign = _deciding_entry(s.vector, s.deciding)
         if s.counters[BUSY] and sign:
-            if _height(s.vector) > s.limit:
+            if not _fits(s.vector, s.weights, s.limit):
                 return OVERFLOW
             if sign > 0:
                 _turn(s.vector)

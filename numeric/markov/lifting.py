@@ -67,7 +67,7 @@ class Lifting:
 
     def _complete(self, vectors: Integers, columns: list[int], weights: list[int], *, minimise: bool = False) -> None:
         order = columns + sorted(set(range(vectors.shape[1])) - set(columns))
-        found = self.complete(Problem(vectors[:, order], tuple(weights), len(self.signed), minimise))
+        found = self.complete(Problem(narrowed(vectors[:, order]), tuple(weights), len(self.signed), minimise))
         self.moves = found[:, np.argsort(order)]
         if len(self.hidden) and (minimise or height(self.moves) > _DRIFT):
             self.moves = narrowed(self.limits.guard(shortened, self.moves, self.hidden))

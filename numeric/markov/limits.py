@@ -14,7 +14,7 @@ T = TypeVar("T")
 DEFAULT_MEMORY = 2 * 10**9
 _REPORT_EVERY = 0.2  # seconds
 _BRIEF = 10**7  # rows^2 x columns x bits, up to which FLINT answers in a fraction of a second
-_FOREVER = 2e6  # seconds: nearly the most that a pipe can be polled for
+_FOREVER = 1e6  # seconds: a pipe cannot be polled for much longer
 
 
 class Limits:
