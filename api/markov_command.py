@@ -1,6 +1,7 @@
 """`finetti markov`."""
 
 import re
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +36,10 @@ def _model(levels: str | None, formula: str | None, matrix: Path | None, zero: l
     if outside := [cell for cell in cells if 0 in cell or (sizes and not _is_inside(cell, sizes))]:
         raise BadInput(f"--zero {','.join(map(str, outside[0]))} is not a cell of the table; levels count from 1")
     zeros = [[level - 1 for level in cell] for cell in cells]
-    zeros += [[level] * len(sizes) for level in range(min(sizes))] if sizes and "diagonal" in zero else []
+    if "diagonal" in zero:
+        if not sizes or not sizes[1:]:
+            raise BadInput("a diagonal needs --levels of two or more variables")
+        zeros += [[level] * len(sizes) for level in range(min(sizes))]
     return (
         toric(read_matrix(matrix), sizes, zeros) if matrix else loglinear(formula or "independence", sizes or (), zeros)
     )
@@ -96,12 +100,13 @@ def markov(
     as_json: Json = False,
 ) -> None:
     """Find a minimal Markov basis."""
-    with reported(as_json):
+    with reported(as_json, "a longer --timeout"):
         stated = _model(levels, model, matrix, zero or [])
         if output:
             matrix_path(output)
         if memory is not None and not 0 < memory < 10**6:
             raise BadInput(f"--memory is a number of gigabytes above 0, not {memory}")
+        deadline = time.monotonic() + timeout
         with terminal.status_line() as show:
             basis = bases.markov_basis(
                 stated,
@@ -110,6 +115,7 @@ def markov(
                 structure=structure,
                 progress=lambda done, total, size: show(done, total, f"lifts, {size:,} vectors"),
             )
+        basis.count_within(max(deadline - time.monotonic(), 0))
         if output:
             bases.write_matrix(basis, output)
         code = {"latex": export.latex(basis)} if latex else {}

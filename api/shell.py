@@ -16,13 +16,13 @@ Digits = Annotated[int, typer.Option(help="Significant digits.")]
 
 
 @contextmanager
-def reported(as_json: bool) -> Iterator[None]:
+def reported(as_json: bool, remedy: str = "a longer --timeout or fewer --digits") -> Iterator[None]:
     """An error ends the command with one message. What a script prints stays out of the JSON."""
     try:
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             yield
     except FinettiError as error:
-        message = f"{error}; try a longer --timeout or fewer --digits" if isinstance(error, TimedOut) else str(error)
+        message = f"{error}; try {remedy}" if isinstance(error, TimedOut) else str(error)
         if as_json:
             bound = {"smaller_than": error.bound} if isinstance(error, NearZero) else {}
             typer.echo(json.dumps({"error": message, "kind": type(error).__name__, **bound}))

@@ -93,7 +93,7 @@ def _trapezoid(first: Ray, nodes: Nodes, reach: dict[int, int]) -> bool:
             total, size = total + value, size + value.abs_upper() * step
             if i * step >= reach[way] and value.abs_lower() <= tolerance():
                 ray, offset, _ = nodes(way * i * step)
-                if (way > 0 and ray is first) or ray.is_quiet_below(offset, tolerance()):
+                if (ray.is_quiet_above if way > 0 and ray is first else ray.is_quiet_below)(offset, tolerance()):
                     ends.append(way * i * step)
                     break
     for level in range(2, bits.bit_length()):

@@ -101,6 +101,14 @@ class Ray:
                 return False
         return True
 
+    def is_quiet_above(self, offset: Value, tolerance: Ball) -> bool:
+        """The same towards infinity. However small the last probes are, they must still fall on a logarithmic scale."""
+        known = ((far, value) for far, value in self.probes if value is not None and not isinstance(value, Infinite))
+        sizes = [(far, abs(self.A.ball(value)) * far) for far, value in known]
+        if any(size > tolerance for far, size in sizes if far > offset):
+            return False
+        return len(sizes) < 2 or not sizes[-1][1] > sizes[-2][1] * (1 - two_to(-20)) > 0
+
     def marks_within(self, low: Exact, high: Exact) -> bool:
         return all(low <= mark <= high for mark in self.marks)
 
@@ -166,8 +174,9 @@ class Ray:
             for low, high in pairwise(sorted({u, following} | {m for m in marks if u < m < following})):
                 quadrature.add(Panel(g, fmpq(low), fmpq(high)))
             u, before = following, size
-            edge = origin * two_to(-min(u, _WRITTEN_OUT))
-            if past and halving and small and (way > 0 or self.is_quiet_below(edge, tolerance)):
+            edge = origin * two_to(way * min(u, _WRITTEN_OUT))
+            quiet = self.is_quiet_below if way < 0 else self.is_quiet_above
+            if past and halving and small and quiet(edge, tolerance):
                 quadrature.rest = A.add(quadrature.rest, A.plus_minus(ZERO, size * u))
                 return
             final = max(quadrature.bits, self.scale.depth) < 2 * u < _WRITTEN_OUT // 2

@@ -83,6 +83,8 @@ class Hunt:
             yield from self._stage(self._first, left(0.7), budget / 6)
             quick = self._spent < _FIRST_POINTS * _QUICK and not self.cut_short
             if quick or not proved:
+                if not proved:
+                    yield from self._stage(plans.corners(sampler), left(0.1), budget / 20, optional=True)
                 yield from self._stage(plans.thresholds(sampler, self.claim), left(0.15), budget / 10)
                 yield from self._stage(
                     plans.large(sampler, plans.LARGE), left(0.2), self._spare if proved else budget / 10

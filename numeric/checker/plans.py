@@ -1,11 +1,12 @@
 """Which points to try, in the order in which a counterexample is likeliest to turn up."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count, islice, product
+from itertools import chain, count, islice, product
 
 import sympy
 from flint import fmpq
 
+from finetti.numeric.arithmetic.values import Exact
 from finetti.numeric.checker.picks import Pick, nth
 from finetti.numeric.checker.sampler import Sample, Sampler
 from finetti.numeric.compiler.printer import literal
@@ -17,6 +18,7 @@ Points = Iterator[Sample | None]  # None where no point of the domain was found
 
 LARGE = (13, 20, 31, 64, 67, 128, 201, 300)
 LARGER = (701, 2000, 9001)
+_CORNERS = 64
 _SPECIAL = tuple(map(fmpq, ("0", "1", "-1", "1/2", "2", "-1/2", "-2", "3", "3/2", "1/3", "-3")))
 
 
@@ -31,6 +33,28 @@ def smallest(sampler: Sampler) -> Points:
         for steps in product(range(total + 1), repeat=len(whole)):
             if sum(steps) == total or not whole:
                 yield _with(sampler, dict(zip(whole, map(nth, steps), strict=True)), 3, special=False)
+
+
+def corners(sampler: Sampler) -> Points:
+    """Every real symbol at once at an end of its range, at 0 or at 1, with the integers at their smallest."""
+
+    def pick(place: int) -> Pick:
+        def chosen(low: Exact | None, high: Exact | None, whole: bool) -> Exact:
+            inner = [x for x in _SPECIAL[:3] if (low is None or x > low) and (high is None or x < high)]
+            values = sorted((x for x in (low, high, *inner) if x is not None), key=lambda x: (x != 0, x in inner))
+            return values[place % len(values)]
+
+        return chosen
+
+    reals = [symbol for symbol in sampler.scalars if symbol not in sampler.integers]
+    if not reals[1:]:
+        return
+    orders = chain(
+        ((place,) * len(reals) for place in range(3)), *(product(range(n), repeat=len(reals)) for n in (2, 3))
+    )
+    for places in islice(orders, _CORNERS):
+        chosen = dict(zip(reals, map(pick, places), strict=True))
+        yield _with(sampler, dict.fromkeys(sampler.integers, nth(0)) | chosen)
 
 
 def mixed(sampler: Sampler, pick: Pick, special: bool) -> Points:

@@ -12,6 +12,7 @@ import sympy
 from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.precision import Settings
 from finetti.symbolic.claims.claim import Claim, claim
+from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.exchangeability.conditions import Cells, ExchangeabilityConditions, listed
@@ -19,6 +20,7 @@ from finetti.symbolic.exchangeability.laws import ExchangeableLaw, Requirement, 
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.proof.goal import is_empty
 
 _MAX_COMPARISONS = 1_000_000
 
@@ -105,6 +107,8 @@ def judge(
         raise BadInput(f"the law is on a table of the shape {law.levels}, and the model on one of {model.levels}")
     if not hasattr(tail, "__index__") or tail < 0:
         raise BadInput(f"the tail is a number of observations from 0 up, not {tail!r}")
+    if is_empty(Domain(law.given), lambda: None):
+        raise BadInput("no point satisfies the conditions of the law")
     tail = 0 if law.extendible or not conditions else tail
     if comb(len(model.cells) + tail, tail) * len(conditions) > _MAX_COMPARISONS:
         raise OutOfReach(f"that takes more than {_MAX_COMPARISONS:,} comparisons; try a shorter tail")

@@ -1,5 +1,7 @@
 """A minimal Markov basis, which need not be listed. NumPy is imported only once one is made."""
 
+import math
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -31,6 +33,7 @@ class MarkovBasis:
         self.model, self.method = model, method
         self._family: Family | None = None if hasattr(moves, "dtype") else moves
         self._rows: Array = moves
+        self._degrees: dict[int, int] | None = None
 
     def __repr__(self) -> str:
         return f"<Markov basis of {str(self.model)[1:-1]}, by {self.method}>"
@@ -55,26 +58,37 @@ class MarkovBasis:
         for block in self._blocks():
             yield from map(tuple, block.tolist())
 
-    @cached_property
-    def degrees(self) -> dict[int, int]:
-        """The number of moves of each degree, which is the sum of a move's positive entries."""
-        if self._family is None:
-            found = Counter(sum(entry for entry in move if entry > 0) for move in self)
-        elif (known := self._family.degrees()) is not None:
-            found = known
-        else:
-            found = Counter()
-            for cells in self._family.blocks():
-                found[cells.shape[1] // 2] += len(cells)
-                if found.total() > _MOST_COUNTED:
-                    raise OutOfReach(f"the basis has more than {_MOST_COUNTED:,} moves, and they are not counted")
-        return {degree: found[degree] for degree in sorted(found) if found[degree]}
+    def count_within(self, seconds: float) -> int:
+        """A glued basis is counted by listing it, which may take long."""
+        if self._degrees is None:
+            deadline = time.monotonic() + seconds
+            if self._family is None:
+                found = Counter(sum(entry for entry in move if entry > 0) for move in self)
+            elif (known := self._family.degrees()) is not None:
+                found = known
+            else:
+                found = Counter()
+                for cells in self._family.blocks():
+                    found[cells.shape[1] // 2] += len(cells)
+                    if time.monotonic() > deadline:
+                        raise TimedOut("the time limit passed before the moves were counted")
+                    if found.total() > _MOST_COUNTED:
+                        raise OutOfReach(f"the basis has more than {_MOST_COUNTED:,} moves, and they are not counted")
+            self._degrees = {degree: found[degree] for degree in sorted(found) if found[degree]}
+        return sum(self._degrees.values())
 
     @property
     def count(self) -> int:
-        return sum(self.degrees.values())
+        return self.count_within(math.inf)
+
+    @property
+    def degrees(self) -> dict[int, int]:
+        """The number of moves of each degree, which is the sum of a move's positive entries."""
+        return dict(self._degrees or {}) if self.count else {}
 
     def __len__(self) -> int:
+        if self.count > sys.maxsize:
+            raise OutOfReach("the basis has too many moves for len; its count has the number")
         return self.count
 
     def __bool__(self) -> bool:

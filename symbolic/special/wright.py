@@ -70,12 +70,6 @@ class mittag_leffler(Special):
             return sympy.cos(sqrt(-z)) if z.is_negative else sympy.cosh(sqrt(z))
         return exp(z**2) * sympy.erfc(-z, evaluate=False) if alpha == S.Half else None
 
-    def fdiff(self, argindex: int = 2) -> Formula:
-        alpha, z = self.args
-        if argindex != 2:
-            return super().fdiff(argindex)
-        return _series(lambda j: (j + 1) * z**j / gamma(alpha * (j + 1) + 1))
-
     def _eval_rewrite_as_Sum(self, alpha: Formula, z: Formula, **hints: Any) -> Formula:
         return _series(lambda j: z**j / gamma(alpha * j + 1))
 

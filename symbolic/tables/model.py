@@ -37,7 +37,7 @@ class TableModel:
     def __repr__(self) -> str:
         terms = ("*".join(self.variables[place] for place in facet) or "1" for facet in self.facets)
         name = " + ".join(terms) if self.kind == "hierarchical" else self.kind
-        outside = f", less {len(self.zeros)} structural zeros" * bool(self.zeros)
+        outside = f", less {len(self.zeros)} structural zero{'s' * (len(self.zeros) > 1)}" * bool(self.zeros)
         return f"<{name} on {' x '.join(map(str, self.levels))} cells{outside}>"
 
     @property

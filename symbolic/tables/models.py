@@ -119,6 +119,10 @@ def _without(model: TableModel, zeros: Any) -> TableModel:
         if zeros != "diagonal" or len(model.levels) < 2:
             raise BadInput('structural zeros are a list of cells, or "diagonal" for a table of two or more variables')
         zeros = [(level,) * len(model.levels) for level in range(min(model.levels))]
+    if not isinstance(zeros, Iterable):
+        raise BadInput(f'structural zeros are a list of cells or "diagonal", not {zeros!r}')
+    if getattr(zeros, "shape", None) == model.levels:
+        raise BadInput("the zeros have the table's shape, and may be a mask; give a list of cells")
     for given in zeros:
         cell = tuple(given) if isinstance(given, Iterable) else (given,)
         inside = (_is_whole(level) and 0 <= level < size for level, size in zip(cell, model.levels, strict=False))
@@ -153,7 +157,7 @@ def loglinear(model: Any, levels: Iterable[int] | Mapping[str, int], zeros: Any 
         return _without(TableModel(_SQUARE[word], variables, sizes), zeros)
     elif word in ("independence", "quasi-independence") and model not in variables:
         terms = {frozenset(single) for single in combinations(range(len(sizes)), 1)}
-        zeros = "diagonal" if word == "quasi-independence" and not len(zeros) else zeros
+        zeros = "diagonal" if word == "quasi-independence" and isinstance(zeros, list | tuple) and not zeros else zeros
     else:
         terms = _Formula(model, variables).whole()
     return _without(TableModel("hierarchical", variables, sizes, tuple(sorted((*sorted(t),) for t in terms))), zeros)

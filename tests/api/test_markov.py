@@ -56,6 +56,7 @@ def test_a_bad_matrix(text, message, tmp_path):
         (["--levels", "3,x"], 2, "whole numbers"),
         (["--model", "A + B"], 2, "--levels"),
         (["--levels", "3,3", "--zero", "0,1"], 2, "count from 1"),
+        (["--levels", ",".join("2" * 14), "--timeout", "0.5"], 3, "time limit"),
         (["--levels", "100,100", "--json"], 3, "too many"),
         (["--levels", "4,4,4", "--model", ".^2", "--timeout", "1"], 3, "time limit"),
     ],

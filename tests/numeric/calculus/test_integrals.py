@@ -131,3 +131,17 @@ def test_certified_integrals_respect_branch_cuts_and_tiny_values(written, closed
     assert found.certified
     assert agrees(found.value, closed_form, 40)
     assert not finetti.evaluate(written, backend="mpmath").certified
+
+
+@pytest.mark.parametrize(
+    "integrand",
+    [
+        "x^3*exp(-x) + 10^-100*x^2",
+        "x^3*(exp(-x) + 10^-100/(1 + x))",
+        "x^5*exp(-x^2) + 10^-200",
+        "mittag_leffler(1 - 10^-30, -x)",
+    ],
+)
+def test_a_tiny_tail_that_diverges(integrand):
+    with pytest.raises(finetti.Divergent):
+        finetti.evaluate(f"Integral({integrand}, (x, 0, oo))", digits=10)

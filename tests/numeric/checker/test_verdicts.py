@@ -167,3 +167,19 @@ def test_a_mutated_identity_is_refuted(identity, data):
     mutant = data.draw(st.sampled_from([edit.result for edit in local_edits(stated.rhs, stated.domain.integers())]))
     result = finetti.check((stated.lhs, mutant), stated.domain.conditions, digits=20, timeout=60)
     assert result.verdict == "refuted" or "not real" in result.reason or "no value" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("x^2 + y^2 > 0", ""),
+        ("x^2 + y^2 + z^2 + w^2 + v^2 > 0", ""),
+        ("x + y > 0", "x >= 0, y >= 0"),
+        ("x*y < 1", "0 <= x <= 1, 0 <= y <= 1"),
+        ("x - y + z < 8", "2 <= x <= 5, 1 <= y <= 3, -4 <= z <= 4"),
+        ("(x - 1)^2 + (y - 1)^2 > 0", "x > 0, y > 0"),
+        ("mittag_leffler_pdf(s, 1/3, t) = 0", "s <= 0, t >= 0"),
+    ],
+)
+def test_a_failure_at_one_corner_is_found(statement, given):
+    assert finetti.check(statement, given or ()).verdict == "refuted"

@@ -136,3 +136,8 @@ def of_the_counts(table):
 def test_what_is_no_law_is_refused(law, message):
     with pytest.raises(BadInput, match=message):
         partially_exchangeable(law(), SQUARE)
+
+
+def test_an_empty_domain_is_bad_input():
+    with pytest.raises(BadInput, match="no point"):
+        partially_exchangeable(ExchangeableLaw.iid([["1/4"] * 2] * 2, "a > 1; a < 0"), loglinear("A + B", (2, 2)))

@@ -111,3 +111,9 @@ def test_docstrings(module):
     found = doctest.testmod(module)
     assert found.attempted
     assert not found.failed
+
+
+def test_a_higher_derivative_of_mittag_leffler_at_0(agrees):
+    t = sympy.Symbol("t")
+    second = finetti.mittag_leffler(sympy.Rational(1, 3), t).diff(t, 2)
+    assert agrees(finetti.evaluate(second, {"t": 0}, 15).value, "2/gamma(5/3)", 14)

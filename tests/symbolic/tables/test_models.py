@@ -54,6 +54,8 @@ def test_sufficient_statistics_are_margins():
         (lambda: finetti.loglinear("A", (0, 2)), "positive"),
         (lambda: finetti.loglinear("A", (10**6, 10**6)), "at most"),
         (lambda: finetti.loglinear("A", (2, 2), [(2, 0)]), "not a cell"),
+        (lambda: finetti.loglinear("A", (2, 2), None), "list of cells"),
+        (lambda: finetti.loglinear("A", (2, 2), np.eye(2, dtype=int)), "mask"),
         (lambda: finetti.toric([[1, 2], [3]]), "row 2"),
         (lambda: finetti.toric([[1, 2.5]]), "row 1, column 2"),
         (lambda: finetti.toric([[1, 2, 3]], (2, 2)), "4 cells"),
