@@ -1,0 +1,1 @@
+"""The tables that share their sufficient statistics, and exact conditional tests on them."""

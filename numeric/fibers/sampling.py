@@ -1,0 +1,72 @@
+"""Random tables of a fiber that is too large for a network. Each source gives rows of counts on the facial set."""
+
+from collections.abc import Iterator
+from math import prod
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaln
+
+from finetti.numeric.fibers import kernels
+from finetti.numeric.fibers.fitting import Fit
+from finetti.numeric.fibers.junction import Link, margin
+from finetti.numeric.fibers.limits import Clock
+from finetti.numeric.tables.basis import basis_of
+
+_BLOCK = 1 << 17  # counts made at once
+_MOVES = 1 << 14  # drawn at once
+_FACTORIALS = 200_000  # whose logs are looked up; beyond, their differences lose digits
+
+
+def independent(fit: Fit, chain: list[Link], random: Any, count: int, clock: Clock) -> Iterator[Any]:
+    """Under the hypergeometric law. Given its separator, each facet is paired at random with the table so far."""
+    table = fit.table.reshape(fit.model.levels)
+    logs = gammaln(np.arange(min(int(table.sum()), _FACTORIALS) + 1) + 1.0)
+    margins, block = [margin(table, link.facet)[None] for link in chain], max(1, _BLOCK // table.size)
+    for start in range(0, count, block):
+        clock.left()
+        tables = margins[0].repeat(min(block, count - start), 0)
+        for link, sums in zip(chain[1:], margins[1:], strict=True):
+            tables = _joined(tables, sums, link, random, logs)
+        for axis, size in enumerate(table.shape, 1):
+            if tables.shape[axis] < size:  # the model does not name this variable, so its levels are equally likely
+                tables = np.moveaxis(random.multinomial(tables.squeeze(axis), [1 / size] * size), -1, axis)
+        tables = tables.reshape(len(tables), -1)
+        yield tables if len(fit.cells) == table.size else tables[:, fit.cells]
+
+
+def _joined(tables: Any, sums: Any, link: Link, random: Any, logs: Any) -> Any:
+    """Axis 0 runs over the draws, and a variable that is not yet drawn has length 1."""
+    shared, new = ([axis + 1 for axis in sorted(axes)] for axes in (link.separator, link.facet - link.separator))
+    order = [0, *shared, *(axis for axis in range(1, tables.ndim) if axis - 1 not in link.facet), *new]
+    layers = prod(sums.shape[axis] for axis in shared)
+    rows = np.ascontiguousarray(tables.transpose(order).reshape(len(tables), layers, -1))
+    columns = np.ascontiguousarray(sums.transpose(order).reshape(layers, -1))
+    found = np.zeros((*rows.shape, columns.shape[1]), np.int64)
+    kernels.pair_off(random, logs, rows, columns, found)
+    return found.reshape(np.maximum(tables.shape, sums.shape)[order]).transpose(np.argsort(order))
+
+
+class Walk:
+    """Metropolis on the Markov basis, from the observed table. A refused move counts as a step."""
+
+    def __init__(self, fit: Fit, is_uniform: bool, random: Any, clock: Clock) -> None:
+        self._basis = basis_of(fit.model, timeout=clock.left())
+        self._cells, self._is_uniform, self._random, self._clock = fit.cells, is_uniform, random, clock
+        self._table, self._means = fit.table.copy(), np.zeros(len(fit.table))
+        self._means[fit.cells] = fit.means
+        self.steps = self.accepted = 0
+
+    def tables(self, count: int, spacing: int) -> Iterator[Any]:
+        """One after every `spacing` steps."""
+        for start in range(0, count * spacing, _MOVES):
+            self._clock.left()
+            size = min(_MOVES, count * spacing - start)
+            marks = np.arange((-start - 1) % spacing, size, spacing)
+            seen = np.empty((len(marks), len(self._table)), np.int64)
+            cells, steps = map(np.ascontiguousarray, self._basis.draw(self._random, size))
+            self.accepted += kernels.walk(
+                self._random, self._table, self._means, self._is_uniform, cells, steps, marks, seen
+            )
+            self.steps += size
+            yield seen[:, self._cells]
