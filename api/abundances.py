@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from finetti.columns import Column, Columns, as_columns, listed, says_total, table_of
+from finetti.columns import COUNT, COUNTED, Column, Columns, as_columns, listed, says_total, table_of
 from finetti.frames import columns_of, native
 from finetti.numerals import Cell, count, is_number
 from finetti.numeric.species.result import Layout
@@ -20,15 +20,13 @@ _SPECIES = (
     "species|sp|spp|taxon|taxa|otus?|asvs?|words?|tokens?|types?|variants?|alleles?|haplotypes?|clones?|clonotypes?|"
     "k ?mers?|names?|labels?|items?|terms?|category|art|arten|especes?|especies?|specie|soort"
 )
-_COUNT = "counts?|abundances?|freq|frequency|frequencies|occurrences|individuals|reads|anzahl|nombre|cantidad|aantal"
 # These match a header's plain name.
 _LABEL = re.compile(rf"(scientific |common |latin )?({_SPECIES})( name| id| code)?")
 _SURELY_LABEL = re.compile(r"(species|taxon|otu|word|token)( name| id| code)?")
-_TIMES = re.compile(rf"{_COUNT}|r|m|j|k|times( seen| observed)?|size|multiplicity|(number|no|n) of (times|{_COUNT})")
+_TIMES = re.compile(rf"{COUNT}|r|m|j|k|times( seen| observed)?|size|multiplicity|(number|no|n) of (times|{COUNT})")
 _HOW_MANY = re.compile(rf"((number|no|num|n|count)( of)? )?({_SPECIES})( count)?|[mfnv] ?[rmjk]|number|counts?|n|f")
-_COUNTED = re.compile(rf"(.* )?({_COUNT})|n|number|total")
 _HEADER = re.compile(
-    "|".join(f"({names.pattern})" for names in (_LABEL, _TIMES, _HOW_MANY, _COUNTED)) + "|observations?"
+    "|".join(f"({names.pattern})" for names in (_LABEL, _TIMES, _HOW_MANY, COUNTED)) + "|observations?"
 )
 _SURE_TOTAL = 5  # rows whose sum is not equalled by chance
 
@@ -140,7 +138,7 @@ def _is_label(column: Column) -> bool:
 
 
 def _is_counted(column: Column) -> bool:
-    return bool(_COUNTED.fullmatch(column.plain))
+    return bool(COUNTED.fullmatch(column.plain))
 
 
 def _is_plural(column: Column) -> bool:

@@ -12,6 +12,9 @@ from finetti.numerals import Cell, count, decimal_mark, is_number
 from finetti.sheets import MAX_CELLS, Row, Sheet
 from finetti.symbolic.errors import BadInput
 
+COUNT = "counts?|abundances?|freq|frequency|frequencies|occurrences|individuals|reads|anzahl|nombre|cantidad|aantal"
+COUNTED = re.compile(rf"(.* )?({COUNT})|n|number|total")  # the plain name of a column of counts
+
 _HEAD = 30  # rows among which the header is sought
 _SURVEYED = 1000
 _MISSING = re.compile(r"n/?a|nan|null|none|[-?.–—]+|#.*[!?]|#n/a", re.IGNORECASE)
@@ -19,7 +22,7 @@ _TOTAL = re.compile(
     r"\b((sub|grand)?totals?|totaux|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt)\b|^all( \w+)?$"
 )
 _NOTE = re.compile(r"[#*(]|(source|note|notes|data from)\b", re.IGNORECASE)
-_YEAR = re.compile(r"(19|20)\d\d")
+YEAR = re.compile(r"(19|20)\d\d")
 _INDEX = re.compile(r"|unnamed \d+|index|row|no|nr|rank|(.* )?(id|code)|plot|site|year|sample|transect|date|day")
 
 
@@ -115,13 +118,22 @@ def table_of(
     sheet: Sheet, known: re.Pattern[str], asked: Collection[str | int] = (), mark: str | None = None
 ) -> Columns:
     """`known` matches the plain names that a header is likely to have, and `asked` are those that the user gave."""
+    wanted = {plain_name(name) for name in asked if not is_number(name)}
+    return table_from(sheet, *_start(sheet.rows, *outline(sheet.rows), known, wanted), mark)
+
+
+def outline(rows: Sequence[Row]) -> tuple[int, list[int]]:
+    """The usual length of a row, and the places that mostly hold numbers."""
+    width = Counter(len(row.cells) for row in reversed(rows[:_SURVEYED])).most_common(1)[0][0]
+    return width, [place for place in range(width) if _mostly_numbers([row.at(place) for row in rows[:_SURVEYED]])]
+
+
+def table_from(sheet: Sheet, start: int, has_header: bool, mark: str | None = None) -> Columns:
+    """The table whose first row is `sheet.rows[start]`."""
     if mark not in (None, ".", ","):
         raise BadInput(f"the decimal mark is a point or a comma, not {mark!r}")
     rows, notes = sheet.rows, [*sheet.notes]
-    width = Counter(len(row.cells) for row in reversed(rows[:_SURVEYED])).most_common(1)[0][0]
-    numeric = [place for place in range(width) if _mostly_numbers([row.at(place) for row in rows[:_SURVEYED]])]
-    wanted = {plain_name(name) for name in asked if not is_number(name)}
-    start, has_header = _start(rows, width, numeric, known, wanted)
+    width, numeric = outline(rows)
     if start:
         notes.append(f"Left out as a title: {_span(rows[:start])}.")
     header, body = rows[start].cells if has_header else None, rows[start + has_header :]
@@ -144,8 +156,12 @@ def table_of(
     return Columns(as_columns(header, body, mark, sheet.delimiter), tuple(notes))
 
 
+def is_missing(cell: Cell) -> bool:
+    return cell == "" or bool(_MISSING.fullmatch(str(cell)))
+
+
 def _mostly_numbers(cells: Sequence[Cell]) -> bool:
-    filled = [cell for cell in cells[:_SURVEYED] if cell != "" and not _MISSING.fullmatch(str(cell))]
+    filled = [cell for cell in cells[:_SURVEYED] if not is_missing(cell)]
     return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
 
 
@@ -199,7 +215,7 @@ def _start(
     if texts and all(rows[first].at(column) == "" for column in texts):
         return first, True
     if is_named(rows[first], texts):
-        if not numeric[1:] and not _YEAR.fullmatch(str(rows[first].at(numeric[0]))):
+        if not numeric[1:] and not YEAR.fullmatch(str(rows[first].at(numeric[0]))):
             raise BadInput(f"row {rows[first].number} may be a header or data; give the table a header in words")
         return first, True
     return (first if all(len(_filled(row)) == 1 for row in rows[:first]) else 0), False
