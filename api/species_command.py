@@ -1,24 +1,17 @@
 """The `species` subcommand."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from finetti import diversity, terminal
-from finetti.figures import plot_path, write_plot
+from finetti.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
+from finetti.figures import write_plot
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.species.result import Layout, ModelName, SpeciesResult
 from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.species_plot import plot_species
-from finetti.symbolic.errors import BadInput
-
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook that has several.")]
-Delimiter = Annotated[str | None, typer.Option(metavar="D", help="comma, semicolon, tab, space, none, or a character.")]
-Decimal = Annotated[str | None, typer.Option(metavar=".|,", help="The decimal mark, where 1.234 may mean two things.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8, such as utf-16.")]
-Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the result: .png, .pdf or .svg.")]
 
 
 def species(
@@ -48,9 +41,7 @@ def species(
 ) -> None:
     """Fit a species sampling model to counts, and predict how many new species more sampling will bring."""
     with reported(as_json):
-        target = plot and plot_path(plot)
-        if target and os.path.realpath(target) == os.path.realpath(file):
-            raise BadInput(f"the plot {plot} would replace the data; choose another name")
+        target = plot_target(plot, file)
         found = diversity.species(
             file,
             layout,

@@ -1,0 +1,111 @@
+"""The `table` subcommand."""
+
+import csv
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from finetti import contingency, terminal
+from finetti.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
+from finetti.figures import write_plot
+from finetti.matrix_files import read_matrix
+from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
+from finetti.shell import Json, finish, reported
+from finetti.symbolic.errors import OutOfReach, TimedOut
+from finetti.table_plot import plot_null_law
+
+_MODELS = 'Such as "Hair*Sex + Eye*Sex", or independence (the default), quasi-independence, symmetry, quasi-symmetry.'
+_ZERO = "A cell outside the model, by a label or * for each variable; or diagonal."
+
+
+def table(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A grid, or a column for each variable.")],
+    model: Annotated[str | None, typer.Option(metavar="FORMULA", help=_MODELS)] = None,
+    matrix: Annotated[Path | None, typer.Option(metavar="FILE.mat", help="The model, as a 4ti2 matrix.")] = None,
+    zero: Annotated[list[str] | None, typer.Option(metavar="LABEL,LABEL", help=_ZERO)] = None,
+    statistic: Annotated[Statistic, typer.Option(help="What orders the tables.")] = "pearson",
+    law: Annotated[FiberLaw, typer.Option(help="On the fiber.")] = "hypergeometric",
+    method: Annotated[Method, typer.Option(help="auto is exact wherever that is affordable.")] = "auto",
+    samples: Annotated[int | None, typer.Option(metavar="N", help="Tables to simulate.")] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="Of the simulation.")] = 0,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The time limit.")] = contingency.TIMEOUT,
+    plot: Plot = None,
+    layout: Annotated[Literal["grid", "columns"] | None, typer.Option(help="Where the file does not show it.")] = None,
+    column: Annotated[str | None, typer.Option(metavar="NAME", help="The counts, by header or place.")] = None,
+    variable: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A column to cross; all by default.")
+    ] = None,
+    header: Annotated[bool | None, typer.Option(help="Whether the first row is labels.")] = None,
+    row_labels: Annotated[bool | None, typer.Option(help="Whether a grid's first column is labels.")] = None,
+    totals: Annotated[bool | None, typer.Option(help="Whether a last row or column of sums is a total.")] = None,
+    sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Test a model of a contingency table, given its sufficient statistics."""
+    with reported(as_json):
+        target = plot_target(plot, file)
+        cells = [[label.strip() for label in cell] for cell in csv.reader(" ".join(z.split()) for z in zero or ())]
+        try:
+            found = contingency.table(
+                file,
+                model,
+                statistic=statistic,
+                law=law,
+                method=method,
+                samples=samples,
+                seed=seed,
+                zeros="diagonal" if zero == ["diagonal"] else cells,
+                matrix=matrix and read_matrix(matrix),
+                timeout=timeout,
+                layout=layout,
+                column=column,
+                variables=variable or (),
+                header=header,
+                row_labels=row_labels,
+                totals=totals,
+                sheet=sheet,
+                delimiter=delimiter,
+                decimal=decimal,
+                encoding=encoding,
+            )
+        except TimedOut as error:
+            raise OutOfReach(f"{error}; try a longer --timeout, or --method monte-carlo with fewer --samples") from None
+        if target:
+            write_plot(plot_null_law(found, terminal.plain(file.name)), target)
+    finish(as_json, _data(found), terminal.plain(str(found)), 0 if found.is_trusted else 3)
+
+
+def _text(number: Any) -> str | None:
+    """A decimal string, since a probability may lie below the range of floats."""
+    return None if number is None else str(number)
+
+
+def _data(found: TableTest) -> dict[str, Any]:
+    return {
+        "statistic": found.statistic,
+        "df": found.df,
+        "p_value": _text(found.p_value),
+        "method": found.method,
+        "standard_error": found.standard_error,
+        "fiber_size": found.fiber_size,
+        "ordering": found.ordering,
+        "law": found.law,
+        "pearson": found.pearson,
+        "deviance": found.deviance,
+        "asymptotic_p_value": _text(found.asymptotic_p_value),
+        "table_probability": _text(found.table_probability),
+        "mle_exists": found.mle_exists,
+        "trusted": found.is_trusted,
+        "sampler": found.sampler,
+        "n": sum(found.counts),
+        "variables": found.model.variables,
+        "labels": found.labels,
+        "counts": found.counts,
+        "fitted": found.fitted,
+        "read_as": found.read_as,
+        "notes": found.notes,
+    }
