@@ -137,21 +137,20 @@ def _by_simulation(result: TableTest, fit: Fit, count: int, random: Any, clock: 
         standard_error=float(f"{found.standard_error:.2g}"),
         sampler=found.sampler,
         is_trusted=not found.doubt,
-        null_law=_binned(found.values),
+        null_law=_binned(found.values[:_SAMPLES]),
         notes=(*result.notes, *notes),
     )
 
 
 def _binned(values: Any, weights: Any = None) -> NullLaw:
     """But for the last thousandth of the law, which may lie far out."""
-    weights = np.full(len(values), 1 / len(values)) if weights is None else weights
-    order = values.argsort()
-    top = values[order[weights[order].cumsum().searchsorted(0.999)]]
-    distinct, which = np.unique([float(f"{value:.9g}") for value in values[order[:_PLOTTED]]], return_inverse=True)
-    if len(values) <= _PLOTTED and (distinct <= top).sum() <= _BINS:
-        return NullLaw(tuple(distinct.tolist()), tuple(np.bincount(which, weights[order]).tolist()))
-    low = values[order[0]]
-    chances, edges = np.histogram(values, _BINS, (low, max(top, low + 1e-6 * (1 + low))), weights=weights)
+    distinct, which = np.unique(values, return_inverse=True)
+    chances = np.bincount(which, weights) / (len(values) if weights is None else weights.sum())
+    low, top = distinct[0], distinct[chances.cumsum().searchsorted(0.999)]
+    starts = np.flatnonzero(np.diff(distinct, prepend=-np.inf) > 1e-9 * (1 + distinct))
+    if (distinct[starts] <= top).sum() <= _BINS:
+        return NullLaw(tuple(distinct[starts].tolist()), tuple(np.add.reduceat(chances, starts).tolist()))
+    chances, edges = np.histogram(distinct, _BINS, (low, top), weights=chances)
     return NullLaw(tuple(((edges[1:] + edges[:-1]) / 2).tolist()), tuple(chances.tolist()), float(edges[1] - edges[0]))
 
 
@@ -165,7 +164,7 @@ def null_law(result: TableTest, clock: Clock) -> tuple[NullLaw, bool]:
         tables = network.tables()
         falls = summed(law, tables, fit.means)
         weights = np.exp(falls.min() - falls)
-        return _binned(summed(statistic, tables, fit.means), weights / weights.sum()), True
+        return _binned(summed(statistic, tables, fit.means), weights), True
     random = np.random.default_rng(0)
     if not network.can_draw:
         return null_law(_by_simulation(result, fit, _PLOTTED, random, clock), clock)

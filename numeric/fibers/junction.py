@@ -23,7 +23,7 @@ def links(model: TableModel) -> list[Link] | None:
     facets = [*map(frozenset, model.facets)]
     found = []
     while facets[1:]:
-        for facet in facets:
+        for facet in reversed(facets):  # so that the first facet tends to stay first
             others = [other for other in facets if other is not facet]
             shared = facet & frozenset().union(*others)
             if any(shared <= other for other in others):

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 from numba import njit
 
 _WIDE = 200.0  # the variance above which rejection is quicker than a search from the mode
@@ -18,23 +19,20 @@ def _log_rise(start: int, change: int) -> float:
 
 
 @njit(cache=True, error_model="numpy")
-def _by_search(random: Any, logs: Any, good: int, bad: int, taken: int, mode: int) -> int:
-    """Inversion, outward from the mode. `logs` holds the logs of the factorials."""
-    above = logs[good] + logs[bad] + logs[taken] + logs[good + bad - taken] - logs[good + bad]
-    peak = math.exp(above - logs[mode] - logs[good - mode] - logs[taken - mode] - logs[bad - taken + mode])
-    while True:
-        left = random.random() - peak
-        low, high, at_low, at_high = mode, mode, peak, peak
-        while left > 0 and at_low + at_high > 0:
-            at_high *= (good - high) * (taken - high) / ((high + 1) * (bad - taken + high + 1))
-            high += 1
-            if left <= at_high:
-                return high
-            at_low *= low * (bad - taken + low) / ((good - low + 1) * (taken - low + 1))
-            low -= 1
-            left -= at_high + at_low
-        if left <= 0:
-            return low
+def _by_search(uniform: float, peak: float, good: float, bad: float, taken: float, mode: float) -> int:
+    """Inversion, outward from the mode, whose chance is `peak`. It gives -1 if rounding has left some mass over."""
+    left, low, high, at_low, at_high = uniform - peak, mode, mode, peak, peak
+    while left > 0:
+        at_high *= (good - high) * (taken - high) / ((high + 1) * (bad - taken + high + 1))
+        high += 1
+        if left <= at_high:
+            return int(high)
+        at_low *= low * (bad - taken + low) / ((good - low + 1) * (taken - low + 1))
+        low -= 1
+        left -= at_high + at_low
+        if at_low + at_high == 0:
+            return -1
+    return int(low)
 
 
 @njit(cache=True, error_model="numpy")
@@ -52,23 +50,27 @@ def _by_rejection(random: Any, good: int, bad: int, taken: int, mode: int, varia
                 return int(point)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", inline="always")
 def _hypergeometric(random: Any, logs: Any, good: int, total: int, taken: int) -> int:
-    """The good balls among those taken. By symmetry, at most half the urn is good and at most half is taken."""
+    """The good balls among those taken, with `logs` those of the factorials.
+
+    By symmetry, at most half the urn is good and at most half is taken.
+    """
     few, part = min(good, total - good), min(taken, total - taken)
-    found = 0
-    if few and part:
-        mode = int((part + 1.0) * (few + 1.0) / (total + 2.0))
-        variance = part * (few / total) * (1 - few / total) * (total - part) / (total - 1)
-        if total < len(logs) and variance < _WIDE:
-            found = _by_search(random, logs, few, total - few, part, mode)
-        else:
-            found = _by_rejection(random, few, total - few, part, mode, variance)
+    bad, found = total - few, -1
+    mode = int((part + 1.0) * (few + 1.0) / (total + 2.0))
+    variance = float(part) * few * bad * (total - part) / (float(total) * total * (total - 1))
+    if total < len(logs) and variance < _WIDE:
+        above = logs[few] + logs[bad] + logs[part] + logs[total - part] - logs[total]
+        peak = math.exp(above - logs[mode] - logs[few - mode] - logs[part - mode] - logs[bad - part + mode])
+        found = _by_search(random.random(), peak, float(few), float(bad), float(part), float(mode))
+    if found < 0:
+        found = _by_rejection(random, few, bad, part, mode, variance)
     found = found if few == good else part - found
     return found if part == taken else good - found
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def pair_off(random: Any, logs: Any, rows: Any, columns: Any, tables: Any) -> None:
     """Fill the zeros `tables[draw, layer]` at random, to the sums `rows[draw, layer]` and `columns[layer]`."""
     left = columns[0].copy()
@@ -82,12 +84,29 @@ def pair_off(random: Any, logs: Any, rows: Any, columns: Any, tables: Any) -> No
                 wanted, urn, column = rows[draw, layer, row], unplaced, 0
                 unplaced -= wanted
                 while wanted:
-                    count = _hypergeometric(random, logs, left[column], urn, wanted)
+                    count = min(left[column], wanted)
+                    if count and max(left[column], wanted) < urn:
+                        count = _hypergeometric(random, logs, left[column], urn, wanted)
                     tables[draw, layer, row, column] = count
                     urn -= left[column]
                     left[column] -= count
                     wanted -= count
                     column += 1
+
+
+@njit(cache=True)
+def deal(random: Any, rows: Any, columns: Any, tables: Any) -> None:
+    """As `pair_off`, but one observation at a time, which is quicker when there are few for each cell."""
+    for layer in range(len(columns)):
+        deck = np.repeat(np.arange(columns.shape[1]), columns[layer])
+        for draw in range(len(tables)):
+            dealt = 0
+            for row in range(rows.shape[2]):
+                for _ in range(rows[draw, layer, row]):
+                    card = dealt + int(random.random() * (len(deck) - dealt))
+                    deck[dealt], deck[card] = deck[card], deck[dealt]
+                    tables[draw, layer, row, deck[dealt]] += 1
+                    dealt += 1
 
 
 @njit(cache=True, error_model="numpy")

@@ -14,14 +14,18 @@ _LARGEST = 2**24  # entry of a move or a bound
 
 def _sweep(matrix: Any, counts: Any) -> list[int]:
     """An order of the cells that finishes statistics early, so that few are open at any time."""
-    holds, order = matrix != 0, []
-    totals, sizes, is_left = holds @ counts, holds.sum(1), np.ones(len(counts), bool)
+    holds, order = (matrix != 0).astype(float), []
+    totals, is_left, is_begun = holds @ counts, np.ones(len(counts), bool), np.zeros(len(matrix), bool)
+    shared = holds @ holds.T  # cells that are left
     while is_left.any():
-        left = holds[:, is_left].sum(1)
-        row = np.lexsort((totals, left == sizes, left, left == 0))[0]
-        cells = np.flatnonzero(holds[row] & is_left)
+        left = shared.diagonal()
+        is_open = (is_begun | (shared > 0)) & (shared < left)  # [i, j]: j is open once i is finished
+        has_part = ((shared == left) & (left > 0) & (left < left[:, None])).any(1)
+        row = np.lexsort((totals, left, is_open.sum(1), has_part, left == 0))[0]
+        cells = np.flatnonzero(is_left & (holds[row] > 0))
         order += cells[counts[cells].argsort(kind="stable")].tolist()
-        is_left[cells] = False
+        is_left[cells], is_begun = False, is_begun | (shared[row] > 0)
+        shared = shared - holds[:, cells] @ holds[:, cells].T
     return order
 
 

@@ -1,7 +1,6 @@
 """When to give up."""
 
 import time
-from collections.abc import Callable
 
 from finetti.symbolic.errors import OutOfReach, TimedOut
 
@@ -11,11 +10,11 @@ class TooLarge(OutOfReach):
 
 
 class Clock:
-    def __init__(self, seconds: float, now: Callable[[], float] = time.monotonic) -> None:
-        self._seconds, self._now, self._start = seconds, now, now()
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._start = seconds, time.monotonic()
 
     def left(self) -> float:
         """The seconds that remain, if any do."""
-        if (left := self._seconds - (self._now() - self._start)) <= 0:
+        if (left := self._seconds - (time.monotonic() - self._start)) <= 0:
             raise TimedOut(f"the time limit of {self._seconds:g} s passed")
         return left

@@ -5,7 +5,7 @@ open have the same completions, and share a node.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from finetti.numeric.fibers.terms import Term, summed
 
 MAX_CELLS = 600
 _MAX_EDGES = 12_000_000  # in all stages but the last, whose edges are not stored
+_MAX_WEIGHED = 20_000_000  # edges, for independent draws
 _MAX_ENTRIES = 40_000_000  # that describe the nodes of all stages
 _BLOCK = 1 << 16
 
@@ -63,6 +64,19 @@ class Stage:
     def target(self, nodes: Any, edges: Any) -> Any:
         return np.zeros(len(nodes), np.intp) if self.targets is None else self.targets[self._starts[nodes] + edges]
 
+    def within(self, lowest: Any, highest: Any) -> "Stage":
+        """Without the edges that take a cell out of its bounds."""
+        skipped, end = np.zeros_like(self.lengths), self.lengths
+        for first, step, cell in zip(self.first.T, self.steps, self.cells, strict=True):
+            near, far = (lowest[cell], highest[cell]) if step > 0 else (highest[cell], lowest[cell])
+            skipped, end = np.maximum(skipped, -((first - near) // step)), np.minimum(end, (far - first) // step + 1)
+        lengths, targets = np.maximum(end - skipped, 0), None
+        if self.targets is not None:
+            nodes, edges = all_pairs(lengths)
+            targets = self.target(nodes, edges + skipped[nodes])
+        first = np.asfortranarray(self.first + skipped[:, None] * self.steps)
+        return replace(self, first=first, lengths=lengths, targets=targets)
+
     def gathered(self, ahead: Any) -> Any:
         """For each node, the sum over its edges of a number given for each node of the next stage."""
         if self.targets is None:
@@ -92,14 +106,14 @@ class Network:
         return int(self._ways[0][0])
 
     def tables(self) -> Any:
-        """All of them, as rows of counts on the facial set."""
+        """All of them, in lexicographic order, as rows of counts on the facial set."""
         tables, nodes = self.counts[None].copy(), np.zeros(1, np.intp)
         for stage, ways in zip(self.stages, self._ways[1:], strict=True):
             owners, edges = all_pairs(stage.lengths[nodes])
             is_live = ways[stage.target(nodes[owners], edges)] > 0
             tables, nodes, edges = tables[owners[is_live]], nodes[owners[is_live]], edges[is_live]
             tables[:, stage.cells], nodes = stage.values(nodes, edges), stage.target(nodes, edges)
-        return tables
+        return tables[np.lexsort(tables.T[::-1])] if self.stages else tables
 
     def _ahead(self, law: Term, clock: Clock) -> list[Any]:
         """For each stage, the log of the weight of all that can follow each of its targets."""
@@ -114,7 +128,7 @@ class Network:
 
     @property
     def can_draw(self) -> bool:
-        return all(stage.lengths.max() <= _MAX_EDGES for stage in self.stages)
+        return bool(sum(stage.lengths.sum(dtype=float) for stage in self.stages) <= _MAX_WEIGHED)
 
     def draws(self, law: Term, random: Any, count: int, clock: Clock) -> Any:
         """Independent tables, as rows of counts on the facial set."""
@@ -155,7 +169,7 @@ def _stages(fit: Fit, clock: Clock) -> Iterator[Stage]:
         is_open, is_last = moves[number:, cells].any(0), number == len(moves)
         settled, touched = cells[~is_open], cells[is_open]
         edges += 0 if is_last else lengths.sum(dtype=float)
-        if edges > _MAX_EDGES or lengths.sum(dtype=float) > 2.0**62:
+        if edges > _MAX_EDGES or lengths.sum(dtype=float) > 2.0**61:
             raise TooLarge("the fiber is too large for an exact count")
         first, targets = np.asfortranarray(counts[settled] + changes[:, ~is_open]), None
         if not is_last:

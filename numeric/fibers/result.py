@@ -5,6 +5,8 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import mpmath
+
 from finetti.symbolic.tables.model import TableModel
 
 Statistic = Literal["pearson", "deviance", "probability"]
@@ -16,6 +18,11 @@ NAMES: dict[Statistic, str] = {
     "deviance": "the deviance G²",
     "probability": "-log Poisson probability",
 }
+
+
+def written(probability: Any) -> str | None:
+    """Its own digits, whatever mpmath's precision is."""
+    return None if probability is None else str(mpmath.nstr(probability, 12))
 
 
 @dataclass(frozen=True)
@@ -59,9 +66,9 @@ class TableTest:
 
     def _lines(self) -> list[tuple[str, str]]:
         if self.method == "exact":
-            found = f"{self.p_value}, exact"
+            found = f"{written(self.p_value)}, exact"
         else:
-            found = f"{self.p_value} ± {self.standard_error:g} (standard error), by Monte Carlo"
+            found = f"{written(self.p_value)} ± {self.standard_error:g} (standard error), by Monte Carlo"
         basis = "G²" if self.ordering == "deviance" else "X²"
         lines = [
             ("read as", self.read_as),
@@ -69,7 +76,7 @@ class TableTest:
             ("statistic", f"{NAMES[self.ordering]} = {self.statistic:.10g}"),
             ("degrees of freedom", str(self.df)),
             ("p-value", found + ", NOT TO BE TRUSTED" * (not self.is_trusted)),
-            ("chi-squared p-value", self.asymptotic_p_value and f"{self.asymptotic_p_value}, from {basis}"),
+            ("chi-squared p-value", self.asymptotic_p_value and f"{written(self.asymptotic_p_value)}, from {basis}"),
             ("tables in the fiber", self.fiber_size and f"{self.fiber_size:,}"),
             ("simulated", self.sampler),
         ]

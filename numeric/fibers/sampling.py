@@ -12,9 +12,11 @@ from finetti.numeric.fibers.fitting import Fit
 from finetti.numeric.fibers.junction import Link, margin
 from finetti.numeric.fibers.limits import Clock
 from finetti.numeric.tables.basis import basis_of
+from finetti.symbolic.errors import OutOfReach, TimedOut
 
-_BLOCK = 1 << 17  # counts made at once
+_BLOCK = 1 << 16  # counts made at once
 _MOVES = 1 << 14  # drawn at once
+_SPARSE = 8  # observations that are dealt in the time of one hypergeometric draw
 _FACTORIALS = 200_000  # whose logs are looked up; beyond, their differences lose digits
 
 
@@ -43,7 +45,10 @@ def _joined(tables: Any, sums: Any, link: Link, random: Any, logs: Any) -> Any:
     rows = np.ascontiguousarray(tables.transpose(order).reshape(len(tables), layers, -1))
     columns = np.ascontiguousarray(sums.transpose(order).reshape(layers, -1))
     found = np.zeros((*rows.shape, columns.shape[1]), np.int64)
-    kernels.pair_off(random, logs, rows, columns, found)
+    if columns.sum() < _SPARSE * layers * (rows.shape[2] - 1) * (columns.shape[1] - 1):
+        kernels.deal(random, rows, columns, found)
+    else:
+        kernels.pair_off(random, logs, rows, columns, found)
     return found.reshape(np.maximum(tables.shape, sums.shape)[order]).transpose(np.argsort(order))
 
 
@@ -51,7 +56,13 @@ class Walk:
     """Metropolis on the Markov basis, from the observed table. A refused move counts as a step."""
 
     def __init__(self, fit: Fit, is_uniform: bool, random: Any, clock: Clock) -> None:
-        self._basis = basis_of(fit.model, timeout=clock.left())
+        try:
+            self._basis = basis_of(fit.model, timeout=clock.left())
+        except TimedOut:
+            raise OutOfReach(
+                "a walk on this fiber needs the model's Markov basis, which was not found within the time limit; "
+                "allow more time, merge levels, or test a decomposable model"
+            ) from None
         self._cells, self._is_uniform, self._random, self._clock = fit.cells, is_uniform, random, clock
         self._table, self._means = fit.table.copy(), np.zeros(len(fit.table))
         self._means[fit.cells] = fit.means

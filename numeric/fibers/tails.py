@@ -7,6 +7,7 @@ carried across the gap in blocks, and each looks up the weight of the endings th
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,11 +15,12 @@ import numpy as np
 from finetti.numeric.fibers.fitting import Fit
 from finetti.numeric.fibers.limits import Clock, TooLarge
 from finetti.numeric.fibers.network import Network, Stage, all_pairs, spread
-from finetti.numeric.fibers.terms import Observed, Term
+from finetti.numeric.fibers.terms import Observed, Term, surprise
 
 MAX_PATHS = 150_000_000  # that are carried across the gap
 _MAX_LISTED = 4_000_000  # at one stage
 _MAX_MERGED = 25_000_000  # at all stages
+_WORTH_A_LOOK = 3  # edges for each path listed, below which a pass over all edges pays
 
 
 class Paths(NamedTuple):
@@ -82,6 +84,31 @@ class _Scoring:
                 pending.append(self.forward(stages[len(pending) - 1], block))
 
 
+class _Outlook:
+    """The least and the most that the rest of a path can add, from each node to the end or back to the start."""
+
+    def __init__(self, stages: Sequence[Stage], scoring: _Scoring, is_ahead: bool, clock: Clock) -> None:
+        sizes = [*(len(stage.lengths) for stage in stages), 1]
+        self._least, self._most = ([np.full(size, far) for size in sizes] for far in (np.inf, -np.inf))
+        self._least[-is_ahead][0] = self._most[-is_ahead][0] = 0
+        for layer, stage in [*enumerate(stages)][:: -1 if is_ahead else 1]:
+            for nodes, edges in spread(stage.lengths):
+                clock.left()
+                values, ends = stage.total(scoring.rounded, nodes, edges), (nodes, stage.target(nodes, edges))
+                for pick, known in ((np.minimum, self._least), (np.maximum, self._most)):
+                    pick.at(
+                        known[layer + 1 - is_ahead],
+                        ends[not is_ahead],
+                        known[layer + is_ahead][ends[is_ahead]] + values,
+                    )
+
+    def settled(self, paths: Paths, layer: int, threshold: float, ceiling: float) -> Paths:
+        """Paths that are extreme whatever follows get one value, and so do those that never are. Dead ends go."""
+        least, most = (paths.values + known[layer][paths.nodes] for known in (self._least, self._most))
+        values = np.where(least >= threshold, ceiling, np.where(most < threshold, 0, paths.values))
+        return Paths(*(part[least < np.inf] for part in (paths.nodes, values, paths.weights)))
+
+
 class _Endings:
     def __init__(self, paths: Paths, sizes: Any) -> None:
         self._ends, self._sizes, self._values = sizes.cumsum(), sizes, np.append(paths.values, np.inf)
@@ -107,39 +134,73 @@ def _log_sum(logs: Any) -> float:
     return peak + math.log(np.exp(logs - peak).sum()) if peak > -math.inf else peak
 
 
-def _listed(blocks: Iterator[Paths]) -> Paths:
-    return Paths(*map(np.concatenate, zip(*blocks, strict=True))).merged()
+def _joined(blocks: Iterator[Paths]) -> Paths:
+    return Paths(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _both_ends(
+    stages: Sequence[Stage], scoring: _Scoring, threshold: float, clock: Clock
+) -> tuple[Paths, Sequence[Stage], Paths, Any]:
+    """The beginnings, the stages of the gap, the endings, and the number of those at each node."""
+    front = back = Paths(np.zeros(1, np.intp), np.zeros(1), np.zeros(1))
+    sizes, start, end, work = np.ones(1, np.int64), 0, len(stages), 0
+    edges = sum(stage.lengths.sum(dtype=float) for stage in stages)
+    outlook = cache(lambda is_ahead: _Outlook(stages, scoring, is_ahead, clock))
+    while end - start > 1:
+        clock.left()
+        ahead, behind = stages[start].lengths[front.nodes].sum(), stages[end - 1].gathered(sizes.astype(float)).sum()
+        work += min(ahead, behind)
+        if min(ahead, behind) > _MAX_LISTED or work > _MAX_MERGED:
+            break
+        if is_ahead := bool(ahead <= behind):
+            paths, start = _joined(scoring.forward(stages[start], front)), start + 1
+        else:
+            paths, end = _joined(scoring.backward(stages[end - 1], back, sizes)), end - 1
+        if edges < _WORTH_A_LOOK * work:
+            paths = outlook(is_ahead).settled(paths, start if is_ahead else end, threshold, scoring.ceiling)
+        if is_ahead:
+            front = paths.merged()
+        else:
+            back = paths.merged()
+            sizes = np.bincount(back.nodes, minlength=len(stages[end].lengths))
+    return front, stages[start:end], back, sizes
+
+
+def _likely_counts(fit: Fit, size: int) -> tuple[Any, Any]:
+    """Bounds on each cell. The tables outside them weigh, together, less than 1e-15 of the observed one."""
+    modes = fit.means.astype(np.int64)
+    least = surprise(modes, fit.means)
+    allowed = least + (surprise(fit.counts, fit.means) - least).sum() * (1 + 1e-9) + math.log(size) + 35
+    found = []
+    for sign in (-1, 1):
+        counts = modes
+        for power in range(60, -1, -1):
+            tried = np.maximum(counts + (sign << power), 0)
+            counts = np.where(surprise(tried, fit.means) <= allowed, tried, counts)
+        found.append(counts)
+    return found[0], found[1]
 
 
 def log_tail(network: Network, fit: Fit, statistic: Term, law: Term, clock: Clock) -> tuple[float, float]:
     """The logs of the p-value and of the observed table's probability."""
-    stages, observed = [*network.stages], Observed.of(statistic, fit)
+    stages, observed = network.stages, Observed.of(statistic, fit)
     if not stages:
         return 0.0, 0.0
+    if law is surprise and network.size > _MAX_LISTED:
+        lowest, highest = _likely_counts(fit, network.size)
+        stages = [stage.within(lowest, highest) for stage in stages]
     moving = np.concatenate([stage.cells for stage in stages])
     counts, means = fit.counts[moving], fit.means[moving]
     scoring = _Scoring(statistic, law, 2.0 ** math.frexp(statistic(counts, means).sum() + observed.error)[1])
     threshold = scoring.rounded(counts, means).sum() - observed.error
-    front = back = Paths(np.zeros(1, np.intp), np.zeros(1), np.zeros(1))
-    sizes, work = np.ones(1, np.int64), 0
-    while stages[1:]:
-        clock.left()
-        ahead, behind = stages[0].lengths[front.nodes].sum(), stages[-1].gathered(sizes).sum()
-        work += min(ahead, behind)
-        if min(ahead, behind) > _MAX_LISTED or work > _MAX_MERGED:
-            break
-        if ahead <= behind:
-            front = _listed(scoring.forward(stages.pop(0), front))
-        else:
-            back = _listed(scoring.backward(stages[-1], back, sizes))
-            sizes = np.bincount(back.nodes, minlength=len(stages.pop().lengths))
+    front, gap, back, sizes = _both_ends(stages, scoring, threshold, clock)
     ways = np.ones(len(sizes))
-    for stage in reversed(stages):
+    for stage in reversed(gap):
         ways = np.minimum(stage.gathered(ways).clip(1), 2.0 * MAX_PATHS)  # a dead end is work too
     if ways[front.nodes].sum() > MAX_PATHS:
         raise TooLarge("the fiber is too large for an exact p-value")
     endings, extreme, whole = _Endings(back, sizes), [], []
-    for nodes, values, weights in scoring.across(stages, front):
+    for nodes, values, weights in scoring.across(gap, front):
         clock.left()
         extreme.append(_log_sum(weights + endings.weight(nodes, threshold - values)))
         whole.append(_log_sum(weights + endings.weight(nodes)))

@@ -46,13 +46,15 @@ def summed(term: Term, tables: Any, means: Any) -> Any:
     """For each row of `tables`. Where values repeat, each cell's terms are computed once."""
     if not tables.size:
         return np.zeros(len(tables))
+    if tables.shape[1] < 16:  # NumPy is slow along short rows
+        tables = np.asfortranarray(tables)
     low = tables.min(0)
     spans = tables.max(0) - low + 1
     if 2 * spans.sum(dtype=float) > tables.size:
         return term(tables, means).sum(1)
     shifts = spans.cumsum() - spans - low
     known = term(np.arange(spans.sum()) - shifts.repeat(spans), means.repeat(spans))
-    return known.take(tables + shifts).sum(1)
+    return known[tables + shifts].sum(1)
 
 
 @dataclass(frozen=True)
