@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, get_args
 
+from finetti.crosstabs import Choices, Crosstab, Layout, shortened
 from finetti.numeric.draws import generator
 from finetti.numeric.fibers.fiber import Fiber
 from finetti.numeric.fibers.limits import Clock
@@ -16,9 +17,6 @@ from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import loglinear, toric
-
-if TYPE_CHECKING:
-    from finetti.crosstabs import Crosstab
 
 TIMEOUT = 300.0
 MAX_TOTAL = 9 * 10**15  # so that every margin is exact in a float
@@ -37,7 +35,7 @@ def table(
     zeros: Any = (),
     matrix: Any = None,
     timeout: float = TIMEOUT,
-    layout: Literal["grid", "columns"] | None = None,
+    layout: Layout | None = None,
     column: str | int | None = None,
     variables: Iterable[str | int] = (),
     header: bool | None = None,
@@ -58,7 +56,6 @@ def table(
     0.4857142857 exact 5
     """
     # Loaded here, so that the other commands start no slower.
-    from finetti.crosstabs import Choices, Layout
     from finetti.layouts import read_table
     from finetti.numeric.fibers.analysis import tested
 
@@ -91,7 +88,6 @@ def fiber(model: str | TableModel, table: Any, *, zeros: Any = (), timeout: floa
     >>> fiber("independence", [[3, 1], [1, 3]]).tables()[:, 0, 0].tolist()
     [0, 1, 2, 3, 4]
     """
-    from finetti.crosstabs import Choices
     from finetti.layouts import read_table
 
     with _named(table):
@@ -128,9 +124,11 @@ def _named(data: Any) -> Iterator[None]:
 
 
 def _modelled(
-    found: "Crosstab", model: Any, matrix: Any, zeros: Any, is_test: bool = True
-) -> tuple["Crosstab", TableModel]:
+    found: Crosstab, model: Any, matrix: Any, zeros: Any, is_test: bool = True
+) -> tuple[Crosstab, TableModel]:
     """The table, with its variables and levels in the order of the model."""
+    if not isinstance(model, Iterable | TableModel | None) or not isinstance(zeros, Collection):
+        raise BadInput('a model is a formula or a TableModel, and structural zeros are a list of cells or "diagonal"')
     if isinstance(model, TableModel):
         if len(zeros):
             raise BadInput("a TableModel holds its own structural zeros; give them to loglinear or toric")
@@ -159,7 +157,7 @@ def _is_quasi(model: Any) -> bool:
     return isinstance(model, str) and bool(re.fullmatch("quasi.?independence", model.strip().lower()))
 
 
-def _arranged(found: "Crosstab", model: TableModel) -> "Crosstab":
+def _arranged(found: Crosstab, model: TableModel) -> Crosstab:
     if sorted(found.variables) == sorted(model.variables):
         found = found.transposed(model.variables)
     diagonal = {(level,) * len(model.levels) for level in range(min(model.levels))}
@@ -172,7 +170,7 @@ def _arranged(found: "Crosstab", model: TableModel) -> "Crosstab":
     return found
 
 
-def _cells(found: "Crosstab", given: Any) -> Iterable[Any]:
+def _cells(found: Crosstab, given: Any) -> Iterable[Any]:
     """A text is a label, or * for every level. Anything else is a place, which the model checks."""
     cell = [*given] if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if len(cell) != len(found.shape):
@@ -184,17 +182,11 @@ def _cells(found: "Crosstab", given: Any) -> Iterable[Any]:
         elif level in labels or level == "*":
             places.append([labels.index(level)] if level in labels else [*range(len(labels))])
         else:
-            raise BadInput(f"{variable} has no level {level!r}, only {_some(labels)}")
+            raise BadInput(f"{variable} has no level {level!r}, only {shortened(labels)}")
     return product(*places)
 
 
-def _some(labels: tuple[str, ...]) -> str:
-    from finetti.crosstabs import shortened
-
-    return shortened(labels)
-
-
-def _counts(found: "Crosstab", model: TableModel) -> tuple[int, ...]:
+def _counts(found: Crosstab, model: TableModel) -> tuple[int, ...]:
     for place, refusal in found.gaps.items():
         if place not in model.zeros:
             raise BadInput(refusal)
@@ -203,10 +195,10 @@ def _counts(found: "Crosstab", model: TableModel) -> tuple[int, ...]:
     return found.flat()
 
 
-def _cautions(found: "Crosstab", model: TableModel) -> Iterator[str]:
+def _cautions(found: Crosstab, model: TableModel) -> Iterator[str]:
     if model.kind == "matrix" and found.is_labelled:
         order = "; ".join(
-            f"{name}: {_some(labels)}" for name, labels in zip(found.variables, found.labels, strict=True)
+            f"{name}: {shortened(labels)}" for name, labels in zip(found.variables, found.labels, strict=True)
         )
         yield f"The columns of the matrix are the cells in row-major order, with the levels in this order. {order}."
     named = {axis for facet in model.facets for axis in facet}

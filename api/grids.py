@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from finetti.columns import Column, Columns, is_missing, plain_name, says_total
-from finetti.crosstabs import Choices, Crosstab, label, numbered, within_limit
+from finetti.crosstabs import Choices, Crosstab, Place, label, numbered, within_limit
 from finetti.numerals import decimal_mark
 from finetti.symbolic.errors import BadInput
 
@@ -23,14 +23,21 @@ def grid_of(table: Columns, has_labels: bool, choices: Choices) -> Crosstab:
     within_limit((len(rows), len(columns)))
     mark = columns[0].mark or decimal_mark([cell for column in columns for cell in column.cells], columns[0].delimiter)
     down = [_counts(replace(column, mark=mark)) for column in columns]
-    row_labels = side and [*map(label, side.cells)]
+    row_labels = [*map(label, side.cells)] if side else None
     column_labels = None if columns[0].name is None else [label(column.name or "") for column in columns]
     row_names, column_names = [f"row {row}" for row in rows], [f"column {column}" for column in columns]
     guess = choices.totals if table.is_typed or choices.totals else False
     kept_rows, kept_columns = _without_totals(down, row_labels, column_labels, row_names, column_names, guess)
+    *others, last = [down[place] for place in kept_columns] or [()]
+    if guess is None and columns[-1].plain == "n" and others and last is down[-1] and _is_largest(last, others):
+        raise BadInput(
+            f"{column_names[-1]} may be the size of each group; replace it by the count of the other outcome, "
+            "or give --no-totals if it is a level"
+        )
     totals = [name for place, name in enumerate(row_names) if place not in kept_rows]
     totals += [name for place, name in enumerate(column_names) if place not in kept_columns]
-    counts, gaps = {}, {}
+    counts: dict[Place, int] = {}
+    gaps: dict[Place, str] = {}
     for i, row in enumerate(kept_rows):
         for j, column in enumerate(kept_columns):
             if (count := down[column][row]) is not None:

@@ -134,8 +134,14 @@ def _start(rows: Sequence[Row], choices: Choices) -> tuple[int, bool]:
         and len(_filled(row)) >= max(len(_filled(head[data or 0])) - 1, 2)
         and not any(map(is_number, row.cells))
     ]
+
+    def merit(place: int) -> tuple[int, bool]:
+        """Among equals the first is the header, since a later one may be data with faulty counts."""
+        row = head[place]
+        return len(_filled(row)) + (row.at(0) == ""), head[place + 1].number == row.number + 1
+
     if worded and choices.header is not False:
-        return max(worded, key=lambda place: (len(_filled(head[place])) + (head[place].at(0) == ""), place)), True
+        return max(worded, key=merit), True
 
     def is_title(place: int) -> bool:
         cells = _filled(head[place])
@@ -172,12 +178,14 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
     names = [cell for cell in top.cells[left + (not is_short) :] if not says_total(cell)]
     if left not in numeric and is_short and is_number(corner):
         return True
-    if any(isinstance(cell, str) and not is_missing(cell) and _CLASS.fullmatch(cell) for cell in _at(top, numeric)):
+    if any(isinstance(cell, str) and not is_missing(cell) and _CLASS.fullmatch(cell) for cell in map(top.at, numeric)):
         return True
     if left in numeric and corner == "" and not _is_monotone([row.at(left) for row in body]):
         raise _ask_header(top)  # it may be an empty cell of a diagonal
     if corner == "" or "\\" in str(corner) or (_is_monotone(names) and TWO_NAMES.fullmatch(str(corner))):
         return True
+    if left in numeric and not is_number(corner) and not is_missing(corner) and _is_monotone(names):
+        raise _ask_header(top)
     if left in numeric or numeric != [*range(left + 1, width)] or not numeric[1:]:
         return False
     are_years = [
@@ -188,10 +196,6 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
     if len({*names}) == len(names) and body[1:]:
         raise _ask_header(top)
     return False
-
-
-def _at(row: Row, places: Sequence[int]) -> list[Cell]:
-    return [row.at(place) for place in places]
 
 
 def _is_monotone(cells: Sequence[Cell]) -> bool:
@@ -208,6 +212,7 @@ def from_columns(table: Columns, choices: Choices) -> Crosstab:
     if chosen in variables or (choices.layout == "grid" and (chosen or variables)):
         raise BadInput("--column and --variable name different columns, and neither goes with a grid")
     table = _without(table, [c for c in table.columns[1:] if _is_aside(c) and c not in (chosen, *variables)])
+    table = _labels_first(table) if not (chosen or variables or choices.layout == "columns") else table
     first, *rest = table.columns
     if rest and _only_numbers_rows(first) and not rest[0].is_numeric and first not in (chosen, *variables):
         table = _without(table, [first])
@@ -220,7 +225,14 @@ def from_columns(table: Columns, choices: Choices) -> Crosstab:
     table = _without(table, [column for column in others if column is not counted and _only_numbers_rows(column)])
     variables = [column for column in table.columns if column is not counted]
     for column in variables:
-        if variables[2:] and column.cells[4:] and _is_distinct(column):
+        if len({*column.cells}) < len(column.cells) or not variables[1:]:
+            continue
+        if not counted and not choices.layout:
+            raise BadInput(
+                f"no column holds plain counts, and column {column} differs in every row; give --layout grid to see "
+                "which count is at fault, or, if a row is one observation, name the variables, each with --variable"
+            )
+        if variables[2:] and column.cells[4:]:
             raise BadInput(f"column {column} differs in every row; name the variables, each with --variable")
     return tally_of(table, variables, counted)
 
@@ -229,6 +241,15 @@ def _without(table: Columns, columns: list[Column]) -> Columns:
     notes = (f"Left out: column {listed(columns)}.",) * bool(columns)
     kept = tuple(column for column in table.columns if column not in columns)
     return replace(table, columns=kept, notes=table.notes + notes) if kept else table
+
+
+def _labels_first(table: Columns) -> Columns:
+    """A grid may have its labels on the right."""
+    *numeric, last = table.columns
+    is_labels = _is_distinct(last) and not any(is_number(cell) or is_missing(cell) for cell in last.cells)
+    if is_labels and numeric[1:] and all(c.is_numeric and not c.is_index and not _is_counted(c) for c in numeric):
+        return replace(table, columns=(last, *numeric))
+    return table
 
 
 def _is_aside(column: Column) -> bool:
@@ -251,7 +272,7 @@ def _only_numbers_rows(column: Column) -> bool:
 
 
 def _is_counted(column: Column) -> bool:
-    return bool(COUNTED.fullmatch(column.plain))
+    return bool(COUNTED.fullmatch(column.plain)) and any(map(is_number, column.cells))
 
 
 def _is_long(table: Columns, choices: Choices) -> bool:
@@ -271,6 +292,7 @@ def _is_long(table: Columns, choices: Choices) -> bool:
         return True
     is_crossed = sizes[1:] and min(sizes) > 1 and prod(sizes) == len({*keys}) == len(keys)
     is_tall = len(keys) > max(_FEW, 2 * len(table.columns)) and not _is_distinct(first) and first.name is not None
+    is_tall = is_tall or (len(keys) > len(sizes) + 2 and all(2 * len({*c.cells}) <= len(keys) for c in table.columns))
     if is_crossed or is_tall or (len(keys) > _FEW and first.is_index and first.name and choices.row_labels is None):
         raise BadInput(
             "it holds only numbers, which can be read in two ways; give --layout grid if they are counts, or "
@@ -282,14 +304,14 @@ def _is_long(table: Columns, choices: Choices) -> bool:
 def _has_row_labels(table: Columns) -> bool:
     first = table.columns[0]
     words = [str(cell) for cell in first.cells if not is_number(cell) and not is_missing(cell)]
-    if not first.is_numeric or first.name == "" or TWO_NAMES.fullmatch(first.name or ""):
+    if not first.is_numeric or first.name == "" or first.plain == "year" or TWO_NAMES.fullmatch(first.name or ""):
         return True
     if first.name is not None and words and all(map(_CLASS.fullmatch, words)):
         return True
     if first.name is not None and table.columns[2:] and all(is_number(c.name or "") for c in table.columns[1:-1]):
         return not is_number(first.name)
     may_be = _is_distinct(first) if first.name is not None else first.is_consecutive and bool(first.cells[2:])
-    if may_be and table.columns[2:]:
+    if may_be and (table.columns[2:] or (first.cells[2:] and first.name and _is_monotone(first.cells))):
         raise BadInput(
             f"column {first} may be labels or counts; give --row-labels if it is labels, or else --no-row-labels"
         )

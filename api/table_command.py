@@ -2,15 +2,16 @@
 
 import csv
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from finetti import contingency, terminal
+from finetti.crosstabs import Layout
 from finetti.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
 from finetti.figures import write_plot
 from finetti.matrix_files import read_matrix
-from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
+from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest, written
 from finetti.shell import Json, finish, reported
 from finetti.symbolic.errors import OutOfReach, TimedOut
 from finetti.table_plot import plot_null_law
@@ -31,7 +32,7 @@ def table(
     seed: Annotated[int, typer.Option(metavar="S", help="Of the simulation.")] = 0,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The time limit.")] = contingency.TIMEOUT,
     plot: Plot = None,
-    layout: Annotated[Literal["grid", "columns"] | None, typer.Option(help="Where the file does not show it.")] = None,
+    layout: Annotated[Layout | None, typer.Option(help="Where the file does not show it.")] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The counts, by header or place.")] = None,
     variable: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A column to cross; all by default.")
@@ -79,16 +80,12 @@ def table(
     finish(as_json, _data(found), terminal.plain(str(found)), 0 if found.is_trusted else 3)
 
 
-def _text(number: Any) -> str | None:
-    """A decimal string, since a probability may lie below the range of floats."""
-    return None if number is None else str(number)
-
-
 def _data(found: TableTest) -> dict[str, Any]:
+    """A probability is a decimal string, since it may lie below the range of floats."""
     return {
         "statistic": found.statistic,
         "df": found.df,
-        "p_value": _text(found.p_value),
+        "p_value": written(found.p_value),
         "method": found.method,
         "standard_error": found.standard_error,
         "fiber_size": found.fiber_size,
@@ -96,8 +93,8 @@ def _data(found: TableTest) -> dict[str, Any]:
         "law": found.law,
         "pearson": found.pearson,
         "deviance": found.deviance,
-        "asymptotic_p_value": _text(found.asymptotic_p_value),
-        "table_probability": _text(found.table_probability),
+        "asymptotic_p_value": written(found.asymptotic_p_value),
+        "table_probability": written(found.table_probability),
         "mle_exists": found.mle_exists,
         "trusted": found.is_trusted,
         "sampler": found.sampler,

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from finetti.numeric.fibers.limits import Clock
-from finetti.numeric.fibers.result import NAMES, TableTest
-from finetti.panels import with_panels
+from finetti.numeric.fibers.result import NAMES, TableTest, written
+from finetti.panels import with_legend, with_panels
 from finetti.symbolic.errors import BadInput
 
 if TYPE_CHECKING:
@@ -43,11 +43,10 @@ def plot_null_law(result: TableTest, title: str | None = None) -> "Figure":
     else:
         panel.text(0.99, 0.1, f"{observed} →", transform=panel.transAxes, ha="right")
     error = f" ± {result.standard_error:g}" if result.standard_error else ", exact"
-    heading = f"p = {result.p_value}{error}" + ", not to be trusted" * (not result.is_trusted)
+    heading = f"p = {written(result.p_value)}{error}" + ", not to be trusted" * (not result.is_trusted)
     panel.set(xlabel=NAMES[result.ordering], ylabel="density" if law.width else "probability", ylim=(0, top))
     panel.set(title=heading, axisbelow=True)
-    panel.legend(frameon=False)
-    figure.set_size_inches(7, 4)
+    figure.set_size_inches(8, 4.4)
     if title:
         figure.suptitle(title, parse_math=False)
-    return figure
+    return with_legend(figure, panel)

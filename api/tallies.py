@@ -1,6 +1,7 @@
 """Columns as one variable each, with a row for each observation or for each cell and its count."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -34,6 +35,8 @@ def tally_of(table: Columns, variables: Sequence[Column], counted: Column | None
     if counted and (repeats := len(records) - len(skipped) - len(tally)):
         notes.append(f"Rows of the same cell were added up ({repeats} repeats).")
     labels = tuple(_levels(column, [record[axis] for record in tally]) for axis, column in enumerate(variables))
+    if header[1:] and all(name in levels for name, levels in zip(header, labels, strict=True)):
+        raise BadInput("each header is also a level below it; if the first row is data, give --no-header")
     within_limit([*map(len, labels)])
     for column, levels in zip(variables, labels, strict=True):
         if gap := next(filter(is_missing, set(levels) - {"None", "none"}), None):
@@ -57,15 +60,21 @@ def _labelled(column: Column) -> list[str]:
 def _levels(column: Column, seen: list[str]) -> tuple[str, ...]:
     """Numbers in rising order, and words in the order in which they come."""
     levels = dict.fromkeys(seen)
+    spellings: dict[str, str] = {}
     for level in levels:
-        for other in (level.lower(), level.upper(), level.capitalize()):
-            if len(level) > 2 and other != level and other in levels:
-                raise BadInput(
-                    f"column {column} has both {level!r} and {other!r}; "
-                    "spell them alike, or further apart if they differ"
-                )
+        if (other := spellings.setdefault(_bare(level), level)) != level:
+            raise BadInput(
+                f"column {column} has both {other!r} and {level!r}; spell them alike, or further apart if they differ"
+            )
     are_numbers = all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", level) for level in levels)
     return tuple(sorted(levels, key=Decimal) if are_numbers else levels)
+
+
+def _bare(level: str) -> str:
+    """Without the spaces, markup, stops and capitals that are likely to be slips. Aa and aa stay apart."""
+    text = re.sub(r"\x1b\[[\d;]*m|</?[a-z]+ ?/?>|&nbsp;|\s", "", unicodedata.normalize("NFKC", level))
+    text = text.strip("*_`'\",;:").rstrip(".") or level
+    return text.casefold() if text[2:] else text
 
 
 def _totals(records: Sequence[Record], counts: Sequence[int], rows: Sequence[int]) -> set[int]:
