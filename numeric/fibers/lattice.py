@@ -8,7 +8,7 @@ from flint import fmpz_mat
 from finetti.numeric.fibers.limits import Clock, TooLarge
 
 _MOST_BOUNDS = 300  # kept at each step; with fewer, more partial tables come to a dead end
-_MOST_PAIRS = 5000
+_MOST_PAIRS = 100_000  # of sums that are combined, in all steps together
 _LARGEST = 2**24  # entry of a move or a bound
 
 
@@ -53,17 +53,17 @@ def bounds(matrix: Any, moves: Any, clock: Clock) -> list[Any]:
         known = np.vstack([sums, np.diag(~is_open)[move != 0], unsigned * is_open])
         is_open |= move != 0
         found.append(np.unique(known[known @ move != 0], axis=0))
-        sums = _eliminated(sums, sums @ move)
+        sums = _eliminated(sums, sums @ move, _MOST_PAIRS // max(len(moves), 20))
     return found[::-1]
 
 
-def _eliminated(sums: Any, slopes: Any) -> Any:
+def _eliminated(sums: Any, slopes: Any, pairs: int) -> Any:
     rising, falling = (np.flatnonzero(side) for side in (slopes > 0, slopes < 0))
     up, down = (index.ravel() for index in np.meshgrid(rising, falling))
     support = (sums != 0).astype(np.float32)
     sizes = support.sum(1)
     joint = sizes[up] + sizes[down] - (support[falling] @ support[rising].T).ravel()
-    chosen = joint.argsort(kind="stable")[:_MOST_PAIRS]
+    chosen = joint.argsort(kind="stable")[:pairs]
     up, down = up[chosen], down[chosen]
     # A combination is redundant if its cells include those of a third sum.
     is_extreme = (np.maximum(support[up], support[down]) @ support.T == sizes).sum(1) <= 2

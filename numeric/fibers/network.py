@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from finetti.numeric.fibers.fitting import Fit, design
 from finetti.numeric.fibers.lattice import bounds, echelon_moves
@@ -20,6 +21,7 @@ MAX_CELLS = 600
 _MAX_EDGES = 12_000_000  # in all stages but the last, whose edges are not stored
 _MAX_WEIGHED = 20_000_000  # edges, for independent draws
 _MAX_ENTRIES = 40_000_000  # that describe the nodes of all stages
+_MAX_PRODUCTS = 5_000_000_000  # spent on bounds
 _BLOCK = 1 << 16
 
 
@@ -160,10 +162,13 @@ def _stages(fit: Fit, clock: Clock) -> Iterator[Stage]:
     matrix = matrix[matrix.any(1)]
     moves = echelon_moves(matrix, counts)
     # A row of `changes` is a node: what has been added to each cell that is touched and still open.
-    changes, touched, edges, entries = np.zeros((1, 0), np.int64), np.zeros(0, np.intp), 0.0, 0
+    changes, touched = np.zeros((1, 0), np.int64), np.zeros(0, np.intp)
+    edges = entries = products = 0.0
     for number, (move, sums) in enumerate(zip(moves, bounds(matrix, moves, clock), strict=True), 1):
         cells = np.append(touched, np.setdiff1d(np.flatnonzero(move), touched))
         changes = np.pad(changes, ((0, 0), (0, len(cells) - len(touched))))
+        if (products := products + len(changes) * (np.count_nonzero(sums[:, cells]) + 10 * len(sums))) > _MAX_PRODUCTS:
+            raise TooLarge("the fiber is too large for an exact count")
         low, lengths = _ranges(sums, move, counts, cells, changes, clock)
         changes += low[:, None] * move[cells]
         is_open, is_last = moves[number:, cells].any(0), number == len(moves)
@@ -188,12 +193,13 @@ def _ranges(sums: Any, move: Any, counts: Any, cells: Any, changes: Any, clock: 
     sizes[cells] += abs(changes).max(0)
     if (sums @ sizes).max() * abs(move).max() > 2.0**61 or not slopes.min() < 0 < slopes.max():
         raise TooLarge("the fiber cannot be bounded in 64-bit integers")
-    low, high = np.full(len(changes), -(2**61)), np.full(len(changes), 2**61)
-    columns = np.ascontiguousarray(changes.T)
-    for weights, base, slope in zip(sums[:, cells], sums @ counts, slopes, strict=True):
+    weights, bases, block = sparse.csr_array(sums[:, cells]), sums @ counts, max(1, 16 * _BLOCK // len(sums))
+    low, high = np.empty((2, len(changes)), np.int64)
+    for start in range(0, len(changes), block):
         clock.left()
-        room = sum((weights[cell] * columns[cell] for cell in np.flatnonzero(weights)), base) // abs(slope)
-        low, high = (np.maximum(low, -room), high) if slope > 0 else (low, np.minimum(high, room))
+        part = slice(start, start + block)
+        room = (weights @ changes[part].T + bases[:, None]) // abs(slopes[:, None])
+        low[part], high[part] = -room[slopes > 0].min(0), room[slopes < 0].min(0)
     return np.where(low <= high, low, 0), np.maximum(high - low + 1, 0)
 
 

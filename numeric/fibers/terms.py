@@ -48,6 +48,9 @@ def summed(term: Term, tables: Any, means: Any) -> Any:
         return np.zeros(len(tables))
     if tables.shape[1] < 16:  # NumPy is slow along short rows
         tables = np.asfortranarray(tables)
+    if term is pearson:  # quicker to compute than to look up
+        gaps = tables - means
+        return np.einsum("ij,j->i", np.square(gaps, out=gaps), 1 / means)
     low = tables.min(0)
     spans = tables.max(0) - low + 1
     if 2 * spans.sum(dtype=float) > tables.size:
