@@ -1,6 +1,7 @@
 """Derive, evaluate, check and typeset the formulas of Bayesian predictive inference."""
 
 from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law, tends_to
+from finetti.contingency import fiber, table
 from finetti.curves import plot_curves
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.diversity import species
@@ -14,12 +15,13 @@ from finetti.exchangeability import (
 )
 from finetti.export import latex, report
 from finetti.markov import markov_basis, toric_ideal, write_matrix
-from finetti.matrix_files import read_matrix
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.exchangeability.almost import AlmostExchangeablePrior
 from finetti.numeric.exchangeability.connectivity import Connectivity
 from finetti.numeric.exchangeability.posterior import Estimate, Posterior
 from finetti.numeric.exchangeability.verdict import PartialExchangeability
+from finetti.numeric.fibers.fiber import Fiber
+from finetti.numeric.fibers.result import TableTest
 from finetti.numeric.masses.chain import ChainPaths, MittagLefflerChain
 from finetti.numeric.masses.masses import Masses
 from finetti.numeric.masses.stable import sample_mittag_leffler, sample_stable
@@ -33,6 +35,7 @@ from finetti.numeric.tables.basis import MarkovBasis
 from finetti.partitions import blocks, dirichlet_mixture, gibbs, new_blocks, sample_partition
 from finetti.plots import plot_chances, plot_concavity, plot_traps
 from finetti.proofs import proof, recheck, save_proofs
+from finetti.reading.matrix_files import read_matrix
 from finetti.scripts import check_script, paper_names, papers
 from finetti.species_plot import plot_species
 from finetti.symbolic.claims.claim import Claim, Relation, claim
@@ -85,6 +88,7 @@ from finetti.symbolic.stopping.profile import Profile
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import loglinear, toric
 from finetti.symbolic.tables.moves import MoveClass
+from finetti.table_plot import plot_null_law
 
 __all__ = [
     "EPPF",
@@ -105,6 +109,7 @@ __all__ = [
     "Exchangeability",
     "ExchangeabilityConditions",
     "ExchangeableLaw",
+    "Fiber",
     "FinettiError",
     "Hint",
     "InternalError",
@@ -132,6 +137,7 @@ __all__ = [
     "SpeciesResult",
     "Student",
     "TableModel",
+    "TableTest",
     "TimedOut",
     "Undefined",
     "Verdict",
@@ -151,6 +157,7 @@ __all__ = [
     "exchange_algorithm",
     "exchangeability_conditions",
     "exchangeable",
+    "fiber",
     "fisher",
     "formula",
     "geometric_prior",
@@ -184,6 +191,7 @@ __all__ = [
     "plot_chances",
     "plot_concavity",
     "plot_curves",
+    "plot_null_law",
     "plot_species",
     "plot_traps",
     "poisson_prior",
@@ -207,6 +215,7 @@ __all__ = [
     "stable_pdf",
     "stirling1",
     "stirling2",
+    "table",
     "tends_to",
     "toric",
     "toric_ideal",

@@ -9,19 +9,20 @@ from typing import Annotated, Any, Literal
 import typer
 
 from finetti import (
-    blocks_command,
     checking,
     deriving,
     evaluation,
     export,
-    markov_command,
     proofs,
     scripts,
-    species_command,
     terminal,
 )
+from finetti.commands.blocks import blocks
+from finetti.commands.markov import markov
+from finetti.commands.shell import Digits, Json, finish, pairs, reported
+from finetti.commands.species import species
+from finetti.commands.table import table
 from finetti.numeric.compiler.precision import Backend
-from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.symbolic.claims.result import CheckedStep, Verdict
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.latex.display import WIDTH
@@ -234,9 +235,10 @@ def papers(
     )
 
 
-app.command()(blocks_command.blocks)
-app.command()(species_command.species)
-app.command()(markov_command.markov)
+app.command()(blocks)
+app.command()(species)
+app.command()(markov)
+app.command()(table)
 
 
 def main() -> None:

@@ -9,11 +9,11 @@ from itertools import product
 from numbers import Real
 from typing import Any, get_args
 
-from finetti.crosstabs import Choices, Crosstab, Layout, shortened
 from finetti.numeric.draws import generator
 from finetti.numeric.fibers.fiber import Fiber
 from finetti.numeric.fibers.limits import Clock
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
+from finetti.reading.crosstabs import Choices, Crosstab, Layout, shortened
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import loglinear, toric
@@ -56,8 +56,8 @@ def table(
     0.4857142857 exact 5
     """
     # Loaded here, so that the other commands start no slower.
-    from finetti.layouts import read_table
     from finetti.numeric.fibers.analysis import tested
+    from finetti.reading.layouts import read_table
 
     _choice("statistic", statistic, get_args(Statistic))
     _choice("law", law, get_args(FiberLaw))
@@ -88,7 +88,7 @@ def fiber(model: str | TableModel, table: Any, *, zeros: Any = (), timeout: floa
     >>> fiber("independence", [[3, 1], [1, 3]]).tables()[:, 0, 0].tolist()
     [0, 1, 2, 3, 4]
     """
-    from finetti.layouts import read_table
+    from finetti.reading.layouts import read_table
 
     with _named(table):
         found, stated = _modelled(read_table(table, Choices(), None, None, None, None), model, None, zeros, False)

@@ -45,9 +45,9 @@ def species(
     (2.985313518, (0, 7))
     """
     # Loaded here, so that the other commands start no slower.
-    from finetti.abundances import Choices, read_species
     from finetti.numeric.species.analysis import analysed
     from finetti.numeric.species.spectrum import LARGEST
+    from finetti.reading.abundances import Choices, read_species
 
     if layout is not None and layout not in get_args(Layout):
         raise BadInput(f"the layout is counts, spectrum or sequence, not {layout!r}")
@@ -80,8 +80,8 @@ def _several(things: Any) -> tuple[Any, ...]:
 
 
 def _size(value: Any, what: str, largest: int) -> int:
-    from finetti.numerals import count
-    from finetti.sheets import cleaned
+    from finetti.reading.numerals import count
+    from finetti.reading.sheets import cleaned
 
     try:
         if (size := count(cleaned(value), ".")) <= largest:

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from finetti.matrix_files import read_matrix, write_rows
 from finetti.numeric.tables.basis import MarkovBasis, Progress, basis_of
+from finetti.reading.matrix_files import read_matrix, write_rows
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import toric

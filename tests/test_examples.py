@@ -17,6 +17,7 @@ PRINTS = {
     "hard_values.py": ["sharp peak: 9.99999000000999999000000999999e-7", "slow series: 1.0000000000", "mass: 1.0\n"],
     "own_partition_model.py": ["proved\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
     "own_gibbs_model.py": ["proved\n", "new species in 100 more: mean ", "simulated: K_50 =d law"],
+    "admissions.py": ["pooled: p = 6.481", "p = 0.001977694255, from 3,857,371,856 tables", "B to F: p = 0.7498"],
     "my_derivation.py": [],
     "new_species.py": ["trees: 24.21 new species, 15 to 34", "words: 2109 new species", "The fit is poor"],
     "own_last_success.py": ["concave: ['proved', 'proved']", "k = 3: stop below x = ", "simulated: V = "],
@@ -52,6 +53,7 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
     "module",
     [
         "checking",
+        "contingency",
         "deriving",
         "diversity",
         "evaluation",

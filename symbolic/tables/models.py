@@ -30,7 +30,7 @@ class _Formula:
 
     def __init__(self, text: str, variables: Sequence[str]) -> None:
         self.text, self.variables = text, variables
-        self.tokens = [(match.start(), match[0].strip()) for match in _TOKEN.finditer(text) if match[0].strip()]
+        self.tokens = [(m.end() - len(m[0].lstrip()), m[0].strip()) for m in _TOKEN.finditer(text) if m[0].strip()]
         self.tokens = [(len(text), ""), *reversed(self.tokens)]
 
     def _fail(self, wanted: str) -> NoReturn:

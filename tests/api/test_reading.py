@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import finetti
-from finetti import sheets
-from finetti.abundances import Choices, from_python, from_sheet
-from finetti.numerals import count
+from finetti.reading import sheets
+from finetti.reading.abundances import Choices, from_python, from_sheet
+from finetti.reading.numerals import count
 
 COUNTS = {"Quercus alba": 1234, "Érable": 12, "Pinus": 5, "total": 2, "Ulmus": 1, "Tilia": 1}
 SPECTRUM = ((1, 2), (2, 1), (5, 1), (12, 1), (1234, 1))
@@ -242,3 +242,32 @@ def test_a_container_gives_the_clean_counts(name):
 def test_a_doubtful_container_is_refused(data, layout, message):
     with pytest.raises(finetti.BadInput, match=message):
         finetti.species(data, layout)
+
+
+TREES = "species,count\noak,12\nash,5\nelm,2\nyew,1\nfir,1\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "layout", "message"),
+    [
+        ("species,plot,count\noak,1,12\n,2,3\nash,1,5\n,2,1\nelm,1,2\n", None, "row 3, .* missing"),
+        ("species,count\noak,12\n,3\n,4\n,6\nash,1\n", None, "row 3, .* missing"),
+        ("year,oak,ash,elm,yew\n2020,12,5,2,1\n", None, "'year'"),
+        (",oak,ash,elm,yew\n0,12,5,2,1\n", None, "name the sample"),
+        ("name,species,count\nAnn,oak,12\nBob,ash,5\nCy,oak,2\n", None, "--label"),
+        ("bird,seen,count\nrobin,dawn,12\nwren,noon,5\nrobin,dusk,2\n", None, "--label"),
+        (TREES + "Total individuals,21\nTotal species,5\n", None, "row 8"),
+        (TREES + "Total,21\nMean,4\nSpecies richness,5\n", None, "row 8"),
+        (TREES + "\nNumber of species,5\n", None, "row 8"),
+        ("species,count\noak,12\nash,5\nelm,2\nN,19\n", None, "row 5"),
+        ('word\tcount\nthe\t30\n"Well\t4\nof\t2\nsir"\t1\nx\t1\n', None, "row 3"),
+        ("nspecies,abundance\n60,1\n17,2\n9,3\n4,5\n", "spectrum", "--label"),
+        ("species,individuals\n4,5\n9,3\n17,2\n60,1\n", None, "--layout"),
+        ("f1,f2,f3,f4\n60,17,9,4\n", None, "frequencies"),
+        ("f1,60\nf2,17\nf3,9\nf4,4\n", None, "frequencies"),
+        ("oak:12\nash:5\nelm:2\n", None, "--delimiter"),
+    ],
+)
+def test_what_looks_like_one_more_species_is_asked_about(read, content, layout, message):
+    with pytest.raises(finetti.BadInput, match=message):
+        read(content, layout)

@@ -145,5 +145,7 @@ def test_a_plot_never_replaces_the_input(run, tmp_path):
 
 
 def test_starting_up_loads_nothing_heavy():
-    program = "import sys, finetti.cli; print({'numpy', 'openpyxl', 'matplotlib', 'finetti.sheets'} & {*sys.modules})"
+    program = (
+        "import sys, finetti.cli; print({'numpy', 'openpyxl', 'matplotlib', 'finetti.reading.sheets'} & {*sys.modules})"
+    )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -45,7 +45,7 @@ def test_sufficient_statistics_are_margins():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: finetti.loglinear("A*D", (2, 2)), "'D' at character 3"),
+        (lambda: finetti.loglinear("A * D", (2, 2)), "'D' at character 5"),
         (lambda: finetti.loglinear("A +", (2, 2)), "its end"),
         (lambda: finetti.loglinear("(A + B", (2, 2)), r"\) is expected"),
         (lambda: finetti.loglinear("A - B", (2, 2)), "'-' at character 3"),

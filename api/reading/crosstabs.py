@@ -8,7 +8,7 @@ from math import prod
 from string import ascii_uppercase
 from typing import Literal
 
-from finetti.numerals import Cell
+from finetti.reading.numerals import Cell
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import MAX_CELLS
 

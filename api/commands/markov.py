@@ -9,9 +9,9 @@ import typer
 
 from finetti import export, terminal
 from finetti import markov as bases
-from finetti.matrix_files import matrix_path, read_matrix
+from finetti.commands.shell import Json, finish, reported
 from finetti.numeric.tables.basis import MarkovBasis
-from finetti.shell import Json, finish, reported
+from finetti.reading.matrix_files import matrix_path, read_matrix
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import loglinear, toric

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from finetti import partitions
-from finetti.shell import Digits, Json, finish, pairs, reported
+from finetti.commands.shell import Digits, Json, finish, pairs, reported
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.template import fill

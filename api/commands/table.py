@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from finetti import contingency, terminal
-from finetti.crosstabs import Layout
-from finetti.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
+from finetti.commands.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
+from finetti.commands.shell import Json, finish, reported
 from finetti.figures import write_plot
-from finetti.matrix_files import read_matrix
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest, written
-from finetti.shell import Json, finish, reported
+from finetti.reading.crosstabs import Layout
+from finetti.reading.matrix_files import read_matrix
 from finetti.symbolic.errors import OutOfReach, TimedOut
 from finetti.table_plot import plot_null_law
 

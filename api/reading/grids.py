@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from finetti.columns import Column, Columns, is_missing, plain_name, says_total
-from finetti.crosstabs import Choices, Crosstab, Place, label, numbered, within_limit
-from finetti.numerals import decimal_mark
+from finetti.reading.columns import Column, Columns, is_missing, plain_name, says_total
+from finetti.reading.crosstabs import Choices, Crosstab, Place, label, numbered, within_limit
+from finetti.reading.numerals import decimal_mark
 from finetti.symbolic.errors import BadInput
 
 Line = Sequence[int | None]  # a row or a column, with None where it is empty

@@ -9,14 +9,14 @@ from math import prod
 from string import ascii_uppercase
 from typing import Any
 
-from finetti.columns import COUNTED, YEAR, Column, Columns, is_missing, listed, outline, says_total, table_from
-from finetti.crosstabs import Choices, Crosstab, label, numbered, within_limit
-from finetti.frames import columns_of, native
-from finetti.grids import TWO_NAMES, grid_of
-from finetti.numerals import Cell, count, is_number
-from finetti.sheets import Row, Sheet, as_rows, cleaned, read_sheet
+from finetti.reading.columns import COUNTED, YEAR, Column, Columns, is_missing, listed, outline, says_total, table_from
+from finetti.reading.crosstabs import Choices, Crosstab, label, numbered, within_limit
+from finetti.reading.frames import columns_of, native
+from finetti.reading.grids import TWO_NAMES, grid_of
+from finetti.reading.numerals import Cell, count, is_number
+from finetti.reading.sheets import Row, Sheet, as_rows, cleaned, read_sheet
+from finetti.reading.tallies import tally_of
 from finetti.symbolic.errors import BadInput
-from finetti.tallies import tally_of
 
 _HEAD = 30  # rows among which the header is sought
 _FEW = 12  # rows, which are too few to be one observation each

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from string import ascii_uppercase
 
-from finetti.columns import Column, Columns, is_missing, listed, says_total
-from finetti.crosstabs import Crosstab, label, within_limit
-from finetti.grids import is_only_total
+from finetti.reading.columns import Column, Columns, is_missing, listed, says_total
+from finetti.reading.crosstabs import Crosstab, label, within_limit
+from finetti.reading.grids import is_only_total
 from finetti.symbolic.errors import BadInput
 
 Record = tuple[str, ...]

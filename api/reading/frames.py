@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
-from finetti.columns import Columns, as_columns
-from finetti.sheets import MAX_ROWS, as_rows
+from finetti.reading.columns import Columns, as_columns
+from finetti.reading.sheets import MAX_ROWS, as_rows
 from finetti.symbolic.errors import BadInput
 
 

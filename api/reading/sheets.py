@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from finetti.numerals import Cell, is_number
+from finetti.reading.numerals import Cell, is_number
 from finetti.symbolic.errors import BadInput
 
 MAX_BYTES = 50_000_000  # for a workbook, once unpacked
@@ -166,7 +166,8 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]
         for record in reader:
             # A label may hold a line break, but a stray quotation mark would swallow the rows after it.
             spanned = lines[start - 1 : reader.line_num]
-            if spanned[1:] and (spanned[3:] or not record[1:] or "".join(spanned).count('"') % 2):
+            swallowed = any(delimiter in cell and ("\n" in cell or "\r" in cell) for cell in record)
+            if spanned[1:] and (swallowed or spanned[3:] or not record[1:] or "".join(spanned).count('"') % 2):
                 raise BadInput(f"a quotation mark in row {start} is not closed")
             yield start, record
             start = reader.line_num + 1

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from finetti import diversity, terminal
-from finetti.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
+from finetti.commands.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
+from finetti.commands.shell import Digits, Json, finish, pairs, reported
 from finetti.figures import write_plot
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.species.result import Layout, ModelName, SpeciesResult
-from finetti.shell import Digits, Json, finish, pairs, reported
 from finetti.species_plot import plot_species
 
 

@@ -8,12 +8,23 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from finetti.columns import COUNT, COUNTED, Column, Columns, as_columns, listed, says_total, table_of
-from finetti.frames import columns_of, native
-from finetti.numerals import Cell, count, is_number
 from finetti.numeric.species.result import Layout
 from finetti.numeric.species.spectrum import LARGEST, Spectrum
-from finetti.sheets import Row, Sheet, cleaned, read_sheet
+from finetti.reading.columns import (
+    COUNT,
+    COUNTED,
+    INDEX,
+    Column,
+    Columns,
+    as_columns,
+    listed,
+    plain_name,
+    says_total,
+    table_of,
+)
+from finetti.reading.frames import columns_of, native
+from finetti.reading.numerals import Cell, count, is_number
+from finetti.reading.sheets import Row, Sheet, cleaned, read_sheet
 from finetti.symbolic.errors import BadInput
 
 _SPECIES = (
@@ -28,6 +39,9 @@ _HOW_MANY = re.compile(rf"((number|no|num|n|count)( of)? )?({_SPECIES})( count)?
 _HEADER = re.compile(
     "|".join(f"({names.pattern})" for names in (_LABEL, _TIMES, _HOW_MANY, COUNTED)) + "|observations?"
 )
+_SUMMARY = re.compile(r"(?i:(number|no\.?|n) of .+|(species )?richness|(mean|average) \w+)|Mean|Average|MEAN|AVERAGE")
+_SPECTRUM_ENTRY = re.compile(r"[fFQ]_?\(?\d+\)?")
+_TALLY = re.compile(r".*\D\s*([:=])\s*\d+")
 _SURE_TOTAL = 5  # rows whose sum is not equalled by chance
 
 
@@ -98,6 +112,8 @@ def from_sheet(sheet: Sheet, choices: Choices, mark: str | None = None) -> Readi
         return Reading(Spectrum.of_counts(tally.values()), "a sequence of words, with case and punctuation kept")
     if choices.column is None and _runs_across(rows):
         *names, values = (row.cells for row in rows)
+        if names and INDEX.fullmatch(plain_name(names[0][0])):
+            raise BadInput(f"the first column, {names[0][0]!r}, seems to name the sample and not a species; remove it")
         cells = [Row(rows[-1].number, found) for found in itertools.zip_longest(*names, values, fillvalue="")]
         return from_table(Columns(as_columns(None, cells, mark, sheet.delimiter), sheet.notes), choices)
     asked = [name for name in (choices.column, *choices.label) if name is not None]
@@ -197,7 +213,10 @@ def _layout(table: Columns, chosen: Column | None, labels: list[Column]) -> Layo
     if values and not any(_is_label(column) or column.is_index for column in values):
         is_counted = all(map(_is_counted, values))
         is_keyed = all(
-            many.place < times.place and _is_distinct(many) and (_rises(many) or not _rises(times))
+            many.place < times.place
+            and _is_distinct(many)
+            and (_rises(many) or not _rises(times))
+            and (many.is_consecutive or not _is_distinct(times) or str(times.cells[-1]) != "1")
             for times, many in pairs
         )
         if (keys and is_keyed and (is_counted or any(map(_is_label, keys)))) or (is_counted and not numeric[1:]):
@@ -237,8 +256,18 @@ def _counts(table: Columns, chosen: Column | None, labels: list[Column], is_stat
         notes.append(f"Left out as a total: row {', '.join(str(values.rows[i]) for i in sorted(totals))}.")
     tally: Counter[object] = Counter()
     for place, (name, found) in enumerate(zip(names, counts, strict=True)):
-        if place not in totals:
-            tally[name if any(cell != "" for cell in name) else place] += found
+        if place in totals:
+            continue
+        if name and all(cell == "" for cell in name):
+            raise BadInput(
+                f"row {values.rows[place]}, column {listed(keys)}: the species is missing; name it in every row"
+            )
+        tally[name or place] += found
+    if keys and not is_stated and all(_SPECTRUM_ENTRY.fullmatch(str(cell)) for cell in keys[0].cells):
+        raise BadInput(
+            f"labels such as {keys[0].cells[0]!r} may be frequencies; write them as plain numbers for a spectrum, "
+            "or give --layout counts"
+        )
     if repeats := len(counts) - len(totals) - len(tally):
         if not (chosen or is_stated or _is_counted(values)):
             raise BadInput(
@@ -270,9 +299,10 @@ def _keys(table: Columns, values: Column) -> list[Column]:
     """The columns that name the species. There may be none."""
     others = [column for column in table.columns if column is not values and not _is_remark(column)]
     named = [column for column in others if _is_label(column)]
+    named = named or [column for column in table.columns if column is not values and _is_label(column)]
     texts = [column for column in others if not column.is_numeric and not column.is_index and column not in named]
-    if distinct := [column for column in named or texts if _is_distinct(column)]:
-        return distinct[:1]
+    if (likeliest := named or texts) and all(map(_is_distinct, likeliest)):
+        return likeliest[:1]
     if len(keys := named + texts) > 1:
         raise BadInput(
             f"labels repeat in the columns {listed(keys)}; say with --label which column, or columns, name a species"
@@ -302,7 +332,12 @@ def _totals(counts: list[int], rows: Sequence[int], beside: Sequence[Sequence[Ce
                 f"row {rows[place]} is the sum of the rows above; remove it if it is a total, "
                 "or move it up if it is a species"
             )
+        summary = any(_SUMMARY.fullmatch(str(cell)) or (cell in ("N", "n") and value == whole) for cell in cells)
+        if is_typed and summary and place >= max(last - 3, 2):
+            raise BadInput(f"row {rows[place]} seems to sum up the others; remove it, or move it up if it is a species")
         whole, part = whole + value, part + value
+    if found and 0 < max(found) < last and "sub" not in str(beside[max(found)]).lower():
+        raise BadInput(f"row {rows[max(found) + 1]} comes after the total; remove it, or move it up if it is a species")
     return found
 
 
@@ -317,6 +352,10 @@ def _spectrum(table: Columns, chosen: Column | None, labels: list[Column], is_st
         first, second = (
             (second, first) if first.plain not in ("n", "f", "number") or _rises(second) else (first, second)
         )
+    elif _TIMES.fullmatch(second.plain) and not (
+        labels or chosen or _TIMES.fullmatch(first.plain) or _HOW_MANY.fullmatch(second.plain)
+    ):
+        raise BadInput(f"either of the columns {listed(numeric[:2])} may hold the frequencies; say which with --label")
     if chosen is first and not _TIMES.fullmatch(first.plain):
         first = second
     times = labels[0] if labels else first
@@ -352,6 +391,8 @@ def _sequence(table: Columns, chosen: Column | None, labels: list[Column], is_st
     for column in found:
         if "" in column.cells:
             raise BadInput(f"row {column.rows[column.cells.index('')]}, column {column}: the species is missing")
+    if not is_stated and all(map(_TALLY.fullmatch, map(str, found[0].cells))) and _is_distinct(found[0]):
+        raise BadInput("each row seems to end in a count; give the sign before it as --delimiter, or --layout sequence")
     tally = Counter(zip(*(column.cells for column in found), strict=True))
     notes = []
     first = tuple(column.cells[0] for column in found)

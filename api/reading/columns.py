@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from finetti.numerals import Cell, count, decimal_mark, is_number
-from finetti.sheets import MAX_CELLS, Row, Sheet
+from finetti.reading.numerals import Cell, count, decimal_mark, is_number
+from finetti.reading.sheets import MAX_CELLS, Row, Sheet
 from finetti.symbolic.errors import BadInput
 
 COUNT = "counts?|abundances?|freq|frequency|frequencies|occurrences|individuals|reads|anzahl|nombre|cantidad|aantal"
@@ -23,7 +23,7 @@ _TOTAL = re.compile(
 )
 _NOTE = re.compile(r"[#*(]|(source|note|notes|data from)\b", re.IGNORECASE)
 YEAR = re.compile(r"(19|20)\d\d")
-_INDEX = re.compile(r"|unnamed \d+|index|row|no|nr|rank|(.* )?(id|code)|plot|site|year|sample|transect|date|day")
+INDEX = re.compile(r"|unnamed \d+|index|row|no|nr|rank|(.* )?(id|code)|plot|site|year|sample|transect|date|day")
 
 
 def plain_name(cell: Cell) -> str:
@@ -57,7 +57,7 @@ class Column:
     @property
     def is_index(self) -> bool:
         """Whether its header says that it numbers or groups the rows, or it has none and runs 1, 2, 3, ..."""
-        return bool(_INDEX.fullmatch(self.plain)) if self.plain else self.name is not None and self.is_consecutive
+        return bool(INDEX.fullmatch(self.plain)) if self.plain else self.name is not None and self.is_consecutive
 
     @cached_property
     def is_consecutive(self) -> bool:

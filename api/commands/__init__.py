@@ -1,0 +1,1 @@
+"""The subcommands on models and data, and what all subcommands share."""
