@@ -68,7 +68,7 @@ def table(
     if matrix is not None and model is not None:
         raise BadInput("give a model or a matrix, not both")
     random, clock = generator(seed), Clock(_seconds(timeout))
-    names = (variables,) if isinstance(variables, str | int) else tuple(variables)
+    names = (variables,) if isinstance(variables, str | int) else tuple(variables or ())
     with _named(data):
         choices = Choices(layout, column, names, header, row_labels, totals)
         found = read_table(data, choices, sheet, delimiter, decimal, encoding)

@@ -19,7 +19,7 @@ _HEAD = 30  # rows among which the header is sought
 _SURVEYED = 1000
 _MISSING = re.compile(r"n/?a|nan|null|none|[-?.–—]+|#.*[!?]|#n/a", re.IGNORECASE)
 _TOTAL = re.compile(
-    r"\b((sub|grand)?totals?|totaux|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt)\b|^all( \w+)?$"
+    r"\b((sub|grand)?totals?|totaux|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt|overall)\b|^all( \w+)?$"
 )
 _NOTE = re.compile(r"[#*(]|(source|note|notes|data from)\b", re.IGNORECASE)
 YEAR = re.compile(r"(19|20)\d\d")

@@ -12,6 +12,7 @@ from finetti.symbolic.errors import BadInput
 
 Line = Sequence[int | None]  # a row or a column, with None where it is empty
 
+_SHARE = re.compile(r"(.* )?(percent|percentage|pct|share|proportion|prop)( .*)?")
 TWO_NAMES = re.compile(r"(.*[^\W\d].*?) ?(?:[\\/×]| by | vs\.? ) ?(.*[^\W\d].*)")  # as in Hair \ Eye
 
 
@@ -28,12 +29,9 @@ def grid_of(table: Columns, has_labels: bool, choices: Choices) -> Crosstab:
     row_names, column_names = [f"row {row}" for row in rows], [f"column {column}" for column in columns]
     guess = choices.totals if table.is_typed or choices.totals else False
     kept_rows, kept_columns = _without_totals(down, row_labels, column_labels, row_names, column_names, guess)
-    *others, last = [down[place] for place in kept_columns] or [()]
-    if guess is None and columns[-1].plain == "n" and others and last is down[-1] and _is_largest(last, others):
-        raise BadInput(
-            f"{column_names[-1]} may be the size of each group; replace it by the count of the other outcome, "
-            "or give --no-totals if it is a level"
-        )
+    if choices.totals is None:
+        _refuse_summaries([*zip(*down, strict=True)], kept_rows, row_labels, row_names)
+        _refuse_summaries(down, kept_columns, column_labels, column_names)
     totals = [name for place, name in enumerate(row_names) if place not in kept_rows]
     totals += [name for place, name in enumerate(column_names) if place not in kept_columns]
     counts: dict[Place, int] = {}
@@ -58,6 +56,23 @@ def grid_of(table: Columns, has_labels: bool, choices: Choices) -> Crosstab:
         gaps,
         table.notes + (f"Left out as totals: {', '.join(totals)}.",) * bool(totals),
     )
+
+
+def _refuse_summaries(lines: Sequence[Line], kept: dict[int, None], labels: list[str] | None, names: list[str]) -> None:
+    for place in kept if labels else ():
+        name, others = (labels or [])[place], [lines[other] for other in kept if other != place]
+        if plain_name(name) in ("n", "size", "sample size") and others and _is_largest(lines[place], others):
+            raise BadInput(
+                f"{names[place]} may be the size of each group; replace it by the count of the other outcome, "
+                "or give --no-totals if it is a level"
+            )
+        if is_share(name):
+            raise BadInput(f"{names[place]} seems to hold percentages; remove it, or give --no-totals if it is a level")
+
+
+def is_share(name: str) -> bool:
+    """A level such as 5% or <10 % has a number in it."""
+    return not re.search(r"\d", name) and ("%" in name or bool(_SHARE.fullmatch(plain_name(name))))
 
 
 def _counts(column: Column) -> Line:
@@ -90,13 +105,17 @@ def _without_totals(
     sides = (across, row_labels, row_names), (down, column_labels, column_names)
     found = [_totals(lines, labels or [], names) for lines, labels, names in sides]
     for (lines, _, names), totals in zip(sides, found, strict=True):
-        if totals or unlabelled is False or not lines[2:] or not _is_sum(lines[-1], lines[:-1]):
+        if totals or unlabelled is False or not lines[2:]:
+            continue
+        if (end := len(lines) - 1 if _is_sum(lines[-1], lines[:-1]) else 0) == 0 and not _is_sum(lines[0], lines[1:]):
             continue
         if unlabelled is None:
-            raise BadInput(f"{names[-1]} is the sum of the others; give --totals if it is a total, or else --no-totals")
-        totals.add(len(lines) - 1)
+            raise BadInput(
+                f"{names[end]} is the sum of the others; give --totals if it is a total, or else --no-totals"
+            )
+        totals.add(end)
     if unlabelled and not any(found):
-        raise BadInput("neither the last row nor the last column is the sum of the others; leave out --totals")
+        raise BadInput("no first or last row or column is the sum of the others; leave out --totals")
     rows, columns = (
         dict.fromkeys(place for place in range(len(lines)) if place not in totals)
         for lines, totals in zip((across, down), found, strict=True)

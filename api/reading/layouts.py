@@ -12,7 +12,7 @@ from typing import Any
 from finetti.reading.columns import COUNTED, YEAR, Column, Columns, is_missing, listed, outline, says_total, table_from
 from finetti.reading.crosstabs import Choices, Crosstab, label, numbered, within_limit
 from finetti.reading.frames import columns_of, native
-from finetti.reading.grids import TWO_NAMES, grid_of
+from finetti.reading.grids import TWO_NAMES, grid_of, is_share
 from finetti.reading.numerals import Cell, count, is_number
 from finetti.reading.sheets import Row, Sheet, as_rows, cleaned, read_sheet
 from finetti.reading.tallies import tally_of
@@ -23,7 +23,6 @@ _FEW = 12  # rows, which are too few to be one observation each
 _RULE = re.compile(r"[-=:+_ ]*[-=_]{3}[-=:+_ ]*")
 _CLASS = re.compile(r"[<>≤≥].*|.*\d ?\+|\d.* ?(-|–|to|/) ?\d.*|\d+ \D+|\D{3,}")  # a level among numbers, as 3+ is
 _REMARK = re.compile(r"notes?|comments?|remarks?")
-_SHARE = re.compile(r"(.* )?(percent|percentage|pct|share|proportion|prop)( .*)?")
 
 
 def read_table(
@@ -43,7 +42,14 @@ def read_table(
         return from_columns(columns_of(data), choices)
     rows = [*map(native, data)]
     has_words = any(isinstance(row, list | tuple) and any(isinstance(cell, str) for cell in row) for row in rows)
-    if (has_words or choices != Choices()) and all(isinstance(row, list | tuple) for row in rows) and any(rows):
+    is_deep = any(
+        isinstance(native(cell), list | tuple) for row in rows if isinstance(row, list | tuple) for cell in row
+    )
+    if (
+        (has_words or (choices != Choices() and not is_deep))
+        and all(isinstance(row, list | tuple) for row in rows)
+        and any(rows)
+    ):
         return from_sheet(Sheet(as_rows(enumerate(([*map(native, row)] for row in rows), 1)), None), choices)
     return _from_array(rows)
 
@@ -179,12 +185,16 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
     if left not in numeric and is_short and is_number(corner):
         return True
     if any(isinstance(cell, str) and not is_missing(cell) and _CLASS.fullmatch(cell) for cell in map(top.at, numeric)):
+        if corner != "" and str(top.at(width - 1))[:1] in "<≤" and is_number(top.at(width - 2)):
+            raise _ask_header(top)  # classes rise, so this may be a suppressed count
         return True
     if left in numeric and corner == "" and not _is_monotone([row.at(left) for row in body]):
         raise _ask_header(top)  # it may be an empty cell of a diagonal
     if corner == "" or "\\" in str(corner) or (_is_monotone(names) and TWO_NAMES.fullmatch(str(corner))):
         return True
     if left in numeric and not is_number(corner) and not is_missing(corner) and _is_monotone(names):
+        raise _ask_header(top)
+    if left in numeric and body[1:] and _numbers_columns(top.cells, body[0].cells):
         raise _ask_header(top)
     if left in numeric or numeric != [*range(left + 1, width)] or not numeric[1:]:
         return False
@@ -196,6 +206,12 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
     if len({*names}) == len(names) and body[1:]:
         raise _ask_header(top)
     return False
+
+
+def _numbers_columns(top: Sequence[Cell], below: Sequence[Cell]) -> bool:
+    """Whether a row of a bare grid is years, or the 0, 1, ... that pandas writes over columns without names."""
+    years = [all(YEAR.fullmatch(label(cell)) for cell in cells) for cells in (top, below)]
+    return bool(top[1:]) and (years == [True, False] or [*map(label, top)] == [*map(str, range(len(top)))])
 
 
 def _is_monotone(cells: Sequence[Cell]) -> bool:
@@ -217,6 +233,9 @@ def from_columns(table: Columns, choices: Choices) -> Crosstab:
     if rest and _only_numbers_rows(first) and not rest[0].is_numeric and first not in (chosen, *variables):
         table = _without(table, [first])
     if choices.layout == "grid" or not (choices.layout or chosen or variables or _is_long(table, choices)):
+        for column in table.columns[1:] if choices.layout is None else ():
+            if column.plain and column.is_index and column.is_consecutive and column.cells[1:]:
+                raise BadInput(f"column {column} seems to number the rows; remove it, or give --layout grid")
         return grid_of(table, _has_row_labels(table) if choices.row_labels is None else choices.row_labels, choices)
     others = [column for column in table.columns if column not in variables]
     counted = chosen or _count_column(others, choices.layout is not None or bool(variables))
@@ -224,7 +243,11 @@ def from_columns(table: Columns, choices: Choices) -> Crosstab:
         return tally_of(table, variables, counted)
     table = _without(table, [column for column in others if column is not counted and _only_numbers_rows(column)])
     variables = [column for column in table.columns if column is not counted]
+    if counted and counted.cells[3:] and counted.is_consecutive and counted is table.columns[0] and not chosen:
+        raise BadInput(f"column {counted} runs 1, 2, 3, ..., and may only number the rows; remove it, or give --column")
     for column in variables:
+        if column.is_numeric and is_share(column.name or ""):
+            raise BadInput(f"column {column} seems to hold percentages; name the variables, each with --variable")
         if len({*column.cells}) < len(column.cells) or not variables[1:]:
             continue
         if not counted and not choices.layout:
@@ -255,7 +278,7 @@ def _labels_first(table: Columns) -> Columns:
 def _is_aside(column: Column) -> bool:
     """Remarks or percentages."""
     filled = [str(cell) for cell in column.cells if cell != ""]
-    if _SHARE.fullmatch(column.plain) or column.name == "%":
+    if is_share(column.name or ""):
         return all(is_number(cell.rstrip(" %")) for cell in filled) and not all(map(str.isdigit, filled))
     if column.name:
         return bool(_REMARK.fullmatch(column.plain)) and not column.is_numeric
@@ -280,6 +303,8 @@ def _is_long(table: Columns, choices: Choices) -> bool:
     texts = [column for column in rest if not column.is_numeric and not all(map(is_missing, column.cells))]
     counted = [column for column in table.columns if _is_counted(column)]
     surely = [column for column in counted if column.plain not in ("n", "total")]
+    if rest[1:] and not first.is_numeric and _is_distinct(first) and all(column.is_numeric for column in rest):
+        return False  # in long form the first variable would repeat
     if not rest or (surely and len(counted) == 1):
         return bool(rest) or not first.is_numeric
     if texts:  # in a grid, they are faulty counts
@@ -291,7 +316,7 @@ def _is_long(table: Columns, choices: Choices) -> bool:
     if len(counted) == 1 and not _is_distinct(first):
         return True
     is_crossed = sizes[1:] and min(sizes) > 1 and prod(sizes) == len({*keys}) == len(keys)
-    is_tall = len(keys) > max(_FEW, 2 * len(table.columns)) and not _is_distinct(first) and first.name is not None
+    is_tall = len(keys) > 2 * len(table.columns) and not _is_distinct(first) and first.name is not None
     is_tall = is_tall or (len(keys) > len(sizes) + 2 and all(2 * len({*c.cells}) <= len(keys) for c in table.columns))
     if is_crossed or is_tall or (len(keys) > _FEW and first.is_index and first.name and choices.row_labels is None):
         raise BadInput(

@@ -4,12 +4,13 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
+
+from finetti.numeric.jit import cached
 
 _WIDE = 200.0  # the variance above which rejection is quicker than a search from the mode
 
 
-@njit(cache=True)
+@cached()
 def _log_rise(start: int, change: int) -> float:
     """The log of (start + change)! / start!, without the cancellation of two large logs."""
     end = start + change
@@ -18,7 +19,7 @@ def _log_rise(start: int, change: int) -> float:
     return (end + 0.5) * math.log1p(change / start) + change * (math.log(start) - 1) + (1 / end - 1 / start) / 12
 
 
-@njit(cache=True, error_model="numpy")
+@cached(error_model="numpy")
 def _by_search(uniform: float, peak: float, good: float, bad: float, taken: float, mode: float) -> int:
     """Inversion, outward from the mode, whose chance is `peak`. It gives -1 if rounding has left some mass over."""
     left, low, high, at_low, at_high = uniform - peak, mode, mode, peak, peak
@@ -35,7 +36,7 @@ def _by_search(uniform: float, peak: float, good: float, bad: float, taken: floa
     return int(low)
 
 
-@njit(cache=True, error_model="numpy")
+@cached(error_model="numpy")
 def _by_rejection(random: Any, good: int, bad: int, taken: int, mode: int, variance: float) -> int:
     """The ratio of uniforms, under a hat that covers any hypergeometric law of at most half the urn."""
     centre = taken * (good / (good + bad)) + 0.5
@@ -50,7 +51,7 @@ def _by_rejection(random: Any, good: int, bad: int, taken: int, mode: int, varia
                 return int(point)
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@cached(error_model="numpy", inline="always")
 def _hypergeometric(random: Any, logs: Any, good: int, total: int, taken: int) -> int:
     """The good balls among those taken, with `logs` those of the factorials.
 
@@ -70,7 +71,7 @@ def _hypergeometric(random: Any, logs: Any, good: int, total: int, taken: int) -
     return found if part == taken else good - found
 
 
-@njit(cache=True, error_model="numpy")
+@cached(error_model="numpy")
 def pair_off(random: Any, logs: Any, rows: Any, columns: Any, tables: Any) -> None:
     """Fill the zeros `tables[draw, layer]` at random, to the sums `rows[draw, layer]` and `columns[layer]`."""
     left = columns[0].copy()
@@ -94,7 +95,7 @@ def pair_off(random: Any, logs: Any, rows: Any, columns: Any, tables: Any) -> No
                     column += 1
 
 
-@njit(cache=True)
+@cached()
 def deal(random: Any, rows: Any, columns: Any, tables: Any) -> None:
     """As `pair_off`, but one observation at a time, which is quicker when there are few for each cell."""
     for layer in range(len(columns)):
@@ -109,7 +110,7 @@ def deal(random: Any, rows: Any, columns: Any, tables: Any) -> None:
                     dealt += 1
 
 
-@njit(cache=True, error_model="numpy")
+@cached(error_model="numpy")
 def _multiple(means: Any, cells: Any, steps: Any, is_uniform: bool, uniform: float) -> int:
     """Of a move: up to a few standard deviations along it. It ignores the current table, so the walk is reversible."""
     tightness = 0.0
@@ -120,7 +121,7 @@ def _multiple(means: Any, cells: Any, steps: Any, is_uniform: bool, uniform: flo
     return 1 + int(uniform * uniform * 4 / math.sqrt(tightness))
 
 
-@njit(cache=True)
+@cached()
 def _moved(table: Any, cells: Any, steps: Any, multiple: int, allowance: float) -> bool:
     """Apply a move, unless a count falls below 0 or the log of the weight falls by more than `allowance`."""
     fall, is_table = 0.0, True
@@ -137,7 +138,7 @@ def _moved(table: Any, cells: Any, steps: Any, multiple: int, allowance: float) 
     return False
 
 
-@njit(cache=True)
+@cached()
 def walk(random: Any, table: Any, means: Any, is_uniform: bool, cells: Any, steps: Any, marks: Any, seen: Any) -> int:
     """Try each move on `table`, and copy it to `seen[k]` after move `marks[k]`. Returns the number accepted."""
     accepted = kept = 0

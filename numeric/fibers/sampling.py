@@ -11,7 +11,7 @@ from finetti.numeric.fibers import kernels
 from finetti.numeric.fibers.fitting import Fit
 from finetti.numeric.fibers.junction import Link, margin
 from finetti.numeric.fibers.limits import Clock
-from finetti.numeric.tables.basis import basis_of
+from finetti.numeric.tables.basis import MarkovBasis, basis_of
 from finetti.symbolic.errors import OutOfReach, TimedOut
 
 _BLOCK = 1 << 16  # counts made at once
@@ -55,9 +55,9 @@ def _joined(tables: Any, sums: Any, link: Link, random: Any, logs: Any) -> Any:
 class Walk:
     """Metropolis on the Markov basis, from the observed table. A refused move counts as a step."""
 
-    def __init__(self, fit: Fit, is_uniform: bool, random: Any, clock: Clock) -> None:
+    def __init__(self, fit: Fit, is_uniform: bool, random: Any, clock: Clock, basis: MarkovBasis | None = None) -> None:
         try:
-            self._basis = basis_of(fit.model, timeout=clock.left())
+            self._basis = basis or basis_of(fit.model, timeout=clock.left())
         except TimedOut:
             raise OutOfReach(
                 "a walk on this fiber needs the model's Markov basis, which was not found within the time limit; "

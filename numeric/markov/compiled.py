@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from finetti.numeric.jit import while_compiling
 from finetti.numeric.markov import kernel
-from finetti.numeric.markov.jit import while_compiling
 from finetti.numeric.markov.lattice import Integers, height
 from finetti.numeric.markov.limits import Limits
 from finetti.numeric.markov.problem import Problem

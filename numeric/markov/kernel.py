@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import uint64
 
-from finetti.numeric.markov.jit import entry, inner
+from finetti.numeric.jit import entry, inner
 from finetti.numeric.markov.lattice import Integers
 
 DONE, PAUSED, FULL, OVERFLOW = range(4)  # why `advance` returned

@@ -208,3 +208,44 @@ def test_the_command_takes_a_matrix(run, tmp_path):
     (tmp_path / "m.mat").write_text("3 4\n1 1 0 0\n0 0 1 1\n1 0 1 0\n")
     (tmp_path / "t.csv").write_text("3,1\n1,3\n")
     assert "0.4857142857, exact" in run("table", "t.csv", "--matrix", "m.mat").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",yes,no,%/A,3,7,30/B,8,2,80", "percentages"),
+        (",yes,yes %,no,no %/A,3,30,7,70/B,8,80,2,20", "percentages"),
+        (",yes,no/A,3,7/B,8,2/%,55,45", "percentages"),
+        ("sex,smoker,n,percent/M,y,3,15/M,n,7,35/F,y,8,40/F,n,2,10", "percentages"),
+        ("group,n,yes,no/A,10,3,7/B,10,8,2", "sum of the others"),
+        (",yes,no/N,11,9/A,3,7/B,8,2", "sum of the others"),
+        ("group,n,events/A,10,3/B,10,8", "size of each group"),
+        ("2019,2020/3,7/8,2", "--header"),
+        ("0,1/3,7/8,2", "--header"),
+        ("n,sex,smoker/1,M,y/2,F,y/3,M,n/4,F,n/5,M,y/6,M,y", "number the rows"),
+        ("trt,out/1,1/1,2/2,3/2,4/3,1/3,5/1,2/3,3", "--layout"),
+        ("group,code,yes,no/A,1,3,7/B,2,8,2/C,3,4,4", "number the rows"),
+        ("A,3,<5/B,8,12/C,9,10", "--header"),
+    ],
+)
+def test_numbers_that_may_be_no_counts_are_asked_about(read, text, message):
+    with pytest.raises(finetti.BadInput, match=message):
+        read(text.replace("/", "\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "group,low frequency,high/A,3,7/B,8,2",
+        ",Overall,drug,placebo/A,10,3,7/B,10,8,2",
+        "a,b,count/x,u,3/x,v,7/y,u,8/y,v,2/Overall,Overall,20",
+        ",5%,10%/A,3,7/B,8,2",
+    ],
+)
+def test_headers_that_look_like_something_else(read, text):
+    assert read(text.replace("/", "\n")).p_value == finetti.table([[3, 7], [8, 2]]).p_value
+
+
+def test_a_readers_option_leaves_an_array_alone():
+    cube = [[[3, 1], [1, 3]], [[2, 5], [4, 1]]]
+    assert finetti.table(cube, totals=False).p_value == finetti.table(cube).p_value

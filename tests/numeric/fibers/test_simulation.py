@@ -114,3 +114,15 @@ def test_empty_margins_give_no_negative_cell(no_network):
     assert finetti.fiber("independence", only).draw(3).tolist() == [only] * 3
     draws = finetti.fiber("independence", [[0, 0, 0], [0, 2, 1], [0, 1, 1]]).draw(200)
     assert (draws.min(), {*map(tuple, draws.sum(1).tolist())}) == (0, {(0, 3, 2)})
+
+
+@pytest.mark.parametrize("patience", [30, 1e-9])
+def test_a_walk_that_never_takes_a_long_move(patience, monkeypatch):
+    monkeypatch.setattr(simulation, "_MOST_STEPS", 10**6)
+    monkeypatch.setattr(simulation, "_PATIENCE", patience)
+    table = np.zeros((11, 11), int)
+    table[:3, :3], table[3:, 3:] = 4, 2 * np.roll(np.eye(8, dtype=int), 1, 1)
+    exact = finetti.table(table, "quasi-symmetry")
+    walked = finetti.table(table, "quasi-symmetry", method="monte-carlo", samples=20_000)
+    assert walked.is_trusted == (patience > 1)
+    assert not walked.is_trusted or abs(walked.p_value - exact.p_value) < 4 * walked.standard_error

@@ -1,4 +1,4 @@
-"""How the kernels are compiled. They allocate nothing, so Numba's reference counting is turned off."""
+"""How kernels are compiled. `inner` and `entry` are for those that allocate nothing, and count no references."""
 
 import threading
 from collections.abc import Callable
@@ -17,13 +17,21 @@ def inner(function: F) -> F:
     return cast(F, njit(_nrt=False, **options)(function))
 
 
+def cached(**options: Any) -> Callable[[F], F]:
+    """The machine code is kept on disk if there is a folder to write it in."""
+
+    def compiled(function: F) -> F:
+        try:
+            return cast(F, njit(cache=True, **options)(function))
+        except RuntimeError:
+            return cast(F, njit(**options)(function))
+
+    return compiled
+
+
 def entry(function: F) -> F:
-    """For calls from Python. The machine code is kept on disk if there is a folder to write it in."""
-    options = {"no_cfunc_wrapper": True, "error_model": "numpy", "nogil": True}
-    try:
-        return cast(F, njit(_nrt=False, cache=True, **options)(function))
-    except RuntimeError:
-        return cast(F, njit(_nrt=False, **options)(function))
+    """For calls from Python."""
+    return cached(_nrt=False, no_cfunc_wrapper=True, error_model="numpy", nogil=True)(function)
 
 
 def while_compiling(tick: Callable[[], None]) -> AbstractContextManager[None]:
