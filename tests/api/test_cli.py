@@ -86,7 +86,7 @@ def test_latex(run):
         (["check", "paper.tex"], 2, ".py"),
         (["eval", "x"], 2, "no value is given for x"),
         (["eval", "x", "--at", "x"], 2, "NAME=VALUE"),
-        (["eval", "stable_pdf(1, 1/2)"], 2, "stable_pdf"),
+        (["eval", "besselj(1, 1/2)"], 2, "besselj"),
         (["eval", "1", "--digits", "1000000000"], 2, "digits"),
         (["eval", "1", "--backend", "numpy"], 2, "numpy"),
         (["eval", "Sum(1/j, (j, 1, oo))"], 3, "diverges"),

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import finetti
 from finetti.numeric.checker import verdict as verdicts
 from finetti.symbolic.formula.edits import local_edits
-from finetti.symbolic.proof.certificate import Certificate
 
 
 def test_known_claims(known_claim):
@@ -143,7 +142,8 @@ def test_an_empty_domain_is_bad_input(given):
 
 
 def test_a_clash_between_proof_and_numbers_is_no_verdict(monkeypatch):
-    monkeypatch.setattr(verdicts, "prove", lambda claim, tick: Certificate())
+    of_another_claim = finetti.check("x = x").certificate
+    monkeypatch.setattr(verdicts, "prove", lambda claim, tick, quick: of_another_claim)
     with pytest.raises(finetti.InternalError):
         finetti.check("x = x + 1")
 
