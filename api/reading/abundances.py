@@ -127,7 +127,9 @@ def _is_running_text(sheet: Sheet, layout: Layout | None) -> bool:
         return False
     numbers = sum(is_number(row.cells[0]) or is_number(row.cells[-1]) for row in rows)
     if 2 * numbers <= len(rows):
-        return layout != "counts" and (bool(rows[1:]) or not all(map(_HEADER.fullmatch, map(str, rows[0].cells))))
+        names = [plain_name(cell) for cell in rows[0].cells]
+        is_header = len({*names}) == len(names) and any(_HEADER.fullmatch(name) for name in names if name[1:])
+        return layout != "counts" and (bool(rows[1:]) or layout == "sequence" or not is_header)
     return layout == "sequence" and all(is_number(cell) for row in rows for cell in row.cells)
 
 

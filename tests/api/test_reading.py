@@ -265,6 +265,7 @@ TREES = "species,count\noak,12\nash,5\nelm,2\nyew,1\nfir,1\n"
         ("species,individuals\n4,5\n9,3\n17,2\n60,1\n", None, "--layout"),
         ("f1,f2,f3,f4\n60,17,9,4\n", None, "frequencies"),
         ("f1,60\nf2,17\nf3,9\nf4,4\n", None, "frequencies"),
+        ("species,trees\n", None, "no data"),
         ("oak:12\nash:5\nelm:2\n", None, "--delimiter"),
     ],
 )
