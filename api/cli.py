@@ -8,15 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from finetti import (
-    checking,
-    deriving,
-    evaluation,
-    export,
-    proofs,
-    scripts,
-    terminal,
-)
+from finetti import checking, deriving, evaluation, export, proofs, scripts, terminal
 from finetti.commands.blocks import blocks
 from finetti.commands.markov import markov
 from finetti.commands.shell import Digits, Json, finish, pairs, reported

@@ -9,9 +9,9 @@ from itertools import product
 from numbers import Real
 from typing import Any, get_args
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.draws import generator
 from finetti.numeric.fibers.fiber import Fiber
-from finetti.numeric.fibers.limits import Clock
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
 from finetti.reading.crosstabs import Choices, Crosstab, Layout, shortened
 from finetti.symbolic.errors import BadInput

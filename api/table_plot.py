@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from finetti.numeric.fibers.limits import Clock
+from finetti.numeric.clock import Clock
 from finetti.numeric.fibers.result import NAMES, TableTest, written
 from finetti.panels import with_legend, with_panels
 from finetti.symbolic.errors import BadInput

@@ -108,7 +108,7 @@ def _is_tally(data: Mapping[Any, Any], layout: Layout | None) -> bool:
 def from_sheet(sheet: Sheet, choices: Choices, mark: str | None = None) -> Reading:
     rows = sheet.rows
     if choices.column is None and choices.layout != "spectrum" and _is_running_text(sheet, choices.layout):
-        tally = Counter(cell for row in rows for cell in row.cells if cell != "")
+        tally = Counter(cell for row in rows for cell in row.filled())
         return Reading(Spectrum.of_counts(tally.values()), "a sequence of words, with case and punctuation kept")
     if choices.column is None and _runs_across(rows):
         *names, values = (row.cells for row in rows)

@@ -169,10 +169,6 @@ def _span(rows: Sequence[Row]) -> str:
     return f"rows {rows[0].number} to {rows[-1].number}" if rows[1:] else f"row {rows[0].number}"
 
 
-def _filled(row: Row) -> list[Cell]:
-    return [cell for cell in row.cells if cell != ""]
-
-
 def _start(
     rows: Sequence[Row], width: int, numeric: list[int], known: re.Pattern[str], wanted: set[str]
 ) -> tuple[int, bool]:
@@ -183,7 +179,7 @@ def _start(
         return any((name := plain_name(row.at(place))) in wanted or known.fullmatch(name) for place in places)
 
     def is_title(place: int) -> bool:
-        cells = _filled(rows[place])
+        cells = rows[place].filled()
         set_off = any(below.number > above.number + 1 for above, below in itertools.pairwise(head[place:6]))
         return not is_number(cells[0]) and (len(cells) < width or set_off or len(str(cells[0]).split()) > 2)
 
@@ -218,17 +214,17 @@ def _start(
         if not numeric[1:] and not YEAR.fullmatch(str(rows[first].at(numeric[0]))):
             raise BadInput(f"row {rows[first].number} may be a header or data; give the table a header in words")
         return first, True
-    return (first if all(len(_filled(row)) == 1 for row in rows[:first]) else 0), False
+    return (first if all(len(row.filled()) == 1 for row in rows[:first]) else 0), False
 
 
 def _is_footnote(body: Sequence[Row], place: int, width: int, numeric: list[int]) -> bool:
     """A last row with no number, which says that it is a note, or is set off from the table."""
     row = body[place]
-    if any(is_number(row.at(column)) for column in numeric) or _filled(row)[1:] or (width == 1 and not numeric):
+    if any(is_number(row.at(column)) for column in numeric) or row.filled()[1:] or (width == 1 and not numeric):
         return False
     near = body[max(0, place - 3) : place + 1]
-    return bool(_NOTE.match(str(_filled(row)[0]))) or any(
-        below.number > above.number + 1 and len(_filled(below)) == 1 for above, below in itertools.pairwise(near)
+    return bool(_NOTE.match(str(row.filled()[0]))) or any(
+        below.number > above.number + 1 and len(below.filled()) == 1 for above, below in itertools.pairwise(near)
     )
 
 

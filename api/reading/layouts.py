@@ -124,33 +124,29 @@ def _is_rule(row: Row) -> bool:
     return isinstance(first, str) and first[0] in "-=:+_" and bool(_RULE.fullmatch("".join(map(str, row.cells))))
 
 
-def _filled(row: Row) -> list[Cell]:
-    return [cell for cell in row.cells if cell != ""]
-
-
 def _start(rows: Sequence[Row], choices: Choices) -> tuple[int, bool]:
     """The first row of the table, and whether it is a header."""
     (width, numeric), head = outline(rows), rows[:_HEAD]
-    full = [place for place, row in enumerate(head) if len(row.cells) >= width and _filled(row)[width > 1 :]]
+    full = [place for place, row in enumerate(head) if len(row.cells) >= width and row.filled()[width > 1 :]]
     data = next((place for place in full if any(is_number(head[place].at(column)) for column in numeric)), None)
     worded = [
         place
         for place, row in enumerate(head[:data] if data else ())
         if len(row.cells) >= width - 1
-        and len(_filled(row)) >= max(len(_filled(head[data or 0])) - 1, 2)
+        and len(row.filled()) >= max(len(head[data or 0].filled()) - 1, 2)
         and not any(map(is_number, row.cells))
     ]
 
     def merit(place: int) -> tuple[int, bool]:
         """Among equals the first is the header, since a later one may be data with faulty counts."""
         row = head[place]
-        return len(_filled(row)) + (row.at(0) == ""), head[place + 1].number == row.number + 1
+        return len(row.filled()) + (row.at(0) == ""), head[place + 1].number == row.number + 1
 
     if worded and choices.header is not False:
         return max(worded, key=merit), True
 
     def is_title(place: int) -> bool:
-        cells = _filled(head[place])
+        cells = head[place].filled()
         is_set_off = any(b.number > a.number + 1 for a, b in pairwise(head[place : min(full, default=0) + 1]))
         is_remark = not cells[1:] or not numeric or is_set_off or str(cells[0]).endswith(":")
         return len(cells) < max(width - 1, 2) + (not numeric) and not is_number(cells[0]) and is_remark

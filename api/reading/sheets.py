@@ -36,6 +36,9 @@ class Row(NamedTuple):
     def at(self, place: int) -> Cell:
         return self.cells[place] if place < len(self.cells) else ""
 
+    def filled(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell != ""]
+
 
 @dataclass(frozen=True)
 class Sheet:

@@ -68,7 +68,8 @@ class AlmostExchangeablePrior:
             raise OutOfReach(
                 f"the sampler takes at most {_MOST_ENTRIES // model.df**2:,} moves or chains for this model"
             )
-        names = tuple(str(model.symbols()[place]) for place in model.places)
+        symbols = model.symbols()
+        names = tuple(str(symbols[place]) for place in model.places)
         with numpy.errstate(all="ignore"):
             chart = _Chart(self.conditions, float(self.strength), numpy.array(masses, float))
             # Half the chains start where the data alone point, and half at the model, so that two modes would show.

@@ -9,8 +9,9 @@ import numpy as np
 from flint import arb, ctx
 from scipy.special import chdtrc
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.fibers.fitting import Fit, fitted
-from finetti.numeric.fibers.limits import Clock, TooLarge
+from finetti.numeric.fibers.limits import TooLarge
 from finetti.numeric.fibers.network import Network
 from finetti.numeric.fibers.result import FiberLaw, Method, NullLaw, Statistic, TableTest
 from finetti.numeric.fibers.tails import log_tail
@@ -98,20 +99,21 @@ def _as_fitted(fit: Fit, ordering: Statistic, law: FiberLaw) -> TableTest:
         )
     if not fit.df:
         notes.append("No other table has these sufficient statistics, so the data cannot speak against the model.")
-    approximated = Observed.of(deviance if ordering == "deviance" else pearson, fit)
+    observed = {term: Observed.of(term, fit) for term in {pearson, deviance, STATISTICS[ordering]}}
+    approximated = observed[deviance if ordering == "deviance" else pearson]
     return TableTest(
         model=fit.model,
         counts=tuple(fit.table.tolist()),
         ordering=ordering,
         law=law,
-        statistic=_shown(Observed.of(STATISTICS[ordering], fit)),
+        statistic=_shown(observed[STATISTICS[ordering]]),
         df=fit.df,
         p_value=None,
         method="exact",
         standard_error=0.0,
         fiber_size=None,
-        pearson=_shown(Observed.of(pearson, fit)),
-        deviance=_shown(Observed.of(deviance, fit)),
+        pearson=_shown(observed[pearson]),
+        deviance=_shown(observed[deviance]),
         fitted=tuple(float(f"{mean:.{DIGITS}g}") for mean in means.tolist()),
         mle_exists=not vanishing,
         asymptotic_p_value=_chi_squared(approximated, fit.df) if fit.df and law == "hypergeometric" else None,

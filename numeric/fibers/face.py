@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpz_mat
 from scipy import sparse
 
-from finetti.numeric.fibers.limits import Clock
+from finetti.numeric.clock import Clock
 from finetti.symbolic.errors import OutOfReach
 
 MAX_STATISTICS = 2500

@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, get_args
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.draws import generator
-from finetti.numeric.fibers.limits import Clock, TooLarge
+from finetti.numeric.fibers.limits import TooLarge
 from finetti.numeric.fibers.result import FiberLaw
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.tables.model import TableModel

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.fibers.face import RowSpace, facial_set
 from finetti.numeric.fibers.junction import Link, links, margin
-from finetti.numeric.fibers.limits import Clock
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.tables.model import TableModel
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from flint import fmpz_mat
 
-from finetti.numeric.fibers.limits import Clock, TooLarge
+from finetti.numeric.clock import Clock
+from finetti.numeric.fibers.limits import TooLarge
 
 _MOST_BOUNDS = 300  # kept at each step; with fewer, more partial tables come to a dead end
 _MOST_PAIRS = 100_000  # of sums that are combined, in all steps together

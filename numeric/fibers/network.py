@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.fibers.fitting import Fit, design
 from finetti.numeric.fibers.lattice import bounds, echelon_moves
-from finetti.numeric.fibers.limits import Clock, TooLarge
+from finetti.numeric.fibers.limits import TooLarge
 from finetti.numeric.fibers.terms import Term, summed
 
 MAX_CELLS = 600

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaln
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.fibers import kernels
 from finetti.numeric.fibers.fitting import Fit
 from finetti.numeric.fibers.junction import Link, margin
-from finetti.numeric.fibers.limits import Clock
 from finetti.numeric.tables.basis import MarkovBasis, basis_of
 from finetti.symbolic.errors import OutOfReach, TimedOut
 

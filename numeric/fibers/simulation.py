@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.fibers.fitting import Fit, design
 from finetti.numeric.fibers.junction import links
-from finetti.numeric.fibers.limits import Clock
 from finetti.numeric.fibers.sampling import Walk, independent
 from finetti.numeric.fibers.terms import Observed, Term, summed
 from finetti.numeric.tables.basis import basis_of

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from finetti.numeric.clock import Clock
 from finetti.numeric.fibers.fitting import Fit
-from finetti.numeric.fibers.limits import Clock, TooLarge
+from finetti.numeric.fibers.limits import TooLarge
 from finetti.numeric.fibers.network import Network, Stage, all_pairs, spread
 from finetti.numeric.fibers.terms import Observed, Term, surprise
 

@@ -2,13 +2,13 @@
 
 import math
 import sys
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
+from finetti.numeric.clock import Clock
+from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.latex.moves import classes_latex
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.moves import Move, MoveClass, binomial
@@ -61,7 +61,7 @@ class MarkovBasis:
     def count_within(self, seconds: float) -> int:
         """A glued basis is counted by listing it, which may take long."""
         if self._degrees is None:
-            deadline = time.monotonic() + seconds
+            clock = Clock(seconds, "the time limit passed before the moves were counted")
             if self._family is None:
                 found = Counter(sum(entry for entry in move if entry > 0) for move in self)
             elif (known := self._family.degrees()) is not None:
@@ -70,8 +70,7 @@ class MarkovBasis:
                 found = Counter()
                 for cells in self._family.blocks():
                     found[cells.shape[1] // 2] += len(cells)
-                    if time.monotonic() > deadline:
-                        raise TimedOut("the time limit passed before the moves were counted")
+                    clock.tick()
                     if found.total() > _MOST_COUNTED:
                         raise OutOfReach(f"the basis has more than {_MOST_COUNTED:,} moves, and they are not counted")
             self._degrees = {degree: found[degree] for degree in sorted(found) if found[degree]}
@@ -163,20 +162,15 @@ def basis_of(
 
     from finetti.numeric.tables.structure import Structure
 
-    deadline = None if timeout is None else time.monotonic() + timeout
-
-    def tick() -> None:
-        if deadline is not None and time.monotonic() > deadline:
-            raise TimedOut("the time limit passed before the basis was whole")
+    clock = Clock(timeout, "the time limit passed before the basis was whole")
 
     def complete(part: TableModel) -> Array:
         from finetti.numeric.markov.engine import minimal_basis
 
-        tick()
-        left = None if deadline is None else max(deadline - time.monotonic(), 1e-3)
+        left = None if timeout is None else max(clock.left(), 1e-3)
         return minimal_basis(part.rows, timeout=left, memory=memory, progress=progress)
 
-    search = Structure(complete, tick)
+    search = Structure(complete, clock.tick)
     if structure and (family := search.family(model)) is not None:
         return MarkovBasis(model, family, " and ".join(search.methods) or "its having no moves")
     found = complete(model)

@@ -16,7 +16,7 @@ from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.tables.model import Cell, TableModel
+from finetti.symbolic.tables.model import Cell, TableModel, label
 from finetti.symbolic.tables.moves import Move
 
 MAX_DEGREE = 1000
@@ -24,11 +24,6 @@ _SHOWN = 12
 _LETTERS = "abcdfghklmqrsuvwxyz"  # one for the parameters of each facet
 
 Cells = tuple[Cell, ...]
-
-
-def label(cell: Cell, levels: Sequence[int]) -> str:
-    """As in `TableModel.symbols`, with levels from 1."""
-    return ("_" * (max(levels) > 9)).join(str(level + 1) for level in cell)
 
 
 def listed(cells: Cells, levels: Sequence[int]) -> str:

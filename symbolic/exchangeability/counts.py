@@ -5,6 +5,7 @@ from typing import Any
 
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
+from finetti.symbolic.tables.models import is_integer_entry
 from finetti.symbolic.tables.moves import Move
 
 
@@ -16,8 +17,7 @@ def whole_entries(model: TableModel, table: Any, name: str) -> tuple[int, ...]:
         raise BadInput(str(error).replace("the table", name)) from None
     inside = set(model.places)
     for place, entry in enumerate(entries):
-        whole = hasattr(entry, "__index__") or (isinstance(entry, float) and entry.is_integer() and abs(entry) < 2**53)
-        if not whole or isinstance(entry, bool):
+        if not is_integer_entry(entry):
             raise BadInput(f"entry {place + 1} of {name} is {entry!r}, which is not an integer")
         if entry and place not in inside:
             raise BadInput(f"entry {place + 1} of {name} is {entry}, but that cell is a structural zero")

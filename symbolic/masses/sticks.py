@@ -3,9 +3,9 @@
 from typing import Any
 
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.masses.parameters import Law, p, r, v
+from finetti.symbolic.partitions.parameters import is_negative
 
 
 class StickFormulas(Law):
@@ -15,8 +15,7 @@ class StickFormulas(Law):
     """
 
     def __init__(self, alpha: Any = "alpha", theta: Any = "theta") -> None:
-        finite = as_sympy(as_formula(alpha)).is_negative or getattr(alpha, "is_negative", False)
-        conditions = "-theta/alpha in Naturals" if finite else "0 <= alpha < 1; theta > -alpha"
+        conditions = "-theta/alpha in Naturals" if is_negative(alpha) else "0 <= alpha < 1; theta > -alpha"
         self._set(conditions, Domain(), alpha=alpha, theta=theta)
 
     def share_density(self, v: Any = v, r: Any = r) -> Formula:

@@ -8,25 +8,21 @@ import sympy
 from finetti.symbolic.claims.domain import assumptions
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.convert import as_formula, as_sympy
+from finetti.symbolic.formula.convert import as_sympy
 from finetti.symbolic.formula.parse import parse_formula
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.partitions.eppf import EPPF, ready_made
 from finetti.symbolic.partitions.gibbs import Conditioned, GeneralizedGamma, Gibbs, PitmanYor
-from finetti.symbolic.partitions.parameters import Parameters
+from finetti.symbolic.partitions.parameters import Parameters, is_negative
 from finetti.symbolic.partitions.sizes import N, in_sizes, j, k, n
 
 _FACTORIALS = "Product(factorial(n[i] - 1), (i, 1, k))"
 
 
-def _is_negative(value: Any) -> bool:
-    return bool(as_sympy(as_formula(value)).is_negative or getattr(value, "is_negative", False))
-
-
 @ready_made
 def pitman_yor(alpha: Any = "alpha", theta: Any = "theta") -> EPPF:
     """The two-parameter model. A discount that is known to be negative needs theta = -m alpha, for m species."""
-    finite = _is_negative(alpha)
+    finite = is_negative(alpha)
     put = Parameters(
         "-theta/alpha in Naturals" if finite else "0 <= alpha < 1, theta > -alpha", alpha=alpha, theta=theta
     )
@@ -85,7 +81,7 @@ def negative_binomial_compound(alpha: Any = "alpha", z: Any = "z") -> EPPF:
 
     The partition of n is not what is left of that of n + 1, so the model has laws but predicts nothing.
     """
-    negative = _is_negative(alpha) or _is_negative(z)
+    negative = is_negative(alpha) or is_negative(z)
     put = Parameters("alpha < 0, z < 0" if negative else "0 < alpha < 1, z > 0", alpha=alpha, z=z)
     weights = put("(alpha*z)^k/Sum(gfc(N, ell, alpha)*z^ell, (ell, 1, N))")
     return _of(Conditioned(weights, put("alpha"), put("alpha*z")), put.given)

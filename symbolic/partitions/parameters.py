@@ -42,6 +42,10 @@ def _is_false(condition: Formula) -> bool:
         return True
 
 
+def is_negative(value: Any) -> bool:
+    return bool(as_sympy(as_formula(value)).is_negative or getattr(value, "is_negative", False))
+
+
 def is_impossible(conditions: Sequence[Formula]) -> bool:
     return is_empty(Domain(tuple(conditions)), lambda: None) or any(map(_is_false, conditions))
 

@@ -1,6 +1,6 @@
 """A discrete exponential family on the cells of a table, given by an integer matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, product
@@ -109,10 +109,9 @@ class TableModel:
         return len(self.cells) - self.rank
 
     def symbols(self, name: str = "p") -> tuple[Any, ...]:
-        """One for each cell, such as p_121, with levels from 1. They are joined by _ if some level passes 9."""
-        joint = "_" * (max(self.levels) > 9)
-        cells = product(*(map(str, range(1, size + 1)) for size in self.levels))
-        return tuple(sympy.Symbol(f"{name}_{joint.join(cell)}") for cell in cells)
+        """One for each cell, such as p_121."""
+        cells = product(*map(range, self.levels))
+        return tuple(sympy.Symbol(f"{name}_{label(cell, self.levels)}") for cell in cells)
 
     def flattened(self, table: Any) -> list[Any]:
         """The entries of nested lists or an array of the model's shape, or of one that is flat already."""
@@ -133,6 +132,11 @@ class TableModel:
             for row, value in column:
                 totals[row] += value * entries[place]
         return tuple(totals)
+
+
+def label(cell: Cell, levels: Sequence[int]) -> str:
+    """Its levels, from 1. They are joined by _ if some level passes 9."""
+    return ("_" * (max(levels) > 9)).join(str(level + 1) for level in cell)
 
 
 def _is_row(thing: Any, size: int) -> bool:

@@ -102,6 +102,10 @@ def _is_whole(value: Any) -> bool:
     return hasattr(value, "__index__") and not isinstance(value, bool)
 
 
+def is_integer_entry(entry: Any) -> bool:
+    return _is_whole(entry) or (isinstance(entry, float) and entry.is_integer() and abs(entry) < 2**53)
+
+
 def _frame(levels: Any) -> tuple[tuple[str, ...], tuple[int, ...]]:
     sizes = [*(levels.values() if isinstance(levels, Mapping) else levels)] if isinstance(levels, Iterable) else []
     if not 1 <= len(sizes) <= _MAX_VARIABLES or not all(_is_whole(size) and size >= 1 for size in sizes):
@@ -172,7 +176,7 @@ def toric(matrix: Any, levels: Iterable[int] | Mapping[str, int] | None = None, 
         if len(row) != len(listed[0]):
             raise BadInput(f"row {number} of the matrix has {len(row)} entries, and row 1 has {len(listed[0])}")
         for place, entry in enumerate(row, 1):
-            if not (_is_whole(entry) or (isinstance(entry, float) and entry.is_integer() and abs(entry) < 2**53)):
+            if not is_integer_entry(entry):
                 raise BadInput(f"row {number}, column {place} of the matrix is {entry!r}, which is not an integer")
     variables, sizes = _frame([len(listed[0])] if levels is None else levels)
     if prod(sizes) != len(listed[0]):
