@@ -2,6 +2,7 @@
 
 from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law, tends_to
 from finetti.contingency import fiber, table
+from finetti.continuous import ContinuousLaw, Fiducial, LindleyCriterion, continuous_law, fiducial
 from finetti.curves import plot_curves
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.diversity import species
@@ -98,6 +99,7 @@ __all__ = [
     "CheckedDerivation",
     "Claim",
     "Connectivity",
+    "ContinuousLaw",
     "Counterexample",
     "Derivation",
     "Derived",
@@ -110,11 +112,13 @@ __all__ = [
     "ExchangeabilityConditions",
     "ExchangeableLaw",
     "Fiber",
+    "Fiducial",
     "FinettiError",
     "Hint",
     "InternalError",
     "LastSuccessGame",
     "Law",
+    "LindleyCriterion",
     "MarkovBasis",
     "Masses",
     "Measured",
@@ -150,6 +154,7 @@ __all__ = [
     "claim",
     "closed_form",
     "connectivity",
+    "continuous_law",
     "dirichlet_mixture",
     "evaluate",
     "evaluator",
@@ -158,6 +163,7 @@ __all__ = [
     "exchangeability_conditions",
     "exchangeable",
     "fiber",
+    "fiducial",
     "fisher",
     "formula",
     "geometric_prior",
