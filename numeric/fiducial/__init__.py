@@ -1,0 +1,1 @@
+"""Continuous laws as checked formulas, and the fiducial argument."""

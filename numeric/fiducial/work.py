@@ -1,0 +1,156 @@
+"""Steps on formulas, each of which leaves a checked claim behind."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import sympy
+
+from finetti.numeric.checker.guesses import best_guess
+from finetti.numeric.checker.verdict import results
+from finetti.numeric.clock import Clock
+from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
+from finetti.symbolic.claims.claim import claim
+from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.claims.result import Result, Verdict, point_text
+from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
+from finetti.symbolic.fiducial.proposals import Proposer
+from finetti.symbolic.fiducial.ranges import Range, joined, range_of
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.search.deriving import Deriver
+
+ZERO, ONE = sympy.S.Zero, sympy.S.One
+_DIGITS = 20
+_JUMPS = ("floor", "ceiling", "sign")
+
+
+def holds(result: Result) -> bool:
+    return result.verdict in (Verdict.PROVED, Verdict.VERIFIED)
+
+
+def weakest(checks: Iterable[Result]) -> Verdict:
+    order = (Verdict.PROVED, Verdict.VERIFIED, Verdict.UNDECIDED, Verdict.REFUTED)
+    return max((check.verdict for check in checks), key=order.index, default=Verdict.PROVED)
+
+
+def witness(result: Result, name: str) -> str:
+    """Such as "at x = 1 its slope is -2", for a refuted claim whose left side has that name."""
+    assert result.counterexample
+    point, value = result.counterexample.point, result.counterexample.lhs
+    return f"at {point_text(point)} " * bool(point) + f"{name} {'is ' * (value != 'diverges')}{value}"
+
+
+def may_jump(formula: Formula) -> bool:
+    return formula.has(nodes.Cases) or any(call.name in _JUMPS for call in formula.atoms(nodes.Call))
+
+
+def derivative(formula: Formula, variable: Formula) -> Formula:
+    return nodes.Derivative(formula, variable, 1, variable)
+
+
+class Work:
+    """`checks` gathers the claims on which the outcome rests. The time limit is that of each step."""
+
+    def __init__(self, timeout: float | None, *earlier: Result) -> None:
+        self.settings, self.checks = Settings(_DIGITS, timeout, "auto"), list(dict.fromkeys(earlier))
+
+    def range(self, variable: Formula, domain: Domain) -> Range:
+        return range_of(variable, domain, Clock(self.settings.timeout).tick)
+
+    def tried(self, label: str, relation: str, left: Formula, right: Formula, domain: Domain) -> Result:
+        """Checked and not kept. A false claim is to be expected here, so no typo is looked for."""
+        stated = claim(nodes.Compare(relation, left, right), domain, label=label)
+
+        def found() -> Iterator[Result]:
+            for result in results(stated, self.settings, None):
+                yield result
+                if result.verdict is Verdict.REFUTED:
+                    return
+
+        try:
+            return last_within(self.settings.timeout, found)
+        except (OutOfReach, TimedOut) as error:
+            return Result(stated, Verdict.UNDECIDED, "", str(error))
+
+    def require(self, result: Result, fault: str, name: str) -> None:
+        if result.verdict is Verdict.REFUTED:
+            raise BadInput(f"{fault}: {witness(result, name)}")
+        self.checks.append(result)
+
+    def proposed(self, domain: Domain, ask: Callable[[Proposer], Iterable[Formula]]) -> list[Formula]:
+        """As many as come in a third of the time."""
+        seconds = self.settings.timeout and self.settings.timeout / 3
+
+        def so_far() -> Iterator[list[Formula]]:
+            found: list[Formula] = []
+            yield found
+            for proposal in ask(Proposer(domain, Clock(seconds).tick)):
+                yield (found := [*found, proposal])
+
+        with suppress(OutOfReach, TimedOut):
+            return last_within(seconds, so_far)
+        return []
+
+    def _first_equal(self, label: str, formula: Formula, forms: Iterable[Formula], domain: Domain) -> Formula:
+        for form in forms:
+            if holds(result := self.tried(label, "=", formula, form, domain)):
+                self.checks.append(result)
+                return form
+            if result.verdict is Verdict.UNDECIDED:
+                break
+        return formula
+
+    def shortened(self, label: str, formula: Formula, domain: Domain) -> Formula:
+        return self._first_equal(label, formula, self.proposed(domain, lambda p: p.forms(formula))[::-1], domain)
+
+    def integrated(self, label: str, integral: Formula, domain: Domain) -> Formula:
+        """In closed form, if one is found that holds."""
+        found = best_guess(claim((integral, integral), domain), Deriver.closed_form, self.settings)
+        if found.expression is None:
+            return self._first_equal(label, integral, self.proposed(domain, lambda p: p.integrals(integral)), domain)
+        self.checks.append(replace(found, claim=replace(found.claim, label=label)))
+        return found.expression
+
+    def slope(self, name: str, formula: Formula, variable: Formula, domain: Domain) -> tuple[bool, Formula]:
+        """Whether a monotone formula rises, and the size of its derivative."""
+        slope = self.shortened(f"the derivative of {name} in {variable}", derivative(formula, variable), domain)
+        tries = []
+        for relation, verb in ((">=", "rises"), ("<=", "falls")):
+            tries.append(self.tried(f"{name} {verb} with {variable}", relation, slope, ZERO, domain))
+            if holds(tries[-1]):
+                break
+        standing = [result for result in tries if holds(result)] or [r for r in tries if not r.counterexample]
+        if not standing:
+            where = ", but ".join(witness(result, "its slope") for result in tries)
+            raise BadInput(f"{name} is not monotone in {variable}: {where}; narrow the conditions")
+        if len(standing) > 1:
+            raise OutOfReach(f"it is not known whether {name} is monotone in {variable}: {tries[0].reason}")
+        self.checks += standing
+        rises = standing[0] is tries[0]
+        return rises, slope if rises else self.shortened("a change of sign", nodes.minus(slope), domain)
+
+    def sweeps(self, name: str, cdf: Formula, density: Formula, span: Range, domain: Domain, fault: str) -> None:
+        """Require that a formula with this non-negative derivative runs from 0 to 1, with no pole and no jump."""
+        v = span.variable
+        for limit, end, value in zip(span.limits(cdf), (span.lower, span.upper), (ZERO, ONE), strict=True):
+            result = self.tried(f"{name} tends to {value} as {v} tends to {end}", "=", limit, value, span.rest)
+            self.require(result, f"{fault}, as {name} does not tend to {value} when {v} tends to {end}", "the limit")
+        if may_jump(cdf):
+            result = self.tried(f"{name} has no jump in {v}", "=", span.integral(density), ONE, span.rest)
+            self.require(result, f"{fault}, as {name} jumps", "the integral")
+        self.without_poles(name, cdf, v, domain)
+
+    def without_poles(self, name: str, rising: Formula, variable: Formula, domain: Domain) -> None:
+        """A formula with a positive slope still falls across a pole, as the tangent does."""
+        valued = self.tried("", "=", rising, rising, domain)
+        if valued.verdict is not Verdict.PROVED or valued.excluded:
+            later = {variable: nodes.fresh(f"{variable}_2", sympy.Tuple(rising, *domain.conditions).free_symbols)}
+            pairs = [
+                nodes.Compare("<", variable, later[variable]),
+                *(nodes.substitute(c, later) for c in domain.conditions),
+            ]
+            rise = nodes.difference(nodes.substitute(rising, later), rising)
+            result = self.tried(f"{name} has no pole in {variable}", ">=", rise, ZERO, joined(domain.conditions, pairs))
+            self.require(result, f"{name} is not monotone in {variable}", "the step between the two")

@@ -1,0 +1,1 @@
+"""Ranges and candidate formulas for continuous laws and the fiducial argument."""
