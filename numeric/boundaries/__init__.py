@@ -1,0 +1,1 @@
+"""Paths to a stopping boundary, their probabilities, and the mass that escapes."""
