@@ -1,5 +1,6 @@
 """Derive, evaluate, check and typeset the formulas of Bayesian predictive inference."""
 
+from finetti.boundaries import BoundaryEscape, BoundaryForecast, StoppingBoundary
 from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law, tends_to
 from finetti.contingency import fiber, table
 from finetti.continuous import ContinuousLaw, Fiducial, LindleyCriterion, continuous_law, fiducial
@@ -95,6 +96,8 @@ __all__ = [
     "EPPF",
     "AlmostExchangeablePrior",
     "BadInput",
+    "BoundaryEscape",
+    "BoundaryForecast",
     "ChainPaths",
     "CheckedDerivation",
     "Claim",
@@ -139,6 +142,7 @@ __all__ = [
     "Simulation",
     "SpeciesFit",
     "SpeciesResult",
+    "StoppingBoundary",
     "Student",
     "TableModel",
     "TableTest",
