@@ -7,6 +7,7 @@ from finetti.continuous import ContinuousLaw, Fiducial, LindleyCriterion, contin
 from finetti.curves import plot_curves
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.diversity import species
+from finetti.empirical import EmpiricalBayes, empirical_bayes
 from finetti.evaluation import evaluate, evaluator
 from finetti.exchangeability import (
     almost_exchangeable,
@@ -107,6 +108,7 @@ __all__ = [
     "Derivation",
     "Derived",
     "Divergent",
+    "EmpiricalBayes",
     "Estimate",
     "Evaluation",
     "EvaluationError",
@@ -160,6 +162,7 @@ __all__ = [
     "connectivity",
     "continuous_law",
     "dirichlet_mixture",
+    "empirical_bayes",
     "evaluate",
     "evaluator",
     "ewens",
