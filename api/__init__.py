@@ -8,6 +8,7 @@ from finetti.curves import plot_curves
 from finetti.deriving import closed_form, hypergeometric, recurrence, simplify
 from finetti.diversity import species
 from finetti.empirical import EmpiricalBayes, empirical_bayes
+from finetti.empirical_plot import plot_empirical_bayes
 from finetti.evaluation import evaluate, evaluator
 from finetti.exchangeability import (
     almost_exchangeable,
@@ -204,6 +205,7 @@ __all__ = [
     "plot_chances",
     "plot_concavity",
     "plot_curves",
+    "plot_empirical_bayes",
     "plot_null_law",
     "plot_species",
     "plot_traps",
