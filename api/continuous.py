@@ -24,7 +24,7 @@ def continuous_law(
 ) -> ContinuousLaw:
     """A law from its density or its CDF, checked to be one. `given` holds its support; `timeout` is for each step.
 
-    >>> continuous_law("1", variable="p", given="0 < p < 1").rescaled("sin(theta) = 2*p - 1", "theta", "-pi/2 < theta < pi/2").density
+    >>> continuous_law("1", variable="p", given="0 < p < 1").rescaled("sin(theta) = 2*p - 1", "theta").density
     cos(theta)/2
     """
     if (density is None) == (cdf is None):

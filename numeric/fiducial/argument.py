@@ -1,5 +1,6 @@
 """Fisher's fiducial argument for one parameter, and Lindley's test of whether it gives a posterior."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from finetti.numeric.fiducial.law import ContinuousLaw, built
@@ -10,7 +11,6 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.fiducial.ranges import joined, opened
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.template import fill
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,14 +79,13 @@ class Fiducial(ContinuousLaw):
                 return LindleyCriterion(weakest([*work.checks, positive, same]), same, prior)
         return LindleyCriterion(weakest([*work.checks, result]), result, None)
 
-    def _priors(self, work: Work, ratio: Formula) -> list[Formula]:
-        """The factors that hold the parameter; or else the ratio at one observation."""
+    def _priors(self, work: Work, ratio: Formula) -> Iterator[Formula]:
+        """The factors that hold the parameter; or else a constant, or the ratio at one observation."""
         x, t = self.model.variable, self.variable
-        found = [p for p in work.proposed(self.domain, lambda p: p.factor_in(ratio, t)) if x not in p.free_symbols]
+        yield from (p for p in work.proposed(self.domain, lambda p: p.factor_in(ratio, t)) if x not in p.free_symbols)
+        yield ONE
         span = work.range(x, self.domain)
-        forms = (("(a + b)/2", "a + 1"), ("b - 1", "0"))
-        inside = fill(forms[nodes.is_infinite(span.lower)][nodes.is_infinite(span.upper)], a=span.lower, b=span.upper)
-        return [*found, nodes.substitute(ratio, {x: inside})]
+        yield work.shortened("the prior", nodes.substitute(ratio, {x: span.chart(ONE)}), span.rest)
 
 
 def fiducial_law(model: ContinuousLaw, parameter: Formula, observed: Domain) -> Fiducial:

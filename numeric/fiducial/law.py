@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import sympy
 
@@ -67,6 +67,15 @@ class ContinuousLaw:
         self._proper()
         return self.support.integral(nodes.times(as_formula(formula), self.density))
 
+    def at(self, values: Mapping[Any, Any]) -> "ContinuousLaw":
+        """The law with numbers for some of its other symbols."""
+        work, table = self._work(), self._table(values, every=False)
+        facts = (nodes.substitute(fact, table) for fact in self.domain.facts())
+        domain = joined(fact for fact in facts if fact.free_symbols)
+        density = work.shortened("the density at these values", nodes.substitute(self.density, table), domain)
+        law = built(work, density, work.range(self.variable, domain), domain)
+        return replace(law, cdf=None if self.cdf is None else nodes.substitute(self.cdf, table))
+
     def renamed(self, variable: Any) -> "ContinuousLaw":
         """The same law for another variable, such as a second observation."""
         new = self._new(variable)
@@ -86,7 +95,10 @@ class ContinuousLaw:
         """The posterior, with this law as the prior. The likelihood is a formula, or the law of an observation."""
         work, (factor, conditions) = self._work(likelihood), read(likelihood, given)
         domain = opened(joined(self.domain.conditions, conditions.conditions), self.variable)
-        if not isinstance(likelihood, ContinuousLaw):
+        if isinstance(likelihood, ContinuousLaw):
+            self._new(likelihood.variable)
+            self._within(work, likelihood, joined(self.domain.conditions, read(ZERO, given)[1].conditions))
+        else:
             result = work.tried("the likelihood is not negative", ">=", factor, ZERO, domain)
             work.require(result, "the likelihood is negative", "it")
         support, joint = work.range(self.variable, domain), nodes.times(self.density, factor)
@@ -100,8 +112,9 @@ class ContinuousLaw:
 
     def predictive(self, observation: "ContinuousLaw") -> "ContinuousLaw":
         """The law of an observation whose own law depends on this variable, which is integrated out."""
-        domain = self._with(observation)
-        return self._marginal(observation, nodes.times(self.density, observation.density), domain, observation.variable)
+        domain, work = self._with(observation), self._work(observation)
+        self._within(work, observation, self.domain)
+        return self._marginal(work, nodes.times(self.density, observation.density), domain, observation.variable)
 
     def plus(self, other: "ContinuousLaw", variable: Any) -> "ContinuousLaw":
         """The law of the sum of this variable and an independent one."""
@@ -112,7 +125,9 @@ class ContinuousLaw:
             raise BadInput(f"the law of {other.variable} depends on {self.variable}, so the two are not independent")
         table = {other.variable: nodes.difference(total, self.variable)}
         joint = nodes.times(self.density, nodes.substitute(other.density, table))
-        return self._marginal(other, joint, joined(nodes.substitute(c, table) for c in domain.conditions), total)
+        return self._marginal(
+            self._work(other), joint, joined(nodes.substitute(c, table) for c in domain.conditions), total
+        )
 
     def pdf(self, value: Any, at: Values = None, digits: int = DIGITS, timeout: float | None = TIMEOUT) -> Evaluation:
         """The density at a value. `at` has a number for each of the other symbols."""
@@ -161,26 +176,39 @@ class ContinuousLaw:
             raise BadInput(f"the law of {self.variable} is improper, so it gives no probabilities; update it first")
         return self.cdf
 
-    def _with(self, other: Self) -> Domain:
+    def _with(self, other: "ContinuousLaw") -> Domain:
         if not isinstance(other, ContinuousLaw):
             raise BadInput("the other variable needs a law, such as continuous_law(density, variable='y', given=...)")
-        self._proper(), other._proper(), self._new(other.variable)
+        self._proper()
+        other._proper()
+        self._new(other.variable)
         return joined(self.domain.conditions, other.domain.conditions)
 
-    def _marginal(self, other: Self, joint: Formula, domain: Domain, variable: Formula) -> "ContinuousLaw":
-        work, label = self._work(other), f"the density of {variable}"
-        span = work.range(self.variable, domain)
+    def _within(self, work: Work, model: "ContinuousLaw", domain: Domain) -> None:
+        """Require that the model is defined for every value that this variable takes."""
+        t, facts = self.variable, model.support.rest.facts()
+        domain = joined(domain.conditions, (fact for fact in facts if t not in fact.free_symbols))
+        needed, own = work.range(t, joined(domain.conditions, facts)), self.support
+        for mine, theirs, relation in ((own.lower, needed.lower, ">="), (own.upper, needed.upper, "<=")):
+            if mine != theirs:
+                result = work.tried(f"the law of {model.variable} holds for every {t}", relation, t, theirs, domain)
+                work.require(result, f"the law of {model.variable} needs {t} {relation[0]} {theirs}", f"{t}")
+
+    def _marginal(self, work: Work, joint: Formula, domain: Domain, variable: Formula) -> "ContinuousLaw":
+        span, label = work.range(self.variable, domain), f"the density of {variable}"
         density = work.shortened(label, work.integrated(label, span.integral(joint), span.rest), span.rest)
         return built(work, density, work.range(variable, span.rest), span.rest)
 
-    def _table(self, at: Values) -> dict[Formula, Formula]:
+    def _table(self, at: Values, every: bool = True) -> dict[Formula, Formula]:
+        if not isinstance(at, Mapping | None):
+            raise BadInput(f"values come as a mapping from symbols to numbers, such as {{'x': 2}}, not as {at!r}")
         table = {named(symbol): as_formula(value) for symbol, value in (at or {}).items()}
         needed = self._symbols() - {self.variable}
-        if set(table) != needed or any(value.free_symbols for value in table.values()):
+        if set(table) - needed or (every and needed - set(table)) or any(v.free_symbols for v in table.values()):
             names = ", ".join(sorted(map(str, needed)))
-            raise BadInput(f"`at` needs a number for each of ({names}), and nothing else")
-        for condition in self.support.rest.conditions:
-            if not _is_true(nodes.substitute(condition, table)):
+            raise BadInput(f"give a number for {'each' if every else 'some'} of ({names}), and for nothing else")
+        for condition in self.support.rest.facts():
+            if condition.free_symbols <= set(table) and not _is_true(nodes.substitute(condition, table)):
                 raise BadInput(f"these values do not meet the condition {condition}")
         return table
 

@@ -15,17 +15,10 @@ from finetti.symbolic.errors import NearZero, OutOfReach, Undefined
 from finetti.symbolic.fiducial.ranges import Range
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.template import fill
 
 _FARTHEST = 1 << 13  # powers of 2
 _ROUNDS = 7
 _START = fmpq(67, 64)  # round numbers are where formulas have their removable singularities
-
-
-def _chart(span: Range) -> Formula:
-    """The range as u runs from 0 to infinity. It resolves a point near either end, and the ends may be irrational."""
-    forms = (("a + (b - a)*u/(1 + u)", "a + u"), ("b - 1/u", "u - 1/u"))
-    return fill(forms[nodes.is_infinite(span.lower)][nodes.is_infinite(span.upper)], a=span.lower, b=span.upper)
 
 
 class Crossing:
@@ -34,7 +27,8 @@ class Crossing:
     def __init__(self, excess: Formula, span: Range, settings: Settings) -> None:
         self.excess, self.span, self.settings = excess, span, settings
         self.clock, self.certified = Clock(settings.timeout), True
-        chart, u = _chart(span), [sympy.Symbol("u")]
+        u = [sympy.Symbol("u")]
+        chart = span.chart(u[0])  # it resolves a point near either end, and the ends may be irrational
         self.point = Evaluator(chart, u, settings)
         rough = replace(settings, digits=10 + settings.digits // 3)
         self.height = Evaluator(nodes.substitute(excess, {span.variable: chart}), u, rough)

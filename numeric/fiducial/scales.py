@@ -1,6 +1,6 @@
 """A density on another scale."""
 
-from finetti.numeric.fiducial.work import Work, holds, may_jump
+from finetti.numeric.fiducial.work import ZERO, Work, holds, may_jump
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.errors import BadInput, OutOfReach
@@ -48,17 +48,19 @@ def changed_scale(work: Work, density: Formula, old: Range, tie: Claim, new: For
             return work.shortened(f"the density of {new}", moved, domain), span, domain
     if faults:
         raise BadInput(f"{equation} is no one-to-one change of scale: {faults[0]}")
-    raise OutOfReach(f"{equation} was not solved; write it as {old.variable} = ..., and give the range of {new}")
+    raise OutOfReach(
+        f"{equation} was not seen to be one-to-one; write it as {old.variable} = ..., and give the range of {new}"
+    )
 
 
 def _onto(work: Work, inverse: Formula, old: Range, new: Formula, domain: Domain) -> tuple[Range, Formula]:
     name, span = f"{old.variable} = {inverse}", work.range(new, domain)
     rises, stretch = work.slope(name, inverse, new, domain)
     ends = (old.lower, old.upper) if rises else (old.upper, old.lower)
-    # An infinite end is compared through a bounded function, since infinity is no value for the checker.
     for place, end in enumerate(ends):
-        measured, target = (fill("atan(y)", y=inverse), fill("pi/2")) if nodes.is_infinite(end) else (inverse, end)
-        target = nodes.minus(target) if nodes.is_infinite(end) and isinstance(end, nodes.Minus) else target
+        measured, target = inverse, end
+        if nodes.is_infinite(end):  # infinity is no value to compare
+            measured, target = fill("exp(y)" if isinstance(end, nodes.Minus) else "exp(-y)", y=inverse), ZERO
         result = work.tried(f"{name} reaches {end}", "=", span.limits(measured)[place], target, span.rest)
         if result.counterexample:
             raise BadInput(f"{name} does not tend to {end} as {new} tends to {(span.lower, span.upper)[place]}")

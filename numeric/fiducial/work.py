@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 import sympy
 
@@ -50,6 +51,13 @@ def derivative(formula: Formula, variable: Formula) -> Formula:
     return nodes.Derivative(formula, variable, 1, variable)
 
 
+@cache
+def _warm_up() -> None:
+    """SymPy imports much on its first simplification, and each child process would do so again."""
+    x = sympy.Dummy()
+    sympy.simplify(x * sympy.exp(x) + x)
+
+
 class Work:
     """`checks` gathers the claims on which the outcome rests. The time limit is that of each step."""
 
@@ -81,6 +89,7 @@ class Work:
 
     def proposed(self, domain: Domain, ask: Callable[[Proposer], Iterable[Formula]]) -> list[Formula]:
         """As many as come in a third of the time."""
+        _warm_up()
         seconds = self.settings.timeout and self.settings.timeout / 3
 
         def so_far() -> Iterator[list[Formula]]:

@@ -12,6 +12,7 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.template import fill
 from finetti.symbolic.search.prover import prove
 
 Tick = Callable[[], None]
@@ -39,9 +40,17 @@ class Range:
         side = "+" if nodes.is_infinite(self.upper) else "-"
         return nodes.Limit(body, self.variable, self.lower, "+"), nodes.Limit(body, self.variable, self.upper, side)
 
+    def chart(self, u: Formula) -> Formula:
+        """A point that runs through the range as u goes from 0 to infinity."""
+        forms = (("a + (b - a)*u/(1 + u)", "a + u"), ("b - 1/u", "u - 1/u"))
+        return fill(
+            forms[nodes.is_infinite(self.lower)][nodes.is_infinite(self.upper)], a=self.lower, b=self.upper, u=u
+        )
+
     def conditions(self) -> tuple[Formula, ...]:
         sides = ((self.lower, self.variable), (self.variable, self.upper))
-        return tuple(nodes.Compare("<", *pair) for pair in sides if not any(map(nodes.is_infinite, pair)))
+        links = [nodes.Compare("<", *pair) for pair in sides if not any(map(nodes.is_infinite, pair))]
+        return (nodes.All(*links),) if len(links) == 2 else tuple(links)
 
 
 def joined(*groups: Iterable[Formula]) -> Domain:
