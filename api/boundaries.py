@@ -11,7 +11,7 @@ from finetti.numeric.arithmetic.values import ZERO, is_exact
 from finetti.numeric.boundaries import lattice
 from finetti.numeric.boundaries.escape import escape
 from finetti.numeric.boundaries.results import BoundaryEscape, BoundaryForecast, EndPoint
-from finetti.numeric.boundaries.weights import Weights, fraction, refuse_negative
+from finetti.numeric.boundaries.weights import Weights, fraction
 from finetti.numeric.clock import Clock
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.species.digits import rounded, working
@@ -90,8 +90,9 @@ class StoppingBoundary:
     ) -> Formula:
         """The probability of stopping at this point: a fraction, or else a formula. The prior may have symbols."""
         belief = as_belief(prior, chance, seen)
-        if isinstance(belief, Density) and belief.prior.free_symbols == {p}:
-            refuse_negative(belief.prior)
+        if isinstance(belief, Density) and belief.density.free_symbols == {p}:
+            with working(53, 1):  # refuses a prior that is negative or of infinite mass
+                Weights(belief, Settings(DIGITS, self.timeout, "auto"), Clock(self.timeout))
         found = nodes.times(sympy.Integer(self.paths(successes, failures)), belief.path(successes, failures))
         return found if (exact := fraction(found)) is None else sympy.Rational(int(exact.p), int(exact.q))
 

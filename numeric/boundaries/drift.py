@@ -64,11 +64,12 @@ def level_signs(side: Side, level: int, up: int) -> Set[int]:
     return signs(_at(side, sympy.Rational(level, up), 0))
 
 
-def stops_late(shape: Shape, chance: Formula) -> bool | None:
-    """True if the condition holds again and again, with probability 1; False if it fails from some trial on."""
-    found = shape.stops(lambda side: far_signs(side, chance))
-    if found is not None or not chance.is_Rational or chance in (0, 1):
-        return found
+def surely_stops(shape: Shape, chance: Formula) -> bool:
+    """Whether there is an argument that the condition comes to hold, with probability 1."""
+    if shape.stops(lambda side: far_signs(side, chance)) or any(_is_hit(shape, side, chance) for side in shape.sides):
+        return True
+    if not chance.is_Rational or chance in (0, 1):
+        return False
     # A side without drift is a recurrent walk, which visits each of its levels infinitely often.
     up, down = chance.q - chance.p, chance.p
     level_sides = [side for side in shape.sides if side.slopes and far_signs(side, chance) == ANY]
@@ -79,7 +80,18 @@ def stops_late(shape: Shape, chance: Formula) -> bool | None:
         }
         if shape.stops(known.__getitem__):
             return True
-    return None
+    return False
+
+
+def _is_hit(shape: Shape, line: Side, chance: Formula) -> bool:
+    """Whether the trials drift across this line, cannot jump over it, and stop anywhere on it."""
+    if not line.slopes or (start := _at(line, 0, 0)) == 0:
+        return False
+    steps = [sympy.cancel(-slope / start) for slope in line.slopes]  # as shares of the way to the line
+    if not all(step.is_Rational for step in steps) or signs(steps[0] * chance + steps[1] * (1 - chance)) != {1}:
+        return False
+    is_landed_on = all((length / max(steps)).is_Integer for length in (1, *steps))
+    return is_landed_on and bool(shape.stops(lambda side: {0} if side == line else ANY))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import sympy
 from flint import arb, fmpq
 
 from finetti.numeric.arithmetic.values import ONE, ZERO, Value, is_exact, midpoint
-from finetti.numeric.boundaries.drift import Lines, Stretch, level_signs, levels, stops_late, stretches
+from finetti.numeric.boundaries.drift import Lines, Stretch, level_signs, levels, stretches, surely_stops
 from finetti.numeric.boundaries.lattice import Row
 from finetti.numeric.boundaries.results import BoundaryEscape
 from finetti.numeric.boundaries.weights import Weights
@@ -54,7 +54,7 @@ def escape(rule: Rule, triangle: Iterator[Row], weights: Weights, digits: int) -
     lines = Lines(shape, weights)
     fate = _Atomic(rule, weights) if isinstance(weights.belief, Atoms) else _Spread(shape, weights)
     if fate.is_sure:
-        return exactly(ZERO, "in the long run the condition holds again and again, with probability 1")
+        return exactly(ZERO, "the drift or the recurrence of the trials carries them to the boundary")
     if (mass := _past_a_wall(shape, seen[0].running, weights)) is not None:
         return exactly(mass, "the boundary is a straight wall, and the probability of missing it has a closed form")
     row = early = seen[-1]
@@ -86,7 +86,7 @@ class _Atomic:
         self._open = []
         for chance, weight in weights.belief.atoms:
             shape = Shape(rule, {0: c, 1: d}.get(as_sympy(chance)))
-            if not stops_late(shape, as_sympy(chance)):
+            if not surely_stops(shape, as_sympy(chance)):
                 self._open.append((weights.number(chance), weights.number(weight) / total, Lines(shape, weights)))
         self.is_sure = not self._open
 
@@ -106,7 +106,7 @@ class _Spread:
 
     def __init__(self, shape: Shape, weights: Weights) -> None:
         self._weights, found = weights, stretches(shape)
-        self._open = [s for s in found or () if not stops_late(shape, s.middle) and self._has_mass(s) is not False]
+        self._open = [s for s in found or () if not surely_stops(shape, s.middle) and self._has_mass(s) is not False]
         self.is_sure = found is not None and not self._open
 
     def _has_mass(self, stretch: Stretch) -> bool | None:

@@ -122,6 +122,8 @@ def test_formulas_are_claims():
     [
         ("c + d >= 40", {}),
         ("c >= 3", {}),
+        ("c = 3", {}),
+        ("c + d = 10^9", {"chance": "1/pi"}),
         ("c = d", {"chance": "1/2"}),
         ("c = 2*d + 5", {"chance": "2/3"}),
         ("Abs(c - d) >= 300", {"chance": "1/2"}),
@@ -146,6 +148,7 @@ def test_boundaries_that_stop(rule, belief):
         ("c - d >= 2", {"chance": "1/3"}, 3 / 4),
         ("c = d", {"chance": "1/5"}, 3 / 5),
         ("c = d", {}, 1 / 2),
+        ("2*c - d = 1", {"chance": 1}, 1),
         ("c >= 3", {"prior": {0: 1, "1/2": 3}}, 1 / 4),
         ("(c >= 3) & (d <= 2)", {}, 1 / 2),
         ("c >= 2*d + 1", {"chance": 0.3}, never(1, 2, 1, [0.3])[0]),
@@ -180,13 +183,18 @@ def test_escape_past_a_slanted_wall_under_a_prior(up, down, height):
         ("c - d > 2*sqrt(c + d)", {"chance": 0.5}),
         ("(c - d)^2 > 9*(c + d)", {"chance": 0.5}),
         ("(c + 1)/9 in Integers", {}),
-        ("c = 40", {"chance": 0.5}),
+        ("c^2 = 1600", {"chance": 0.5}),
     ],
 )
 def test_no_escape_is_claimed_for_boundaries_that_do_stop(rule, belief):
     found = StoppingBoundary(rule).escape(30, **belief)
     assert found.stops is not False
     assert found.lower == 0
+
+
+def test_a_line_between_the_points_is_never_hit():
+    found = StoppingBoundary("2*c = 3").escape(50)
+    assert (found.stops, found.upper) == (False, 1)
 
 
 def test_results_print_and_pickle():
@@ -210,6 +218,7 @@ def test_results_print_and_pickle():
         (lambda: StoppingBoundary("c > 1").points(10**9), "from 1 to"),
         (lambda: StoppingBoundary("c > 1").predict(3, prior=(0, 1)), "improper"),
         (lambda: StoppingBoundary("c > 1").predict(3, prior="1/p"), "infinite mass"),
+        (lambda: StoppingBoundary("c > 1").probability(2, 0, prior="1/p"), "infinite mass"),
         (lambda: StoppingBoundary("c > 1").predict(3, prior="p - 1/10"), "no density"),
         (lambda: StoppingBoundary("c > 1").predict(3, prior=0.5), "chance="),
         (lambda: StoppingBoundary("c > 1").predict(3, prior=("c", 1)), "number for c"),

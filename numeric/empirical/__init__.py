@@ -1,0 +1,1 @@
+"""Empirical Bayes estimates from a table of claim counts."""

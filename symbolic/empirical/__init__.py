@@ -1,0 +1,1 @@
+"""The formulas of empirical Bayes for Poisson counts."""
