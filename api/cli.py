@@ -10,6 +10,7 @@ import typer
 
 from finetti import checking, deriving, evaluation, export, proofs, scripts, terminal
 from finetti.commands.blocks import blocks
+from finetti.commands.compatibility import compatibility
 from finetti.commands.markov import markov
 from finetti.commands.shell import Digits, Json, finish, pairs, reported
 from finetti.commands.species import species
@@ -231,6 +232,7 @@ app.command()(blocks)
 app.command()(species)
 app.command()(markov)
 app.command()(table)
+app.command()(compatibility)
 
 
 def main() -> None:
