@@ -117,7 +117,8 @@ def _across(sheet: Sheet, mark: str | None) -> Columns | None:
     classes = [str(cell).removesuffix(".0") for cell in top.cells[is_named:]]
     block = [*itertools.takewhile(lambda row: any(map(is_number, row.cells[1:])), rows[start:])]
     is_lone = len(rows) == 1 and len(classes) > 2
-    if not (is_lone or classes[:3] == ["0", "1", "2"] or (is_named and _CLAIMS.fullmatch(plain_name(top.cells[0])))):
+    is_headed = is_named and classes[0] in ("0", "1") and _CLAIMS.fullmatch(plain_name(top.cells[0]))
+    if not (is_lone or is_headed or classes[:3] == ["0", "1", "2"]):
         return None
     lines = [*itertools.zip_longest(*(row.cells for row in block), fillvalue="")]
     body = [Row(place, line) for place, line in enumerate(lines, 1)][is_named:]
@@ -150,12 +151,13 @@ def _from_table(table: Columns, choices: ClaimChoices) -> ClaimReading:
     if choices.layout == "policies" or (claims and not policies and not choices.layout and _is_each(claims, plain)):
         if not claims and len(plain or others) > 1:
             raise BadInput(f"the columns {listed(plain or others)} all hold numbers; choose one with claims=")
-        return _each(claims or (plain or others)[0], choices.open_class)
+        return _each(claims or (plain or others)[0], table, choices.open_class)
     if not claims:
-        if len(others) + bool(policies) == 1:
+        if len(table.columns) == 1:
             return _in_order(policies or others[0], choices.layout is not None)
         candidates = plain if len(plain) + bool(policies) == 2 else others
-        if len(candidates) + bool(policies) != 2 or not (policies or choices.layout or _starts_a_table(candidates[0])):
+        is_pair = len(candidates) + bool(policies) == 2
+        if not (is_pair and (policies or choices.layout or _starts_a_table(candidates[0]))):
             raise BadInput(
                 f"it is not clear what the columns {listed(table.columns)} hold; name those of a table with claims= "
                 'and policies=, or give claims= and layout="policies" if each row is one policy'
@@ -168,7 +170,10 @@ def _from_table(table: Columns, choices: ClaimChoices) -> ClaimReading:
                 'or give layout="policies" if each row is one policy'
             )
         policies = plain[0]
-    return _classes(claims, policies, choices.open_class)
+    found = _classes(claims, policies, choices.open_class)
+    if claims.is_index and claims.name is not None and not (choices.layout or choices.claims):
+        _require_peak([size for _, size in sorted(found.counts.items())])  # the index may only number the policies
+    return found
 
 
 def _is_each(claims: Column, plain: Sequence[Column]) -> bool:
@@ -178,13 +183,13 @@ def _is_each(claims: Column, plain: Sequence[Column]) -> bool:
 
 
 def _starts_a_table(column: Column) -> bool:
-    """It rises from 0. So does the index of a data frame, which is told by its header or by its length."""
+    """It rises from 0, and is too short to be the numbers of the rows."""
     try:
         values = [count(cell, ".") for cell in column.cells if is_number(cell)]
     except BadInput:
         return False
     is_rising = values[:1] == [0] and all(a < b for a, b in itertools.pairwise(values))
-    return is_rising and not column.is_index and not (column.is_consecutive and len(values) > _TALLEST_ACROSS)
+    return is_rising and not (column.is_consecutive and len(values) > _TALLEST_ACROSS)
 
 
 def _numbers_of_claims(column: Column, sizes: Sequence[int], assumed: int | None) -> tuple[list[int], list[str]]:
@@ -238,22 +243,32 @@ def _classes(claims: Column, policies: Column, assumed: int | None) -> ClaimRead
     return ClaimReading(counts, f"a table, with claims in column {claims} and policies in column {policies}", (*notes,))
 
 
-def _each(claims: Column, assumed: int | None) -> ClaimReading:
+def _each(claims: Column, table: Columns, assumed: int | None) -> ClaimReading:
     values, notes = _numbers_of_claims(claims, [1] * len(claims.cells), assumed)
-    if values[5:] and values[-1] == sum(values[:-1]) > max(values[:-1]) + 5:
-        raise BadInput(f"row {claims.rows[-1]} is the sum of the rows above; remove it if it is a total, or move it up")
+    is_sum, last = values[-1] == sum(values[:-1]), claims.rows[-1]
+    if any(says_total(column.cells[-1]) for column in table.columns):
+        if not is_sum:
+            raise BadInput(f"row {last} seems to be a total, but the others add up to {sum(values[:-1])}")
+        values, notes = values[:-1], [*notes, f"Left out as a total: row {last}."]
+    elif table.is_typed and is_sum and values[5:] and values[-1] > 2 * max(values[:-1]):
+        raise BadInput(f"row {last} is the sum of the rows above; remove it if it is a total, or else move it up")
     return ClaimReading(Counter(values), f"a row for each policy, with its claims in column {claims}", (*notes,))
 
 
 def _in_order(policies: Column, is_stated: bool) -> ClaimReading:
-    """Bare numbers pass for a table if they are large, and rise to one peak and fall but for noise."""
     sizes = policies.counts()
+    if not is_stated:
+        _require_peak(sizes)
+    return ClaimReading(dict(enumerate(sizes)), "the numbers of policies with 0, 1, 2, ... claims")
+
+
+def _require_peak(sizes: list[int]) -> None:
+    """Bare numbers pass for a table if they are large, and rise to one peak and fall but for noise."""
     peak = sizes.index(max(sizes))
     outward = (*itertools.pairwise(sizes[peak:]), *itertools.pairwise(sizes[peak::-1]))
     is_peaked = all(after <= before or (after - before) ** 2 <= 4 * (before + after) for before, after in outward)
-    if not is_stated and not (is_peaked and max(sizes) >= max(2 * len(sizes), 4 * sizes[-1])):
+    if not (is_peaked and max(sizes) >= max(2 * len(sizes), 4 * sizes[-1])):
         raise BadInput(
             'bare numbers can be read in two ways; give layout="table" if they are the numbers of policies with '
             '0, 1, 2, ... claims, or layout="policies" if each is the claims of one policy'
         )
-    return ClaimReading(dict(enumerate(sizes)), "the numbers of policies with 0, 1, 2, ... claims")

@@ -90,8 +90,14 @@ def _is_hit(shape: Shape, line: Side, chance: Formula) -> bool:
     steps = [sympy.cancel(-slope / start) for slope in line.slopes]  # as shares of the way to the line
     if not all(step.is_Rational for step in steps) or signs(steps[0] * chance + steps[1] * (1 - chance)) != {1}:
         return False
-    is_landed_on = all((length / max(steps)).is_Integer for length in (1, *steps))
-    return is_landed_on and bool(shape.stops(lambda side: {0} if side == line else ANY))
+    first, second = line.slopes
+    point = [1 / max(steps), 0][:: 1 if steps[0] >= steps[1] else -1]  # on the line
+
+    def on_line(side: Side) -> Set[int]:
+        is_parallel = side.slopes and signs(side.slopes[0] * second - side.slopes[1] * first) == {0}
+        return signs(_at(side, point[0], point[1])) if is_parallel else ANY
+
+    return all((length / max(steps)).is_Integer for length in (1, *steps)) and bool(shape.stops(on_line))
 
 
 @dataclass(frozen=True)

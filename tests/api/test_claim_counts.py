@@ -32,6 +32,7 @@ def saved(tmp_path):
         {"policies": [60, 12, 2], "claims": [0, 1, 3]},
         pd.DataFrame([TABLE]),
         pd.Series(TABLE),
+        pd.Series({0: 60, 1: 12, 3: 2}),
         pd.Series(EACH).value_counts(),
         FRAME,
         FRAME.claims,
@@ -66,6 +67,7 @@ def test_the_claims_of_each_policy():
         "60,12,0,2\n",
         "policies\n60\n12\n0\n2\n",
         "id,claims\n" + "".join(f"{i},{k}\n" for i, k in enumerate(EACH)),
+        "policy,claims\n" + "".join(f"P{i},{k}\n" for i, k in enumerate(EACH)) + "Total,18\n",
     ],
 )
 def test_files(saved, text):
@@ -89,6 +91,9 @@ def test_an_open_class_needs_an_assumption(saved, label):
         (EACH, "two ways"),
         ([12, 7, 30, 3, 25], "two ways"),
         ([], "no data"),
+        (pd.Series(EACH, name="count")[lambda claims: claims.index % 7 > 0], "two ways"),
+        ("class,policies\nnone,600\none,12\ntwo or more,2\n", "not clear"),
+        ("claims,policies\n0 claims,600\n1 claim,12\n2+ claims,2\n", "not a number"),
         ({0: 0, 1: 0}, "no policy"),
         ({0: 5, -1: 2}, "negative"),
         ({0: 0.8, 1: 0.2}, "fractional"),

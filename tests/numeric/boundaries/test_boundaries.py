@@ -123,6 +123,7 @@ def test_formulas_are_claims():
         ("c + d >= 40", {}),
         ("c >= 3", {}),
         ("c = 3", {}),
+        ("Abs(d - 2*c) = 3", {"chance": 0.2}),
         ("c + d = 10^9", {"chance": "1/pi"}),
         ("c = d", {"chance": "1/2"}),
         ("c = 2*d + 5", {"chance": "2/3"}),
