@@ -9,7 +9,6 @@ import sympy
 
 from finetti.numeric.arithmetic.values import ZERO, is_exact
 from finetti.numeric.boundaries import lattice
-from finetti.numeric.boundaries.escape import escape
 from finetti.numeric.boundaries.results import BoundaryEscape, BoundaryForecast, EndPoint
 from finetti.numeric.boundaries.weights import Weights, fraction
 from finetti.numeric.clock import Clock
@@ -136,6 +135,8 @@ class StoppingBoundary:
 
         Where only bounds are known, following more `trials` makes them closer.
         """
+        from finetti.numeric.boundaries.escape import escape  # here, so that `import finetti` is no slower
+
         settings, belief = Settings(digits, self.timeout, "auto"), as_belief(prior, chance, seen)
         triangle = self._rows(None if isinstance(self.rule, frozenset) else trials)
         with working(settings.bits + 256, 1):
