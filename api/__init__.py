@@ -17,6 +17,7 @@ from finetti.exchangeability import (
     exchangeability_conditions,
     partially_exchangeable,
 )
+from finetti.expanding import Expansion, expansion, laplace, laplace_mean, laplace_variance
 from finetti.export import latex, report
 from finetti.markov import markov_basis, toric_ideal, write_matrix
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
@@ -131,6 +132,7 @@ __all__ = [
     "Exchangeability",
     "ExchangeabilityConditions",
     "ExchangeableLaw",
+    "Expansion",
     "Fiber",
     "Fiducial",
     "FinettiError",
@@ -189,6 +191,7 @@ __all__ = [
     "exchange_algorithm",
     "exchangeability_conditions",
     "exchangeable",
+    "expansion",
     "fiber",
     "fiducial",
     "fisher",
@@ -205,6 +208,9 @@ __all__ = [
     "in_law",
     "karamata_stirling",
     "kullback_leibler",
+    "laplace",
+    "laplace_mean",
+    "laplace_variance",
     "latex",
     "log_series_compound",
     "log_series_prior",
