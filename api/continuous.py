@@ -41,8 +41,8 @@ def continuous_law(
 def fiducial(
     model: ContinuousLaw | None = None,
     *,
-    cdf: Any = None,
     density: Any = None,
+    cdf: Any = None,
     parameter: Any = "t",
     given: Any = (),
     variable: Any = "x",

@@ -24,7 +24,7 @@ weight = continuous_law("1/(v - u)", variable="sigma", given="0 < u < sigma < v"
 volume = weight.rescaled("omega = 1/sigma", "omega")
 paper.claim(
     "Von Kries: if a specific weight is uniform between u and v, the specific volume ω has this density.",
-    (volume.density, "1/((v - u)*omega^2)"),
+    (f"Derivative(Integral({weight.density}, (sigma, 1/omega, v)), omega)", volume.density),
     volume.domain,
     label="specific-volume",
     source="2.1",
@@ -152,7 +152,7 @@ survival = exponential.model.rescaled("p = exp(-c*theta*t)", "p", "c > 0")
 paper.claim(
     "Fisher observes one waiting time t, and takes the chance p of no decay in the time ct. Its density is free of "
     "the rate, and at c = 1 it is flat.",
-    (survival.density, "p^(1/c - 1)/c"),
+    (f"Derivative(Integral({exponential.model.density}, (t, -log(p)/(c*theta), oo)), p)", survival.density),
     survival.domain,
     label="radioactive",
     source="4.1.2",
@@ -308,7 +308,7 @@ def total(j: int) -> Any:
 
 first, second = total(1), total(2)
 paper.claim(
-    "For a sum of exponential variables, twice the rate times the sum is χ², whatever the rate.",
+    "For a sum of exponential variables, twice the rate times the sum is chi-squared, whatever the rate.",
     (f"Subs({first.density}, x_1, u/(2*theta))/(2*theta)", "u^(N_1 - 1)*exp(-u/2)/(2^N_1*gamma(N_1))"),
     "u > 0; theta > 0; N_1 in Naturals",
     label="chi-squared",
@@ -470,17 +470,11 @@ for label, prose, sides in (
     paper.claim(prose, sides, "theta > 0", label=f"lindley-{label}", source="5.6", expected="fails")
 
 
-def three_densities() -> Any:
+def three_densities(less: Any) -> Any:
     thetas = [i / 40 for i in range(1, 121)]
-    values = {name: evaluator(law.density, "theta", 10)(thetas) for name, law in LAWS.items()}
-    *_, base = values.values()
-    panels = {
-        "Density": {name: (thetas, density) for name, density in values.items()},
-        "Density minus ψ": {name: (thetas, density - base) for name, density in values.items()},
-    }
-    return plot_curves(panels, "θ")
+    curves = {name: (thetas, evaluator(f"{law.density} - ({less})", "theta", 6)(thetas)) for name, law in LAWS.items()}
+    return plot_curves(curves, "θ", "Density" if less == 0 else "Density minus ψ")
 
 
-paper.figure(
-    "The three densities for x = 1 and y = 3 are close, and no two are equal.", three_densities, label="lindley-plot"
-)
+paper.figure("The three densities for x = 1 and y = 3 are close,", lambda: three_densities(0), label="lindley-plot")
+paper.figure("but no two are equal.", lambda: three_densities(both), label="lindley-differences")

@@ -16,6 +16,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PRINTS = {
     "hard_values.py": ["sharp peak: 9.99999000000999999000000999999e-7", "slow series: 1.0000000000", "mass: 1.0\n"],
     "own_partition_model.py": ["proved\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
+    "own_fiducial.py": ["the posterior under the prior 1/t", "from 693.314 to 5298.48", "beyond 348.867"],
     "own_gibbs_model.py": ["proved\n", "new species in 100 more: mean ", "simulated: K_50 =d law"],
     "admissions.py": ["pooled: p = 6.481", "p = 0.001977694255, from 3,857,371,856 tables", "B to F: p = 0.7498"],
     "my_derivation.py": [],
@@ -54,6 +55,7 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
     [
         "checking",
         "contingency",
+        "continuous",
         "deriving",
         "diversity",
         "evaluation",

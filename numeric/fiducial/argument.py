@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from finetti.numeric.fiducial.law import ContinuousLaw, built
-from finetti.numeric.fiducial.work import ONE, ZERO, Work, holds, weakest
+from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, holds, weakest
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput
-from finetti.symbolic.fiducial.ranges import joined, opened
+from finetti.symbolic.fiducial.ranges import Range, gathered, joined, opened, step_of
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.template import fill
+
+_NO_DENSITY = "the fiducial density does not integrate to one"
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,8 +101,41 @@ def fiducial_law(model: ContinuousLaw, parameter: Formula, observed: Domain) -> 
     support = work.range(parameter, domain)
     if isinstance(cdf, nodes.Integral):
         cdf = work.integrated("the CDF", cdf, model.domain)
-    rises, density = work.slope("the CDF", cdf, parameter, domain)
-    own = cdf if rises else work.shortened("the fiducial CDF", nodes.difference(ONE, cdf), domain)
-    name = "the CDF" if rises else "1 minus the CDF"
-    work.sweeps(name, own, density, support, domain, "the fiducial density does not integrate to one")
+    if cdf.has(nodes.Integral):
+        own, density = _from_integral(work, model, support, domain)
+    else:
+        rises, density = work.slope("the CDF", cdf, parameter, domain)
+        own = cdf if rises else work.shortened("the fiducial CDF", nodes.difference(ONE, cdf), domain)
+        work.sweeps(cdf, rises, density, support, domain, _NO_DENSITY)
     return Fiducial(**vars(built(work, density, support, domain)) | {"cdf": own}, model=replace(model, cdf=cdf))
+
+
+def _from_integral(work: Work, model: ContinuousLaw, span: Range, domain: Domain) -> tuple[Formula, Formula]:
+    """Derivatives and limits of an integral are slow, so the checks are on its steps between two parameters."""
+    cdf, t = model._proper(), span.variable
+    step, later, pairs = step_of(cdf, t, domain)
+    for slope in _slopes(work, model, t):
+        if holds(
+            result := work.tried(f"the derivative of the CDF in {t}", "=", step, gathered(slope, t, later), pairs)
+        ):
+            work.checks.append(result)
+            rises, density = work.size("the CDF", t, work.shortened("the fiducial density", slope, domain), domain)
+            total = work.tried("the fiducial density integrates to one", "=", span.integral(density), ONE, span.rest)
+            work.require(total, _NO_DENSITY, "its integral")
+            return cdf if rises else nodes.difference(ONE, cdf), density
+    rises = work.rises("the CDF", t, step, pairs, "its step")
+    own = cdf if rises else nodes.difference(ONE, cdf)
+    work.ends(cdf, rises, span, _NO_DENSITY)
+    return own, derivative(own, t)
+
+
+def _slopes(work: Work, model: ContinuousLaw, t: Formula) -> Iterator[Formula]:
+    """Guesses at the CDF's derivative in t: those of a location, a scale and a rate, and then Leibniz's rule."""
+    f, x, scratch = model.density, model.variable, Work(work.settings.timeout)
+    for form in ("-f", "-x*f/t", "x*f/t"):
+        guess = fill(form, f=f, x=x, t=t)
+        if holds(scratch.tried("", "=", derivative(guess, x), derivative(f, t), model.domain)):
+            yield guess
+    inside = model.support.integral_so_far(scratch.shortened("", derivative(f, t), model.domain))
+    if not (guess := scratch.integrated("", inside, model.domain)).has(nodes.Integral):
+        yield guess

@@ -192,12 +192,17 @@ class ContinuousLaw:
         for mine, theirs, relation in ((own.lower, needed.lower, ">="), (own.upper, needed.upper, "<=")):
             if mine != theirs:
                 result = work.tried(f"the law of {model.variable} holds for every {t}", relation, t, theirs, domain)
-                work.require(result, f"the law of {model.variable} needs {t} {relation[0]} {theirs}", f"{t}")
+                work.require(
+                    result,
+                    f"the law of {model.variable} needs {t} {relation[0]} {theirs}, and the prior goes beyond",
+                    "it",
+                )
 
     def _marginal(self, work: Work, joint: Formula, domain: Domain, variable: Formula) -> "ContinuousLaw":
         span, label = work.range(self.variable, domain), f"the density of {variable}"
         density = work.shortened(label, work.integrated(label, span.integral(joint), span.rest), span.rest)
-        return built(work, density, work.range(variable, span.rest), span.rest)
+        support = work.range(variable, span.rest)
+        return built(work, density, support, joined(support.rest.conditions, support.conditions()))
 
     def _table(self, at: Values, every: bool = True) -> dict[Formula, Formula]:
         if not isinstance(at, Mapping | None):
@@ -214,8 +219,8 @@ class ContinuousLaw:
 
     def _extended(self, inside: Formula, above: Formula, value: Any) -> Formula:
         point, ends = as_formula(value), (("<", self.support.lower, ZERO), (">", self.support.upper, above))
-        if point.free_symbols - (self._symbols() - {self.variable}):
-            raise BadInput(f"the value of {self.variable} must be a number, not {point}")
+        if nodes.is_infinite(point) or point.free_symbols - (self._symbols() - {self.variable}):
+            raise BadInput(f"the value of {self.variable} must be a finite number, not {point}")
         edge = "=" * (above == 1)  # a distribution function is known at the ends, where its formula may have no value
         outside = [(y, nodes.Compare(side + edge, point, end)) for side, end, y in ends if not nodes.is_infinite(end)]
         return nodes.Cases(*outside, (nodes.substitute(inside, {self.variable: point}), nodes.All()))
@@ -280,5 +285,5 @@ def from_cdf(work: Work, cdf: Formula, variable: Formula, domain: Domain) -> Con
     density = work.shortened("the density", derivative(cdf, variable), domain)
     result = work.tried(f"the CDF rises with {variable}", ">=", density, ZERO, domain)
     work.require(result, f"the CDF does not rise with {variable}", "its slope")
-    work.sweeps("the CDF", cdf, density, support, domain, "the density does not integrate to one")
+    work.sweeps(cdf, True, density, support, domain, "the density does not integrate to one")
     return replace(built(work, density, support, domain), cdf=cdf)

@@ -42,6 +42,13 @@ class Crossing:
         self.certified &= found.certified
         return arb(found.text) * arb(1, f"1e{2 - found.digits}")
 
+    def _inner_height(self, u: Exact) -> Ball:
+        """A removable singularity is a point of open sign, which the bracket closes around."""
+        try:
+            return self._height(u)
+        except Undefined:
+            return arb(0)
+
     def _bracket(self) -> tuple[Probe, Probe]:
         """Points of sure sign, which are a factor of 2 apart unless one between them is too close to tell."""
         probes: dict[int, Probe] = {}
@@ -68,7 +75,7 @@ class Crossing:
             left, right = self._bracket()
             for attempt in range(_ROUNDS):
                 width = left[0] * two_to(-((self.settings.bits + 12) << attempt))
-                low, high = narrowed(self._height, left, right, width)
+                low, high = narrowed(self._inner_height, left, right, width)
                 below, above = (self.point.detailed(nodes.number(u)) for u in (low, high))
                 if below.text == above.text:
                     return replace(below, certified=self.certified and below.certified, exact=None)

@@ -1,6 +1,6 @@
 """A density on another scale."""
 
-from finetti.numeric.fiducial.work import ZERO, Work, holds, may_jump
+from finetti.numeric.fiducial.work import ZERO, Work, holds
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.errors import BadInput, OutOfReach
@@ -17,8 +17,6 @@ def changed_scale(work: Work, density: Formula, old: Range, tie: Claim, new: For
         raise BadInput(
             f"a change of scale is an equation in {old.variable} and {new}, such as {new} = 1/{old.variable}"
         )
-    if may_jump(equation):
-        raise BadInput("a change of scale must be smooth: write it without Piecewise, floor, ceiling and sign")
     if any(old.variable in condition.free_symbols for condition in tie.domain.conditions):
         raise BadInput(f"the range of {old.variable} is that of its law; give conditions on {new} instead")
     stated = opened(joined(old.rest.conditions, tie.domain.conditions), new)
@@ -65,5 +63,5 @@ def _onto(work: Work, inverse: Formula, old: Range, new: Formula, domain: Domain
         if result.counterexample:
             raise BadInput(f"{name} does not tend to {end} as {new} tends to {(span.lower, span.upper)[place]}")
         work.checks.append(result)
-    work.without_poles(name, inverse if rises else nodes.minus(inverse), new, domain)
+    work.unbroken(name, inverse if rises else nodes.minus(inverse), stretch, new, domain, "values are left out")
     return span, stretch

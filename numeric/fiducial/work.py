@@ -17,7 +17,7 @@ from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
 from finetti.symbolic.fiducial.proposals import Proposer
-from finetti.symbolic.fiducial.ranges import Range, joined, range_of
+from finetti.symbolic.fiducial.ranges import Range, gathered, range_of, step_of
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.search.deriving import Deriver
@@ -43,7 +43,7 @@ def witness(result: Result, name: str) -> str:
     return f"at {point_text(point)} " * bool(point) + f"{name} {'is ' * (value != 'diverges')}{value}"
 
 
-def may_jump(formula: Formula) -> bool:
+def _has_cases(formula: Formula) -> bool:
     return formula.has(nodes.Cases) or any(call.name in _JUMPS for call in formula.atoms(nodes.Call))
 
 
@@ -122,44 +122,49 @@ class Work:
         self.checks.append(replace(found, claim=replace(found.claim, label=label)))
         return found.expression
 
-    def slope(self, name: str, formula: Formula, variable: Formula, domain: Domain) -> tuple[bool, Formula]:
-        """Whether a monotone formula rises, and the size of its derivative."""
-        slope = self.shortened(f"the derivative of {name} in {variable}", derivative(formula, variable), domain)
+    def rises(self, name: str, variable: Formula, change: Formula, domain: Domain, what: str = "its slope") -> bool:
+        """Whether a formula rises or falls, by the sign of a measure of its change. It must do one of the two."""
         tries = []
         for relation, verb in ((">=", "rises"), ("<=", "falls")):
-            tries.append(self.tried(f"{name} {verb} with {variable}", relation, slope, ZERO, domain))
+            tries.append(self.tried(f"{name} {verb} with {variable}", relation, change, ZERO, domain))
             if holds(tries[-1]):
                 break
         standing = [result for result in tries if holds(result)] or [r for r in tries if not r.counterexample]
         if not standing:
-            where = ", but ".join(witness(result, "its slope") for result in tries)
+            where = ", but ".join(witness(result, what) for result in tries)
             raise BadInput(f"{name} is not monotone in {variable}: {where}; narrow the conditions")
         if len(standing) > 1:
             raise OutOfReach(f"it is not known whether {name} is monotone in {variable}: {tries[0].reason}")
         self.checks += standing
-        rises = standing[0] is tries[0]
+        return standing[0] is tries[0]
+
+    def size(self, name: str, variable: Formula, slope: Formula, domain: Domain) -> tuple[bool, Formula]:
+        """Whether the formula with this slope rises, and the slope without its sign."""
+        rises = self.rises(name, variable, slope, domain)
         return rises, slope if rises else self.shortened("a change of sign", nodes.minus(slope), domain)
 
-    def sweeps(self, name: str, cdf: Formula, density: Formula, span: Range, domain: Domain, fault: str) -> None:
-        """Require that a formula with this non-negative derivative runs from 0 to 1, with no pole and no jump."""
-        v = span.variable
-        for limit, end, value in zip(span.limits(cdf), (span.lower, span.upper), (ZERO, ONE), strict=True):
-            result = self.tried(f"{name} tends to {value} as {v} tends to {end}", "=", limit, value, span.rest)
-            self.require(result, f"{fault}, as {name} does not tend to {value} when {v} tends to {end}", "the limit")
-        if may_jump(cdf):
-            result = self.tried(f"{name} has no jump in {v}", "=", span.integral(density), ONE, span.rest)
-            self.require(result, f"{fault}, as {name} jumps", "the integral")
-        self.without_poles(name, cdf, v, domain)
+    def slope(self, name: str, formula: Formula, variable: Formula, domain: Domain) -> tuple[bool, Formula]:
+        slope = self.shortened(f"the derivative of {name} in {variable}", derivative(formula, variable), domain)
+        return self.size(name, variable, slope, domain)
 
-    def without_poles(self, name: str, rising: Formula, variable: Formula, domain: Domain) -> None:
-        """A formula with a positive slope still falls across a pole, as the tangent does."""
+    def ends(self, cdf: Formula, rises: bool, span: Range, fault: str) -> None:
+        v, values = span.variable, (ZERO, ONE) if rises else (ONE, ZERO)
+        for limit, end, value in zip(span.limits(cdf), (span.lower, span.upper), values, strict=True):
+            result = self.tried(f"the CDF tends to {value} as {v} tends to {end}", "=", limit, value, span.rest)
+            self.require(result, f"{fault}, as the CDF does not tend to {value} when {v} tends to {end}", "the limit")
+
+    def sweeps(self, cdf: Formula, rises: bool, density: Formula, span: Range, domain: Domain, fault: str) -> None:
+        """Require that a monotone CDF, whose slope has this size, runs between 0 and 1 with no pole and no jump."""
+        self.ends(cdf, rises, span, fault)
+        self.unbroken("the CDF", cdf if rises else nodes.minus(cdf), density, span.variable, domain, fault)
+
+    def unbroken(self, name: str, rising: Formula, slope: Formula, v: Formula, domain: Domain, fault: str) -> None:
+        """A formula with a positive slope may still fall across a pole, as the tangent does, or jump."""
         valued = self.tried("", "=", rising, rising, domain)
-        if valued.verdict is not Verdict.PROVED or valued.excluded:
-            later = {variable: nodes.fresh(f"{variable}_2", sympy.Tuple(rising, *domain.conditions).free_symbols)}
-            pairs = [
-                nodes.Compare("<", variable, later[variable]),
-                *(nodes.substitute(c, later) for c in domain.conditions),
-            ]
-            rise = nodes.difference(nodes.substitute(rising, later), rising)
-            result = self.tried(f"{name} has no pole in {variable}", ">=", rise, ZERO, joined(domain.conditions, pairs))
-            self.require(result, f"{name} is not monotone in {variable}", "the step between the two")
+        if valued.verdict is Verdict.PROVED and not valued.excluded and not _has_cases(rising):
+            return
+        step, later, pairs = step_of(rising, v, domain)
+        result = self.tried(f"{name} has no pole in {v}", ">=", step, ZERO, pairs)
+        self.require(result, f"{name} is not monotone in {v}", "its step")
+        result = self.tried(f"{name} has no jump in {v}", "=", step, gathered(slope, v, later), pairs)
+        self.require(result, f"{fault}, as {name} jumps", "its step")

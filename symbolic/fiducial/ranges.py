@@ -69,6 +69,19 @@ def opened(domain: Domain, *variables: Formula) -> Domain:
     return joined(map(strict, domain.conditions))
 
 
+def step_of(formula: Formula, variable: Formula, domain: Domain) -> tuple[Formula, Formula, Domain]:
+    """Its change from the variable to a larger one, that one, and the domain of the two."""
+    later = nodes.fresh(f"{variable}_2", sympy.Tuple(formula, *domain.conditions).atoms(sympy.Symbol))
+    moved, *conditions = (nodes.substitute(f, {variable: later}) for f in (formula, *domain.conditions))
+    pairs = joined(domain.conditions, conditions, [nodes.Compare("<", variable, later)])
+    return nodes.difference(moved, formula), later, pairs
+
+
+def gathered(slope: Formula, variable: Formula, later: Formula) -> Formula:
+    """Its integral from the variable to that larger one."""
+    return Range(later, variable, later, Domain()).integral_so_far(nodes.substitute(slope, {variable: later}))
+
+
 def follows(relation: str, left: Formula, right: Formula, domain: Domain, tick: Tick) -> bool:
     return prove(claim(nodes.Compare(relation, left, right), domain), tick, quick=True) is not None
 
