@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from finetti.numeric.checker.compare import Finding, shown
+from finetti.numeric.checker.expansions import expansion_results
 from finetti.numeric.checker.hunt import Hunt
 from finetti.numeric.checker.sampler import Sample
 from finetti.numeric.checker.typos import hint
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
-from finetti.symbolic.claims.claim import Claim
+from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, InternalError, OutOfReach, TimedOut
 from finetti.symbolic.formula import nodes
@@ -57,6 +58,9 @@ def results(claim: Claim, settings: Settings, known: Certificate | None, search:
     start = time.monotonic()
     tick = settings.arithmetics()[0](start + seconds / 3).tick
     refuse_empty(claim, tick)
+    if claim.relation is Relation.ASYMPTOTIC:
+        yield from expansion_results(claim, settings, start + seconds)
+        return
     hunt = Hunt(claim, settings, start + seconds)
     certificate, excluded = known, exclusions(claim, lambda: None) if known else ()
     if search:

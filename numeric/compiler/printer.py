@@ -115,6 +115,8 @@ class Printer:
                 return f"({cases}{self._refer(_no_case)}())"
             case nodes.Condition():
                 return self._condition(node)
+            case nodes.Order():
+                raise BadInput(f"{node} has no value; it can only end the right side of a claim")
         return self._binder(node)
 
     def _call(self, name: str, operands: Sequence[Formula]) -> str:
@@ -155,7 +157,7 @@ class Printer:
         fields = [self._function(body, variable)]
         parts = _factors(body)
         groups = {
-            "constants": [c for part in parts if variable in part.free_symbols for c in _constants(part, {variable})],
+            "constants": [c for part in parts if variable in part.free_symbols for c in constants(part, {variable})],
             "factors": [part for part in parts if variable not in part.free_symbols],
         }
         for field, group in groups.items():
@@ -232,12 +234,12 @@ def _factors(node: Formula) -> list[Formula]:
     return [node]
 
 
-def _constants(node: Formula, bound: set[Formula]) -> list[Formula]:
+def constants(node: Formula, bound: set[Formula]) -> list[Formula]:
     """The largest parts without a bound variable."""
     if isinstance(node, sympy.Expr) and not isinstance(node, nodes.Condition) and not node.free_symbols & bound:
         return [node]
     if isinstance(node, nodes.Binder):
-        outside = [part for arg in node.args[2:] for part in _constants(arg, bound)]
-        return _constants(node.body, bound | {node.variable}) + outside
+        outside = [part for arg in node.args[2:] for part in constants(arg, bound)]
+        return constants(node.body, bound | {node.variable}) + outside
     args = node.args[1:] if isinstance(node, nodes.Entry) else node.args
-    return [part for arg in args for part in _constants(arg, bound)]
+    return [part for arg in args for part in constants(arg, bound)]

@@ -24,6 +24,7 @@ class Relation(StrEnum):
     AT_MOST = "<="
     GREATER = ">"
     AT_LEAST = ">="
+    ASYMPTOTIC = "=O"  # written with =; the right side holds the order of the remainder
     IN_LAW = "=d"  # its sides only name random variables, so it comes with its verdict
 
 
@@ -40,13 +41,14 @@ class Claim:
 
     @property
     def statement(self) -> Formula:
-        return nodes.Compare(self.relation.value, self.lhs, self.rhs)
+        return nodes.Compare(self.relation.removesuffix("O"), self.lhs, self.rhs)
 
     def subs(self, values: Mapping[Any, Any]) -> "Claim":
         """The special case with these values, in the sides and in the domain."""
         table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
         lhs, rhs, *conditions = (nodes.substitute(f, table) for f in (self.lhs, self.rhs, *self.domain.conditions))
         conditions += [condition for value in values.values() for condition in assumptions(value)]
+        _remainder(nodes.Compare(self.statement.relation, lhs, rhs))
         return replace(self, lhs=lhs, rhs=rhs, domain=domain_for((lhs, rhs), conditions))
 
     def spelled_out(self) -> "Claim":
@@ -107,7 +109,27 @@ def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "")
         if node.point in domain.integers() and isinstance(node.body, nodes.Derivative):
             raise BadInput(f"a derivative is taken in the integer {node.point}; for an order, write (x, {node.point})")
     refuse_mixed_families(*sides, *domain.conditions)
-    return Claim(sides[0], Relation(relation.relation), sides[1], domain, str(label), str(source))
+    if (order := _remainder(relation)) and order.variable in domain.integers() and not nodes.is_infinite(order.point):
+        raise BadInput(
+            f"the integer {order.variable} cannot tend to {order.point}; write O(..., ({order.variable}, oo))"
+        )
+    kind = Relation.ASYMPTOTIC if order else Relation(relation.relation)
+    return Claim(sides[0], kind, sides[1], domain, str(label), str(source))
+
+
+def _remainder(relation: Formula) -> Formula | None:
+    """The O or o of an expansion."""
+    if not (found := [node for node in nodes.walk(relation) if isinstance(node, nodes.Order)]):
+        return None
+    order = found[0]
+    if found[1:] or relation.relation != "=" or order not in nodes.exposed(relation.right):
+        raise BadInput("an expansion is an equation with one O or o, on the right and outside any sum or integral")
+    sides = sympy.Tuple(relation.left, nodes.replaced(relation.right, {order: order.size}))
+    if order.variable not in sides.free_symbols - nodes.families(sides) or order.variable in order.point.free_symbols:
+        raise BadInput(
+            f"the expansion is in {order.variable}, which is no free symbol of it; write O(size, (x, point))"
+        )
+    return order
 
 
 def refuse_mixed_families(*formulas: Formula) -> None:

@@ -61,11 +61,12 @@ def assumptions(expression: Any) -> list[Formula]:
     if not isinstance(expression, sympy.Basic):
         return []
     found = []
+    families = nodes.families(as_formula(expression)) if expression.has(sympy.Indexed, nodes.Entry) else set()
     for symbol in sorted(expression.free_symbols, key=str):
         element = as_formula(symbol)
         if isinstance(symbol, sympy.Indexed):
             element = nodes.Entry(element.family, nodes.fresh("i", expression.free_symbols))
-        elif element in nodes.families(as_formula(expression)):
+        elif element in families:
             continue
         elif isinstance(symbol, sympy.Idx):
             ends = ((symbol.lower, ">="), (symbol.upper, "<="))

@@ -36,14 +36,14 @@ class Proposer:
         best = formula
         for rewrite in _REWRITES:
             with suppress(Exception):
-                if size(form := _ours(_around_integrals(rewrite, self._theirs(best)))) < size(best):
+                if size(form := as_formula(_around_integrals(rewrite, self._theirs(best)))) < size(best):
                     yield (best := form)
 
     def integrals(self, integral: Formula) -> Iterator[Formula]:
         with suppress(Exception):
             found = self._theirs(integral).doit(conds="none", meijerg=False)
             if not found.has(sympy.Integral, sympy.oo):
-                yield _ours(found)
+                yield as_formula(found)
 
     def factor_in(self, formula: Formula, variable: Formula) -> Iterator[Formula]:
         """The factors that hold the variable, if the formula is written as a product; up to their sign."""
@@ -71,11 +71,6 @@ class Proposer:
                         not infinite and follows("<", lower, upper, old.rest, self.tick)
                     ):
                         yield Range(new, lower, upper, old.rest)
-
-
-def _ours(expression: Formula) -> Formula:
-    """SymPy writes uppergamma(0, z) with the exponential integral, which formulas lack."""
-    return as_formula(expression.replace(sympy.Ei, lambda z: -nodes.Call("uppergamma", 0, as_formula(-z))))
 
 
 def _around_integrals(rewrite: Callable[[Formula], Formula], expression: Formula) -> Formula:

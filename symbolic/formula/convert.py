@@ -147,6 +147,10 @@ def _construct(node: Formula) -> Formula:
     if isinstance(node, sympy.Limit):
         side = "+" if node.args[2].is_infinite else str(node.args[3])
         return nodes.Limit(*map(_convert, node.args[:3]), side)
+    if isinstance(node, sympy.Order):
+        if len(node.variables) != 1:
+            raise BadInput(f"{node} needs one variable, as in O(1/n, (n, oo))")
+        return nodes.Order("O", *map(_convert, (node.expr, *node.variables, *node.point)))
     if isinstance(node, sympy.Derivative):
         body = _convert(node.expr)
         for by, order in node.variable_count:
@@ -164,6 +168,8 @@ def _construct(node: Formula) -> Formula:
     if isinstance(node, sympy.expint):  # what SymPy makes of uppergamma(0, x), uppergamma(-1, x), ...
         order, x = node.args
         return nodes.times(_convert(x ** (order - 1)), nodes.Call("uppergamma", _convert(1 - order), _convert(x)))
+    if isinstance(node, sympy.Ei):  # what it makes of uppergamma(0, 4); ours has no value where they would differ
+        return nodes.Minus(nodes.Call("uppergamma", 0, _convert(-node.args[0])))
     if isinstance(node, sympy.core.function.AppliedUndef):
         raise BadInput(f"the function {node.func} has no definition")
     if not node.args:
@@ -206,6 +212,8 @@ def as_sympy(node: Formula) -> Formula:
         case nodes.Derivative():
             derivative = sympy.Derivative(parts[0], (parts[1], parts[2]))
             return derivative if parts[1] == parts[3] else sympy.Subs(derivative, parts[1], parts[3])
+        case nodes.Order() if node.kind == "O":
+            return sympy.Order(parts[1], tuple(parts[2:]))
         case nodes.Compare():
             return sympy.Rel(parts[1], parts[2], "==" if node.relation == "=" else node.relation)
         case nodes.Member():

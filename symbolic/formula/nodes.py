@@ -109,6 +109,12 @@ class Cases(Node):
     """`Piecewise`: pairs of a value and a condition, of which the first that holds counts."""
 
 
+class Order(Node):
+    """`Order("O", size, variable, point)`, or with "o": a remainder, as the variable nears the point."""
+
+    kind, size, variable, point = _word(0), _argument(1), _argument(2), _argument(3)
+
+
 class Condition(Node):
     """Something true or false."""
 

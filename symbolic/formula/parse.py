@@ -51,6 +51,20 @@ def parse_conditions(written: str) -> list[Formula]:
     return found
 
 
+def usual_limit(size: Formula) -> tuple[Formula, Formula] | None:
+    """What O(size) says by itself: n or N grows, and so does x in O(1/x); in O(x^2), x tends to 0."""
+    symbols = size.free_symbols
+    for name in "nN":
+        if sympy.Symbol(name) in symbols or not symbols:
+            return sympy.Symbol(name), sympy.oo
+    inverted = isinstance(size, nodes.Over) and not size.numerator.free_symbols
+    power = size.denominator if inverted else size
+    base, exponent = power.args if isinstance(power, nodes.Power) else (power, sympy.S.One)
+    if not base.is_Symbol or exponent.free_symbols or not (exponent := exponent.doit()).is_comparable:
+        return None
+    return base, sympy.oo if bool(exponent < 0) != inverted else sympy.S.Zero
+
+
 def within_depth(formula: Formula) -> Formula:
     level = [formula]
     for _ in range(MAX_DEPTH + 1):
@@ -147,6 +161,8 @@ class _Reader:
                 return nodes.Limit(self.value(body), self.symbol(variable), self.value(point), side)
             case "Derivative", [body, _, *_]:
                 return self.derivative(self.value(body), parts[1:])
+            case "O" | "o", [size, *limit] if len(limit) < 2:
+                return self.order(name, self.value(size), limit, tree)
             case "Subs", [body, variable, point]:
                 return nodes.substitute(self.value(body), {self.symbol(variable): self.value(point)})
             case "Piecewise", [_, *_]:
@@ -160,6 +176,7 @@ class _Reader:
         usage = {
             "Limit": "Limit(f, x, point)",
             "Derivative": "Derivative(f, x) or Derivative(f, x, order)",
+            **dict.fromkeys("Oo", f"{name}(size) or {name}(size, (variable, point))"),
             "Subs": "Subs(f, x, point)",
             "Piecewise": "Piecewise((value, condition), ...)",
             "Rational": "Rational(p, q)",
@@ -171,6 +188,14 @@ class _Reader:
         except BadInput as error:
             raise self.error(str(error), tree) from None
         return nodes.Call(name, *map(self.value, parts))
+
+    def order(self, kind: str, size: Formula, limit: list[Any], tree: Any) -> Formula:
+        if limit:
+            variable, point = self.group(limit[0], 2, "(variable, point)")
+            return nodes.Order(kind, size, self.symbol(variable), self.value(point))
+        if not (usual := usual_limit(size)):
+            raise self.error(f"say what tends where, as in {kind}(size, (x, 0)) or {kind}(size, (x, oo))", tree)
+        return nodes.Order(kind, size, *usual)
 
     def ranged(self, name: str, parts: list[Any], tree: Any) -> Formula:
         if len(parts) < 2:

@@ -3,11 +3,12 @@
 from itertools import pairwise
 
 from flint import fmpz
-from sympy import Tuple
+from sympy import Symbol, Tuple, oo
 
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.parse import usual_limit
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
@@ -61,6 +62,9 @@ def _text(node: Formula) -> str:
             return _call(node.name, *node.operands)
         case nodes.Cases():
             return f"Piecewise({', '.join(_call('', *pair) for pair in node.args)})"
+        case nodes.Order():
+            plain = usual_limit(node.size) == node.args[2:] == (Symbol("n"), oo)
+            return f"{node.kind}({_text(node.size)}{'' if plain else ', ' + _call('', *node.args[2:])})"
         case nodes.Binder():
             return _binder(node)
         case nodes.Condition():

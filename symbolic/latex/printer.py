@@ -11,6 +11,7 @@ from flint import fmpz
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.parse import usual_limit
 from finetti.symbolic.formula.text import chain
 from finetti.symbolic.latex.layout import (
     FRACTION,
@@ -119,6 +120,13 @@ class Printer:
         return literal(f"{{{letter}}}" if "_" in letter else letter) + self._script(
             "_", literal(subscript + ",") + index if subscript else index
         )
+
+    def order(self, node: Formula) -> Run:
+        run = literal(node.kind)
+        if not usual_limit(node.size) == node.args[2:] == (sympy.Symbol("n"), sympy.oo):
+            inline = self._inline()
+            run += self._script("_", inline.run(node.variable) + literal(r" \to ") + inline.run(node.point))
+        return run + fenced(self._within(node.size))
 
     def plus(self, node: Formula) -> Run:
         run: Run = []
