@@ -19,6 +19,9 @@ PRINTS = {
     "own_fiducial.py": ["the posterior under the prior 1/t", "from 693.314 to 5298.48", "beyond 348.867"],
     "own_gibbs_model.py": ["proved\n", "new species in 100 more: mean ", "simulated: K_50 =d law"],
     "admissions.py": ["pooled: p = 6.481", "p = 0.001977694255, from 3,857,371,856 tables", "B to F: p = 0.7498"],
+    "motor_claims.py": ["robbins 2028, gamma 2028"],
+    "sequential_trial.py": ["stops early: 767/3059", "0.834810"],
+    "own_expansion.py": ["c_1: (6*a**2 - 6*a - 5)/12", "verified: the remainder", "is of order n^-1, not n^-2"],
     "my_derivation.py": [],
     "new_species.py": ["trees: 24.21 new species, 15 to 34", "words: 2109 new species", "The fit is poor"],
     "own_last_success.py": ["concave: ['proved', 'proved']", "k = 3: stop below x = ", "simulated: V = "],
@@ -53,6 +56,9 @@ def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "module",
     [
+        "boundaries",
+        "empirical",
+        "expanding",
         "checking",
         "contingency",
         "continuous",

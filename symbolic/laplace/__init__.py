@@ -1,0 +1,1 @@
+"""Laplace's method in exact arithmetic."""
