@@ -1,15 +1,13 @@
 """What is found from a sample of species, as data that prints."""
 
-import html
-import textwrap
 from dataclasses import dataclass
 from typing import Literal
 
 from finetti.numeric.compiler.evaluator import Evaluation
+from finetti.numeric.layout import Grid, Report
 
 Layout = Literal["counts", "spectrum", "sequence"]
 ModelName = Literal["dirichlet", "pitman-yor", "ngg"]
-Grid = list[tuple[str, ...]]
 Point = tuple[int, int, int, int]  # the discount as a fraction, and theta as a mantissa and a power of 2
 
 PARAMETERS: dict[ModelName, tuple[str, ...]] = {
@@ -18,7 +16,6 @@ PARAMETERS: dict[ModelName, tuple[str, ...]] = {
     "ngg": ("sigma", "b"),
 }
 
-_WIDTH = 110
 _DECISIVE = 2  # a gap in AIC
 
 
@@ -65,7 +62,7 @@ class SpeciesFit:
 
 
 @dataclass(frozen=True, repr=False)
-class SpeciesResult:
+class SpeciesResult(Report):
     """`interval` holds posterior quantiles given the parameters. The true ones are within `interval_slack` of them."""
 
     n: int
@@ -125,31 +122,6 @@ class SpeciesResult:
             ("Rarefaction, without replacement:", [("subsample", "expected species"), *rarefied]),
         ]
 
-    def __str__(self) -> str:
-        title, lines = self._headline()
-        blocks = ["\n  ".join((title, *lines))]
-        blocks += ("\n  ".join((textwrap.fill(prose, _WIDTH), *_aligned(grid))) for prose, grid in self._sections())
-        return "\n\n".join(blocks)
-
-    __repr__ = __str__
-
-    def _repr_html_(self) -> str:
-        title, lines = self._headline()
-        parts = [_tagged("b", title), f"<ul>{_tagged('li', *lines)}</ul>"]
-        for prose, grid in self._sections():
-            rows = "".join(f"<tr>{_tagged('td' if place else 'th', *row)}</tr>" for place, row in enumerate(grid))
-            parts.append(_tagged("p", prose) + f"<table>{rows}</table>" * bool(grid))
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-
 
 def _listed(parameters: dict[str, Evaluation | None]) -> str:
     return ", ".join(f"{name} = {value}" if value else f"{name} undetermined" for name, value in parameters.items())
-
-
-def _aligned(grid: Grid) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
-
-
-def _tagged(tag: str, *texts: str) -> str:
-    return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
