@@ -23,6 +23,7 @@ PRINTS = {
     "sequential_trial.py": ["stops early: 767/3059", "0.834810"],
     "own_expansion.py": ["c_1: (6*a**2 - 6*a - 5)/12", "verified: the remainder", "is of order n^-1, not n^-2"],
     "my_derivation.py": [],
+    "own_compatibility.py": ["(44) refuted", "residual: -0.1207356404", "estimator: "],
     "new_species.py": ["trees: 24.21 new species, 15 to 34", "words: 2109 new species", "The fit is poor"],
     "own_last_success.py": ["concave: ['proved', 'proved']", "k = 3: stop below x = ", "simulated: V = "],
 }

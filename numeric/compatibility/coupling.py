@@ -50,7 +50,7 @@ def chart_of(law: Law, density: Sequence[Piece], cdf: list[Expr]) -> Chart:
         cdf += _integrated(law, density)
         if cdf and (found := first([*pivots.candidates(density, cdf, x, t)])):
             return found
-    return Chart(x, tuple(density), (x,) * len(density), fixed=False)
+    return _in_x(law, density)
 
 
 def _simple(region: Region, t: Expr, t0: Expr) -> Expr:
@@ -92,7 +92,7 @@ def _carries(law: Law, density: Sequence[Piece], chart: Chart) -> bool:
 
 @dataclass(frozen=True)
 class Coupling:
-    """The quantity is `values[i]` on piece i of the chart. `cdf` is known for a chart that is not fixed, or is empty."""
+    """The quantity is `values[i]` on piece i of the chart. `cdf` is the CDF on each piece, if it is known."""
 
     chart: Chart
     values: tuple[Expr, ...]
@@ -107,49 +107,48 @@ class Coupling:
         ]
 
 
-def coupling_of(law: Law, pairs: Region, tau: Expr) -> Coupling:
+def views(law: Law) -> list[Coupling]:
+    """The quantity under the density, if that was given, and then in the law's own chart."""
+    assert law.chart
+    quantity, charts = law.read(law.model.quantity), [_in_x(law, law.density)] * bool(law.density) + [law.chart]
+    return [
+        Coupling(chart, tuple(quantity.xreplace({law.x: place}) for place in chart.positions), tuple(law.cdf))
+        for chart in dict.fromkeys(charts)
+    ]
+
+
+def coupling_of(law: Law, pairs: Region, tau: Expr) -> tuple[Coupling, Coupling | None]:
+    """The best coupling, and if there is one, a coupling by a density in x, in which the quantity is monotone."""
     quantity, x = law.read(law.model.quantity), law.x
     law.chart = chart = law.chart or chart_of(law, law.density, law.cdf)
     if not quantity.has(x):
-        return Coupling(Chart(law.z, (Piece(sympy.S.Zero, sympy.S.One, sympy.S.One),), (law.z,), True), (quantity,))
-    coupling = Coupling(chart, tuple(quantity.xreplace({x: position}) for position in chart.positions), tuple(law.cdf))
+        unit = Piece(sympy.S.Zero, sympy.S.One, sympy.S.One)
+        return Coupling(Chart(law.z, (unit,), (law.z,), True), (quantity,)), None
+    first, coupling = views(law)[0], views(law)[-1]
+    direct = first if law.density else None
     if quantity == x:
-        return coupling
+        return coupling, direct
     parts = coupling.smooth(law.region)
     values = [weight._replace(body=body) for weight, body, _ in parts]
     if (step := law.jump(values, chart.z)) is not None:
         place = chart.positions[next(i for weight, _, i in parts if weight.high == step)].xreplace({chart.z: step})
         raise BadInput(f"the quantity jumps at y = {plain(tidy(place))}; it must be continuous")
-    if (chart.fixed and _is_affine(law, values, chart.z, pairs, tau)) or _is_monotone(law, quantity):
-        return coupling
+    slopes = [weight._replace(body=body.diff(first.chart.z)) for weight, body, _ in first.smooth(law.region)]
+    for way in (1, -1):
+        if law.negative([p._replace(body=way * p.body) for p in slopes], first.chart.z, "quantity") is None:
+            return coupling, direct
+    if chart.fixed and _is_affine(law, values, chart.z, pairs, tau):
+        return coupling, None
     density = _pushed(law, parts, chart.z)
     law.notes.append("the quantity is not monotone, so the distance is taken between its own laws")
     law.certain = False
     image = chart_of(law, density, cdf := [])
-    return Coupling(image, image.positions, tuple(cdf))
+    direct = Coupling(_in_x(law, density), (x,) * len(density), tuple(cdf))
+    return Coupling(image, image.positions, tuple(cdf)), direct
 
 
-def _is_monotone(law: Law, quantity: Expr) -> bool:
-    assert law.chart
-    z, pieces = law.chart.z, law.density
-    if pieces:
-        z, slopes = (
-            law.x,
-            [
-                part._replace(body=part.body.diff(law.x))
-                for p in pieces
-                for part in smooth_pieces(p._replace(body=quantity), law.x, law.region.sign)
-            ],
-        )
-    else:
-        bodies = (
-            w._replace(body=quantity.xreplace({law.x: q}))
-            for w, q in zip(law.chart.weights, law.chart.positions, strict=True)
-        )
-        slopes = [
-            part._replace(body=part.body.diff(z)) for p in bodies for part in smooth_pieces(p, z, law.region.sign)
-        ]
-    return any(law.negative([p._replace(body=way * p.body) for p in slopes], z, "quantity") is None for way in (1, -1))
+def _in_x(law: Law, density: Sequence[Piece]) -> Chart:
+    return Chart(law.x, tuple(density), (law.x,) * len(density), fixed=False)
 
 
 def _is_affine(law: Law, values: Sequence[Piece], z: Expr, pairs: Region, tau: Expr) -> bool:

@@ -1,14 +1,14 @@
 """Fisher information and Kullback-Leibler divergence, of the law of an observation."""
 
 from contextlib import suppress
+from itertools import pairwise
 
 import sympy
 from sympy import oo
 
-from finetti.numeric.compatibility.analysis import paired
 from finetti.numeric.compatibility.law import Law
 from finetti.numeric.compatibility.moments import proposed, refuse_infinite, settled
-from finetti.numeric.compatibility.region import Region, plain
+from finetti.numeric.compatibility.region import Region, paired, plain
 from finetti.numeric.compatibility.result import Compatibility
 from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import Result, Verdict
@@ -90,14 +90,14 @@ def information(found: Compatibility) -> Derived:
                 raise BadInput("the law has an atom, and so no density")
             pieces.append(part._replace(body=tidy(score) ** 2 * weight.body))
             densities.append((part._replace(body=density), part.body))
-    for (a, place), (b, _) in zip(densities, densities[1:], strict=False):
+    for (a, place), (b, _) in pairwise(densities):
         if law.jump([a, b], z) is not None and _moves(law, place.xreplace({z: a.high})):
             raise BadInput("the density jumps at a point that moves, so the model has no Fisher information")
     return expectation(law.region, pieces, z, "Fisher information")
 
 
 def _moving_jump(law: Law) -> Expr | None:
-    for a, b in zip(law.density, law.density[1:], strict=False):
+    for a, b in pairwise(law.density):
         if any(_moves(law, end) for end in (a.high, b.low)) and (
             a.high != b.low or law.jump([a, b], law.x) is not None
         ):
@@ -120,14 +120,14 @@ def divergence(found: Compatibility) -> Derived:
     t, x, pieces = law.t, law.x, density_of(law)
     ends = zip((pieces[0].low, pieces[-1].high), (">=", "<="), strict=True)
     within = [nodes.Compare(r, plain(end), plain(end.xreplace({t: tau}))) for end, r in ends if _moves(law, end)]
-    if any(a.high != b.low and sympy.Tuple(a.high, b.low).has(t) for a, b in zip(pieces, pieces[1:], strict=False)):
+    if any(a.high != b.low and sympy.Tuple(a.high, b.low).has(t) for a, b in pairwise(pieces)):
         raise OutOfReach("the support has a gap that moves")
     logarithms = [(_logarithm(piece.body), x <= piece.high if piece is not pieces[-1] else True) for piece in pieces]
     other = sympy.Piecewise(*logarithms).xreplace({t: tau})
     direct = [p._replace(body=(own - other) * p.body) for p, (own, _) in zip(pieces, logarithms, strict=True)]
 
     def on(conditions: list[nodes.Formula]) -> Derived:
-        region = paired(model, conditions).like(law.region, model.parameter, model.other)
+        region = paired(model, law.region, conditions)
         smooth = [part for piece in direct for part in smooth_pieces(piece, x, region.sign)]
         chart = law.chart
         if law.density and chart and chart.fixed and len(smooth) == 1:

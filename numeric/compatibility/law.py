@@ -138,13 +138,8 @@ def _from_quantile(law: Law) -> None:
     pieces = smooth_pieces(Piece(sympy.S.Zero, sympy.S.One, law.read(law.model.formula, U, u)), u, sign)
     chart = Chart(u, tuple(p._replace(body=sympy.S.One) for p in pieces), tuple(p.body for p in pieces), True)
     if inverted := sorted(pieces[0].body.atoms(sympy.erfinv), key=str) if len(pieces) == 1 else []:
-        if not (found := changed(chart.weights[0], u, inverted[0], law.z, sign)):
-            raise OutOfReach(f"{inverted[0]} could not be taken as the variable of integration")
-        position = pieces[0].body.xreplace({inverted[0]: law.z}).xreplace({u: found[1]})
-        chart = Chart(law.z, (found[0],), (position,), True)
-        law.notes.append(f"{law.z} stands for {inverted[0]}")
-        way = sign(inverted[0].args[0].diff(u).xreplace({u: SHARES[0]})) or 0
-        slopes = [found[0]._replace(body=way * position.diff(law.z))]
+        chart, way = _through_erf(law, pieces[0], u, inverted[0])
+        slopes = [chart.weights[0]._replace(body=way * chart.positions[0].diff(law.z))]
     else:
         slopes = [piece._replace(body=piece.body.diff(u)) for piece in pieces]
     if (place := law.negative(slopes, chart.z, QUANTILE)) is not None:
@@ -157,6 +152,19 @@ def _from_quantile(law: Law) -> None:
     if any(piece.high.has(law.t) for piece in pieces):  # the kinks move, so the cases stay in the formula
         chart = Chart(u, (Piece(sympy.S.Zero, sympy.S.One, sympy.S.One),), (law.read(law.model.formula, U, u),), True)
     law.chart = chart
+
+
+def _through_erf(law: Law, piece: Piece, u: Expr, inverted: Expr) -> tuple[Chart, int]:
+    """The chart in which a value of erfinv is the variable, and whether that rises or falls with u."""
+    z, y, sign = law.z, sympy.Dummy(real=True), law.region.sign
+    if not (found := changed(piece._replace(body=sympy.S.One), u, inverted.args[0], y, sign)) or inverted.has(law.t):
+        raise OutOfReach(f"{inverted} could not be taken as the variable of integration; give the CDF or the density")
+    (low, high, weight), level = found
+    density = weight.xreplace({y: sympy.erf(z)}) * sympy.erf(z).diff(z)
+    position = piece.body.xreplace({inverted: z}).xreplace({u: level.xreplace({y: sympy.erf(z)})})
+    law.notes.append(f"{z} stands for {inverted}")
+    chart = Chart(z, (Piece(sympy.erfinv(low), sympy.erfinv(high), density),), (position,), True)
+    return chart, sign(inverted.args[0].diff(u).xreplace({u: SHARES[0]})) or 0
 
 
 def _windows(law: Law, pieces: Sequence[Piece], marks: Sequence[Expr]) -> Iterator[list[Piece]]:
@@ -267,4 +275,5 @@ def _fault_of_cdf(law: Law, pieces: Sequence[Piece], slopes: Sequence[Piece]) ->
     found = (
         "" if sympy.Tuple(*ends).has(sympy.Limit) else f": on {over} it goes from {plain(ends[0])} to {plain(ends[1])}"
     )
-    return f"no interval was found on which the CDF rises from 0 to 1{found}; check the range of x, and that each parameter has its own, such as {law.t} > 0"
+    advice = f"check the range of x, and that each parameter has its own, such as {law.t} > 0"
+    return f"no interval was found on which the CDF rises from 0 to 1{found}; {advice}"

@@ -15,11 +15,7 @@ from finetti.symbolic.compatibility.integrals import Closed, closed, total
 from finetti.symbolic.compatibility.inverses import Expr, Piece, at_end, inside, smooth_pieces
 from finetti.symbolic.errors import BadInput, Divergent, FinettiError, InternalError, OutOfReach, TimedOut, Undefined
 
-_SEARCH_SECONDS, _SYMPY_SECONDS = 8.0, 2.0
-
-
-class InfiniteMoment(BadInput):
-    pass
+_SEARCH_SECONDS, _SYMPY_SECONDS = 6.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -98,7 +94,7 @@ def refuse_infinite(region: Region, pieces: Sequence[Piece], z: Expr, found: Clo
             remedy = _remedy(region, needs) or "add a condition that leaves such values out"
             shown = {s: x for s, x in point.items() if s in whole.free_symbols}
             everywhere = any(need.is_number for need in needs) or not shown
-            raise InfiniteMoment(f"the {what} is infinite" + ("" if everywhere else f"{where(shown)}; {remedy}"))
+            raise BadInput(f"the {what} is infinite" + ("" if everywhere else f"{where(shown)}; {remedy}"))
 
 
 def _diverges(whole: Expr, point: Values) -> bool:

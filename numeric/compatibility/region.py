@@ -1,7 +1,7 @@
 """The range of a model's parameters: points to try, signs, and the check of what SymPy proposed."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -21,6 +21,7 @@ from finetti.numeric.compiler.printer import compiled
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.result import Counterexample, Point, Result, Verdict, point_text
 from finetti.symbolic.compatibility.inverses import Expr
+from finetti.symbolic.compatibility.model import Model
 from finetti.symbolic.errors import BadInput, EvaluationError, TimedOut
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
@@ -35,7 +36,7 @@ HOLDING = (Verdict.PROVED, Verdict.VERIFIED)
 _DISTANCES = (fmpq(1), fmpq(1, 7), fmpq(9))  # from the edge of the range, for the points that are not drawn
 _EDGES = (fmpq(1, 200), fmpq(2), fmpq(200))
 _DRAWN, _FEWEST = 3, 3
-_PROOF_SECONDS, _POINT_SECONDS, _HUNT_SECONDS = 0.6, 3.0, 8.0
+_PROOF_SECONDS, _POINT_SECONDS, _HUNT_SECONDS = 0.6, 3.0, 6.0
 _BITS = 256
 
 Values = dict[Expr, Expr]
@@ -48,6 +49,10 @@ def _function(expression: Expr, symbols: tuple[Expr, ...]) -> Any:
 
 @lru_cache(maxsize=512)
 def plain(expression: Expr) -> Formula:
+    """As a formula. What SymPy's derivatives say about the kinks themselves is left out."""
+    if expression.has(sympy.DiracDelta, sympy.Heaviside):
+        expression = expression.replace(sympy.DiracDelta, lambda *_: 0)
+        expression = expression.replace(sympy.Heaviside, lambda y, *_: (1 + sympy.sign(y)) / 2)
     return as_formula(expression)
 
 
@@ -63,6 +68,17 @@ def named(point: Mapping[Expr, Any]) -> Point:
 
 def where(point: Mapping[Expr, Any]) -> str:
     return f" at {point_text(named(point))}" if point else ""
+
+
+def _processor_clock(seconds: float) -> Callable[[], None]:
+    """With it, whether a proof is found does not depend on how busy the machine is."""
+    end = time.process_time() + seconds
+
+    def tick() -> None:
+        if time.process_time() > end:
+            raise TimedOut("the time limit passed")
+
+    return tick
 
 
 def _rows(samples: Iterable[Sample | None]) -> list[tuple[Expr, ...]]:
@@ -107,12 +123,6 @@ class Region:
         """Points close to the ends of the range, and far out."""
         return [dict(zip(self.symbols.values(), row, strict=True)) for row in self._edges]
 
-    def like(self, other: "Region", t: Formula, tau: Formula) -> "Region":
-        """With the same symbols as a region that it extends by tau, a twin of t."""
-        twin = sympy.Symbol(tau.name, **other.symbols[t].assumptions0)
-        self.symbols = {name: twin if name == tau else other.symbols.get(name, s) for name, s in self.symbols.items()}
-        return self
-
     def holds(self, point: Values) -> bool:
         exact = {plain(symbol): plain(number) for symbol, number in point.items()}
         conditions = nodes.substitute(nodes.All(*self.conditions), exact)
@@ -156,7 +166,7 @@ class Region:
         comparison, held, doubt = Comparison(stated, symbols, Settings(DIGITS, None, "auto")), [], ""
         certificate, excluded = None, ()
         with suppress(Exception):  # the search is not trusted, and the comparison follows whatever happens in it
-            tick = ArbArithmetic(time.monotonic() + _PROOF_SECONDS).tick
+            tick = _processor_clock(_PROOF_SECONDS)
             if search and (found := prove(stated, tick)):
                 certificate, excluded = found, exclusions(stated, tick)
         tried = [{s: x for s, x in point.items() if plain(s) in symbols} for point in points or self.points]
@@ -197,10 +207,19 @@ class Region:
         return replace(last, claim=stated)
 
     def point(self, found: Point) -> Values:
-        """A counterexample as values. Symbols that it leaves out come from a point that agrees with it, or the first."""
+        """A counterexample as values. The symbols that it leaves out take theirs from the first point."""
         given = {
             self.symbols[sympy.Symbol(name)]: as_sympy(as_formula(x))
             for name, x in found
             if sympy.Symbol(name) in self.symbols
         }
         return {**self.points[0], **given}
+
+
+def paired(model: Model, single: Region, more: Sequence[Formula] = ()) -> Region:
+    """The range of two values of the parameter, in the symbols of the range of one."""
+    twins = [nodes.substitute(condition, {model.parameter: model.other}) for condition in model.conditions]
+    region = Region({*model.symbols, model.other}, [*dict.fromkeys((*model.conditions, *twins)), *more])
+    twin = sympy.Symbol(model.other.name, **single.symbols[model.parameter].assumptions0)
+    region.symbols = {name: single.symbols.get(name, twin) for name in region.symbols}
+    return region

@@ -13,7 +13,6 @@ from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.result import Result, Verdict, point_text
-from finetti.symbolic.compatibility.equations import Geometry
 from finetti.symbolic.compatibility.inverses import Expr
 from finetti.symbolic.compatibility.model import Model
 from finetti.symbolic.errors import BadInput, EvaluationError, NearZero, TimedOut
@@ -32,7 +31,6 @@ class Working:
     law: Law
     pairs: Region
     tau: Expr
-    geometry: Geometry
     numbers: Numbers | None
     tabulated: bool
 
@@ -107,6 +105,7 @@ class Compatibility:
             try:
                 if (
                     working.numbers
+                    and formula is None
                     and name == "distance_squared"
                     and point[self.model.other] != point[self.model.parameter]
                 ):

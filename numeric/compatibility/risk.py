@@ -1,11 +1,11 @@
 """Posterior expansions and Bayes risks of a model, to first order in 1/n."""
 
-from dataclasses import replace
 from typing import Any
 
 import sympy
 from sympy import oo
 
+from finetti.numeric.compatibility.analysis import weakest
 from finetti.numeric.compatibility.information import density_of, divergence, expectation, information
 from finetti.numeric.compatibility.law import SHARES, interval
 from finetti.numeric.compatibility.region import HOLDING, Region, plain
@@ -103,7 +103,7 @@ def posterior_terms(found: Compatibility, prior: Any, phase: Any, at: Any, given
         curvature, skew = rest[0].diff(t, 2), rest[0].diff(t, 3)
         setting.require(there(curvature), ">", "the phase must have a positive second derivative at its minimum")
     setting.require(there(p), ">", "the prior density must be positive")
-    posterior = Posterior(t, sympy.powsimp(p.diff(t) / p), curvature, skew)
+    posterior = Posterior(t, sympy.expand(sympy.powsimp(sympy.expand(p.diff(t) / p))), curvature, skew)
     distance = found.distance_squared
     shift = setting.short(there(posterior.shift(model)))
     size = nodes.fresh("n", set(setting.region.symbols))
@@ -188,9 +188,7 @@ def prior_free_conditions(found: Compatibility, shift: Any, given: Any) -> Prior
             results,
             key=lambda r: [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.VERIFIED, Verdict.PROVED].index(r.verdict),
         )
-        if worst.verdict is Verdict.PROVED and not found.working.law.is_proved:
-            worst = replace(worst, verdict=Verdict.VERIFIED, certificate=None)
-        conditions.append(replace(worst, claim=replace(worst.claim, label=str(number), source=f"({number})")))
+        conditions.append(weakest(found.working.law, worst, number))
     return PriorFreeConditions(tuple(setting.checks), tuple(residuals), tuple(conditions))
 
 

@@ -136,7 +136,7 @@ def atan(A: Arithmetic, x: Value) -> Value:
     return A.constant("pi") * x.sign / 2 if isinstance(x, Infinite) else _odd("atan")(A, x)
 
 
-def _within_unit(A: Arithmetic, x: Value, name: str) -> bool:
+def within_unit(A: Arithmetic, x: Value, name: str) -> bool:
     """Whether x is strictly between -1 and 1; it may also be at an end."""
     room = min(A.sign(1 - x), A.sign(1 + x))
     if room < 0:
@@ -145,15 +145,15 @@ def _within_unit(A: Arithmetic, x: Value, name: str) -> bool:
 
 
 def asin(A: Arithmetic, x: Value) -> Value:
-    return _odd("asin")(A, x) if _within_unit(A, x, "asin") else A.constant("pi") * x / 2
+    return _odd("asin")(A, x) if within_unit(A, x, "asin") else A.constant("pi") * x / 2
 
 
 def acos(A: Arithmetic, x: Value) -> Value:
-    return A.primitive("acos", x) if _within_unit(A, x, "acos") else A.mul(A.constant("pi"), (1 - x) / 2)
+    return A.primitive("acos", x) if within_unit(A, x, "acos") else A.mul(A.constant("pi"), (1 - x) / 2)
 
 
 def atanh(A: Arithmetic, x: Value) -> Value:
-    return _odd("atanh")(A, x) if _within_unit(A, x, "atanh") else Infinite(A.sign(x), "atanh at 1 or -1", False)
+    return _odd("atanh")(A, x) if within_unit(A, x, "atanh") else Infinite(A.sign(x), "atanh at 1 or -1", False)
 
 
 def acosh(A: Arithmetic, x: Value) -> Value:

@@ -4,6 +4,7 @@ from flint import fmpq, fmpz
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import (
+    HALF,
     ONE,
     ZERO,
     Imprecise,
@@ -14,8 +15,10 @@ from finetti.numeric.arithmetic.values import (
     is_nonpositive_integer,
     is_zero,
     magnitude,
+    midpoint,
+    two_to,
 )
-from finetti.numeric.functions.elementary import integer, sin_pi, takes_infinity
+from finetti.numeric.functions.elementary import integer, sin_pi, takes_infinity, within_unit
 from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
 
 
@@ -151,3 +154,30 @@ def erf(A: Arithmetic, x: Value) -> Value:
 @takes_infinity
 def erfc(A: Arithmetic, x: Value) -> Value:
     return 1 - erf(A, x) if isinstance(x, Infinite) or is_zero(x) else A.primitive("erfc", x)
+
+
+def erfinv(A: Arithmetic, x: Value) -> Value:
+    """Newton's method finds a point, and the values of erf on both sides of it enclose the answer."""
+    if is_zero(x):
+        return ZERO
+    if not within_unit(A, x, "erfinv"):
+        return Infinite(A.sign(x), "erfinv at 1 or -1", False)
+    A = A.on_the_line(x)
+    if x < -HALF:
+        return -erfinv(A, -x)
+    tail, scale = x > HALF, 2 / A.primitive("pow", A.primitive("pi"), HALF)
+
+    def excess(y: Value) -> Value:
+        """It rises with y. In the tail it is a logarithm, on which the steps do not creep."""
+        return A.primitive("log", A.ball(1 - x) / A.primitive("erfc", y)) if tail else A.primitive("erf", y) - x
+
+    y = midpoint(A.primitive("pow", -A.primitive("log", 1 - x), HALF) if tail else A.ball(x) / scale)
+    for _ in range(A.prec):
+        step = excess(y) * (A.primitive("erfc", y) if tail else 1) * A.primitive("exp", A.ball(y) ** 2) / scale
+        if not abs(step) > abs(y) * two_to(4 - A.prec):
+            radius = 4 * midpoint(step.abs_upper()) + abs(y) * two_to(8 - A.prec)
+            if excess(y - radius) < 0 < excess(y + radius):
+                return A.plus_minus(A.ball(y), A.ball(radius))
+            break
+        y = midpoint(y - step)
+    raise Imprecise("the argument of erfinv is not known well enough")

@@ -9,6 +9,13 @@ from finetti.symbolic.compatibility.inverses import Expr, Piece
 _LONGEST = 900  # operations; past that, factoring can take minutes
 
 
+def _size(form: Expr) -> int:
+    """Products read better than sums, unless they hide a fraction inside a bracket."""
+    inner = [term for node in form.atoms(sympy.Add) - {form} for term in node.args]
+    fractions = sum(not term.as_coeff_Mul()[0].is_Integer for term in inner)
+    return int((sympy.count_ops(form) + 2 * fractions) * (3 if form.is_Add else 2))
+
+
 def tidy(expression: Expr) -> Expr:
     if expression.has(sympy.Piecewise):
         return expression
@@ -28,9 +35,7 @@ def tidy(expression: Expr) -> Expr:
         if forms[-1].has(sympy.sin, sympy.cos) and sympy.count_ops(plain) < _LONGEST // 3:
             squares = {node**2: 1 - sympy.cos(node.args[0]) ** 2 for node in plain.atoms(sympy.sin)}
             forms.append(sympy.factor(sympy.expand(plain).subs(squares)))
-    best = min(
-        reversed(forms), key=lambda form: sympy.count_ops(form) * (3 if form.is_Add else 2)
-    )  # products read better
+    best = min(reversed(forms), key=_size)
     return best.xreplace({name: node for node, name in names.items()})
 
 

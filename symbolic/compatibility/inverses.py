@@ -24,6 +24,7 @@ _INVERSES = {
     sympy.acos: sympy.cos,
 }
 _INVERSES |= {second: first for first, second in _INVERSES.items()} | {sympy.erfinv: sympy.erf}
+_OFF_CENTRE = sympy.Rational(3, 7)
 _CASES = (sympy.Piecewise, sympy.Abs, sympy.sign, sympy.Min, sympy.Max)
 
 
@@ -43,7 +44,7 @@ class Piece(NamedTuple):
     body: Expr
 
 
-def inside(low: Expr, high: Expr, share: Expr = sympy.Rational(3, 7)) -> Expr:
+def inside(low: Expr, high: Expr, share: Expr = _OFF_CENTRE) -> Expr:
     """A point of the interval, which moves from one end to the other as the share goes from 0 to 1."""
     if low == -oo:
         return share / (1 - share) - (1 - share) / share if high == oo else high - (1 - share) / share

@@ -1,17 +1,12 @@
 """What a prior adds to a model: formulas to first order in 1/n."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
 
 import sympy
 
 from finetti.symbolic.claims.result import Result, Verdict
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
-
-
-def _shown(label: str) -> Any:
-    return field(metadata={"label": label})
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,36 +20,34 @@ class _Formulas:
         return [(label, formula) for label, formula in rows if label and formula is not None]
 
     def __str__(self) -> str:
-        return "\n".join(f"{label}: {f if isinstance(f, Verdict) else text(f)}" for label, f in self._rows())
+        return "\n".join(f"{label}: {text(f)}" for label, f in self._rows())
 
     __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
-        return "\n".join(
-            f"- {label}: {f if isinstance(f, Verdict) else f'${sympy.latex(f)}$'}" for label, f in self._rows()
-        )
+        return "\n".join(f"- {label}: ${sympy.latex(f)}$" for label, f in self._rows())
 
 
 @dataclass(frozen=True, repr=False)
 class PosteriorTerms(_Formulas):
     """Each is the coefficient of 1/n. `gap` is that of left minus right in (45)."""
 
-    risk: Formula = _shown("predictive variance, (34)")
-    distance: Formula | None = _shown("mean squared distance, (35)")
-    shift: Formula = _shown("corrected estimator, (39)")
-    least_distance: Formula = _shown("least mean squared distance, (40)")
-    gap: Formula = _shown("gap in (45)")
-    estimator: Formula = _shown("estimator")
+    risk: Formula = field(metadata={"label": "predictive variance, (34)"})
+    distance: Formula | None = field(metadata={"label": "mean squared distance, (35)"})
+    shift: Formula = field(metadata={"label": "corrected estimator, (39)"})
+    least_distance: Formula = field(metadata={"label": "least mean squared distance, (40)"})
+    gap: Formula = field(metadata={"label": "gap in (45)"})
+    estimator: Formula = field(metadata={"label": "estimator"})
 
 
 @dataclass(frozen=True, repr=False)
 class RiskTerms(_Formulas):
     """The Bayes risk is leading + first_order/n + o(1/n). The last two are known in an exponential family only."""
 
-    leading: Formula = _shown("leading term, (46)")
-    first_order: Formula = _shown("coefficient of 1/n, (47)")
-    correction: Formula | None = _shown("Gamma of Lemma 1")
-    integrand: Formula | None = _shown("integrand of (47), without the prior")
+    leading: Formula = field(metadata={"label": "leading term, (46)"})
+    first_order: Formula = field(metadata={"label": "coefficient of 1/n, (47)"})
+    correction: Formula | None = field(metadata={"label": "Gamma of Lemma 1"})
+    integrand: Formula | None = field(metadata={"label": "integrand of (47), without the prior"})
 
 
 @dataclass(frozen=True, repr=False)

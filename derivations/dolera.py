@@ -1,0 +1,348 @@
+"""Dolera (2022). Bracketed numbers are those of the paper's displays."""
+
+from typing import Any
+
+from finetti import (
+    Derivation,
+    compatibility,
+    formula,
+    posterior_terms,
+    prior_free_conditions,
+    risk_terms,
+)
+
+paper = Derivation(
+    "Asymptotic efficiency of point estimators in Bayesian predictive inference",
+    source="E. Dolera, Mathematics 10, 1136, 2022.",
+)
+DIFFERS = "This differs from the text as transcribed, "
+
+
+def at_diagonal(distance: Any, in_t: int, in_tau: int) -> str:
+    """A derivative of the squared distance, at tau = t."""
+    inner = f"Derivative({distance}, (t, {in_t}))" if in_t else distance
+    return f"Subs(Derivative({inner}, (tau, {in_tau})), tau, t)" if in_tau else f"Subs({inner}, tau, t)"
+
+
+def second_equation(m: Any, v: Any, distance: Any) -> tuple[str, str]:
+    """The sides of (44)."""
+    left = f"Derivative({v}, (t, 2))/2 + Derivative({m}, t)^2"
+    third = f"{at_diagonal(distance, 2, 1)}*Derivative({v}, t)/(2*{at_diagonal(distance, 0, 2)})"
+    return left, f"{at_diagonal(distance, 2, 0)}/2 - {third}"
+
+
+# Section 2.2
+paper.claim(
+    "The Kullback-Leibler divergence is the mean of the logarithm of a ratio. For the exponential law:",
+    "Integral(((log(t) - t*x) - (log(tau) - tau*x))*t*exp(-t*x), (x, 0, oo)) = log(t/tau) + tau/t - 1",
+    "t > 0; tau > 0",
+    label="divergence",
+    source="(22)",
+)
+paper.claim(
+    DIFFERS + "which has a ratio of logarithms, and so gives 1 at equal parameters.",
+    "Integral((log(t) - t*x)/(log(tau) - tau*x)*t*exp(-t*x), (x, 0, oo)) = log(t/tau) + tau/t - 1",
+    "t > 0; 0 < tau < 1",
+    label="divergence-as-transcribed",
+    source="(22)",
+    expected="fails",
+)
+
+NORMAL = "exp(-t^2/2)/sqrt(2*pi)"
+GAMMA = risk_terms(compatibility(density="exp(-(x - t)^2/2)/sqrt(2*pi)"), NORMAL).correction
+paper.claim(
+    "Lemma 1 corrects the law of the sample mean by a factor 1 + Gamma/n. With a standard normal prior and unit"
+    " variance, that law is normal with variance 1 + 1/n, and for its second moment the correction is exact.",
+    f"1 + 1/n = Integral(t^2*(1 + ({GAMMA})/n)*{NORMAL}, (t, -oo, oo))",
+    "n in Naturals",
+    label="correction",
+    source="Lemma 1, (26)",
+)
+paper.claim(
+    DIFFERS + "whose Gamma lacks the factor 1/2 that its proof carries.",
+    f"1 + 1/n = Integral(t^2*(1 + 2*({GAMMA})/n)*{NORMAL}, (t, -oo, oo))",
+    "n in Naturals",
+    label="correction-as-transcribed",
+    source="Lemma 1",
+    expected="fails",
+)
+
+# Section 3. The posterior is proportional to s^2 exp(-2 s) exp(-n (s - log s)), a gamma density that gathers at 1.
+power = compatibility(cdf="x^t", given="t > 0")
+terms = posterior_terms(power, prior="t^2*exp(-2*t)", phase="t - log(t)", at=1)
+
+
+def posterior_mean(function: Any) -> str:
+    body = formula(str(function)).subs("t", formula("s"))
+    return f"Integral(({body})*s^(n + 2)*exp(-(n + 2)*s), (s, 0, oo))*(n + 2)^(n + 3)/gamma(n + 3)"
+
+
+def expansion(prose: str, exact: Any, leading: Any, coefficient: Any, label: str, source: str) -> None:
+    parts = [str(leading)] * (leading != 0) + [f"({coefficient})/n"] * (coefficient != 0)
+    paper.claim(prose, f"{exact} = {' + '.join([*parts, 'O(n^-2)'])}", label=label, source=source)
+
+
+def value(function: Any, **values: Any) -> Any:
+    return function.subs({name: formula(str(number)) for name, number in values.items()})
+
+
+m, v, distance = power.mean, power.variance, power.distance_squared
+PREDICTIVE = f"{posterior_mean(f'{v} + ({m})^2')} - ({posterior_mean(m)})^2"
+BEST = f"1 + ({terms.shift})/n"
+expansion(
+    "The expansions are tested on the CDF x^t, with the prior t^2 exp(-2t) and the phase t - log t, whose minimum is"
+    " at 1. First, the variance of the next observation.",
+    PREDICTIVE,
+    value(v, t=1).doit(),
+    terms.risk,
+    "predictive-variance",
+    "(34)",
+)
+expansion(
+    "The posterior mean of the squared distance to tau = 2.",
+    posterior_mean(value(distance, tau=2)),
+    value(distance, t=1, tau=2).doit(),
+    value(terms.distance, tau=2).doit(),
+    "mean-distance",
+    "(35)",
+)
+paper.claim(
+    "The squared distance is least on the diagonal.",
+    f"{at_diagonal(distance, 0, 1)} = 0",
+    "t > 0",
+    label="stationary",
+    source="(37)",
+)
+paper.claim(
+    "Near the diagonal, (35) is a quadratic in the shift of tau. Its minimum, -B/(2(na + A)), expands as follows.",
+    "Limit(n^2*(-B/(2*(n*a + A)) + B/(2*n*a)*(1 - A/(n*a))), n, oo) = 0",
+    "a > 0; A > 0; B > 0",
+    label="minimiser",
+    source="before (39)",
+)
+paper.claim(
+    DIFFERS + "which has 1 + A/(na). The first order, which is all that (39) uses, is the same.",
+    "Limit(n^2*(-B/(2*(n*a + A)) + B/(2*n*a)*(1 + A/(n*a))), n, oo) = 0",
+    "a > 0; A > 0; B > 0",
+    label="minimiser-as-transcribed",
+    source="before (39)",
+    expected="fails",
+)
+SLOPE = distance.doit().diff(formula("tau")).factor()
+expansion(
+    "At the corrected estimator, the posterior mean of the squared distance is stationary up to the second order. Any"
+    " other shift would leave a term in 1/n.",
+    posterior_mean(value(formula(str(SLOPE)), tau=BEST)),
+    0,
+    0,
+    "estimator",
+    "(36), (39)",
+)
+LEAST = posterior_mean(value(distance, tau=BEST))
+expansion("The mean squared distance at that estimator.", LEAST, 0, terms.least_distance, "least-distance", "(40)")
+expansion(
+    "The variance at that estimator.",
+    value(v, t=BEST),
+    value(v, t=1).doit(),
+    f"({terms.shift})*Subs(Derivative({v}, t), t, 1)",
+    "plug-in-variance",
+    "(41)",
+)
+expansion(
+    "The sides of (45) differ by the residual of (44) over n times the curvature of the phase. This model fails (44).",
+    f"{PREDICTIVE} - {LEAST} - {value(v, t=BEST)}",
+    0,
+    terms.gap,
+    "gap",
+    "(45)",
+)
+
+# The residual of (44) in general.
+paper.claim(
+    "The paper leaves open when (44) holds. Write the quantile function near t as Q + h Q' + h^2 Q''/2, and let a, b, c"
+    " be the products in L2(0, 1) of Q - m with Q', of Q - m with Q'', and of Q' with Q''. With g and k the squared"
+    " norms of Q' and Q'', and m1, m2 the derivatives of the mean, the variance and the squared distance are"
+    " polynomials in h. The residual is then b - a c/g, the covariance of Q with the part of Q'' normal to Q'.",
+    "Subs({} - ({}), t, 0) = b - a*c/g".format(
+        *second_equation(
+            "m1*t + m2*t^2/2",
+            "v + 2*a*t + (b + g)*t^2 + c*t^3 + k*t^4/4 - (m1*t + m2*t^2/2)^2",
+            "(t - tau)^2*(g + c*(t + tau) + k*(t + tau)^2/4)",
+        )
+    ),
+    "g > 0",
+    label="residual",
+    source="(44)",
+)
+paper.claim(
+    "Equation (43) holds for every such model.",
+    "{} = -{}".format(
+        *(at_diagonal("(t - tau)^2*(g + c*(t + tau) + k*(t + tau)^2/4)", *orders) for orders in ((0, 2), (1, 1)))
+    ),
+    label="first-equation",
+    source="(43)",
+)
+MU, SIGMA = "m1*t + m2*t^2/2", "s + s1*t + s2*t^2/2"
+SHIFTED = f"({MU} - ({MU.replace('t', 'tau')}))^2 + ({SIGMA} - ({SIGMA.replace('t', 'tau')}))^2"
+paper.claim(
+    "For a location and a scale that both move, with the derivatives m1, m2 and s1, s2, the residual measures how their"
+    " path bends. It is 0 for a location family, for a scale family, and along any straight line.",
+    "Subs({} - ({}), t, 0) = s*m1*(m1*s2 - m2*s1)/(m1^2 + s1^2)".format(*second_equation(MU, f"({SIGMA})^2", SHIFTED)),
+    "s > 0; m1^2 + s1^2 > 0",
+    label="location-scale",
+    source="(44)",
+)
+SPIRAL = "exp(2*t)/4 + exp(2*tau)/4 - exp(t + tau)*cos(t - tau)/2"
+paper.claim(
+    "A straight path is not needed. Let Q - m be exp(t)/2 times a unit vector that turns by the angle t, in the plane"
+    " of the first two Legendre polynomials, and let the mean m keep the speed at 1. This family satisfies (44).",
+    "{} = {}".format(
+        *second_equation(
+            "Integral(sqrt(1 - exp(2*s)/2), (s, 0, t))",
+            "exp(2*t)/4",
+            f"Integral(sqrt(1 - exp(2*s)/2), (s, tau, t))^2 + {SPIRAL}",
+        )
+    ),
+    "-1/4 < t < 1/4",
+    label="curved",
+    source="(44)",
+)
+
+# Sections 4.1 to 4.3
+MODELS = {
+    "gaussian": ("4.1", "exp(-(x - t)^2/(2*sigma^2))/(sigma*sqrt(2*pi))", "sigma > 0", ""),
+    "exponential": ("4.2", "t*exp(-t*x)", "t > 0", "; x > 0"),
+    "pareto": ("4.3", "alpha*t^alpha/x^(alpha + 1)", "alpha > 2; t > 0", "; x > t"),
+}
+STATED = {
+    "gaussian": ("t", "sigma^2", "(t - tau)^2"),
+    "exponential": ("1/t", "1/t^2", "2*(1/t - 1/tau)^2"),
+    "pareto": ("alpha/(alpha - 1)*t", "alpha/((alpha - 2)*(alpha - 1)^2)*t^2", "alpha/(alpha - 2)*(t - tau)^2"),
+}
+derived = {}
+for name, (section, density, conditions, support) in MODELS.items():
+    derived[name] = model = compatibility(density=density, given=conditions + support)
+    m, v, distance = STATED[name]
+    for what, found, stated in (
+        ("mean", model.mean, m),
+        ("variance", model.variance, v),
+        ("squared distance", model.distance_squared, distance),
+    ):
+        paper.claim(
+            f"The {what} in the {name.replace('gau', 'Gau').replace('par', 'Par')} model: as derived from its density,"
+            " and as in the paper.",
+            f"{found} = {stated}",
+            conditions + "; tau > 0" * ("t > 0" in conditions and "tau" in stated),
+            label=f"{name}-{what.split()[-1]}",
+            source=section,
+        )
+    first = f"{at_diagonal(distance, 0, 2)} = -{at_diagonal(distance, 1, 1)}"
+    paper.claim("It satisfies (43).", first, conditions, label=f"{name}-43", source=f"{section}, (43)")
+    second = " = ".join(second_equation(m, v, distance))
+    paper.claim("It satisfies (44).", second, conditions, label=f"{name}-44", source=f"{section}, (44)")
+
+paper.claim(
+    "In the exponential model, (44) reads as follows.",
+    "3/t^4 + (1/t^2)^2 = 1/2*4/t^4 - 1/2*(8/t^5)*(4/t^4)^(-1)*(-2/t^3)",
+    "t > 0",
+    label="exponential-display",
+    source="4.2",
+)
+paper.table(
+    "The residuals of (48), (49) and (50) at the maximum likelihood estimate. A shift of order 1/n cannot mend a"
+    " constant term, so the conditions have a solution only where the variance is stationary.",
+    ["Model", "(48)", "(49)", "(50)"],
+    [[name.capitalize(), *prior_free_conditions(model).residuals] for name, model in derived.items()],
+    label="prior-free",
+)
+
+FURTHER = {
+    "Uniform on (0, t)": compatibility(quantile="t*u", given="t > 0"),
+    "Rayleigh, scale t": compatibility(cdf="1 - exp(-x^2/(2*t^2))", given="t > 0; x > 0"),
+    "Laplace, location t": compatibility(density="exp(-Abs(x - t))/2"),
+    "CDF x^t on (0, 1)": power,
+    "Normal, mean and variance t": compatibility(density="exp(-(x - t)^2/(2*t))/sqrt(2*pi*t)", given="t > 0"),
+    "Pareto, index t > 2": compatibility(quantile="(1 - u)^(-1/t)", given="t > 2"),
+}
+paper.table(
+    "Further models, not in the paper. All satisfy (43); those whose shape changes fail (44).",
+    ["Model", "Metric", "Residual of (44)", "Verdict"],
+    [[name, model.metric, model.residuals[1], str(model.verdicts[1])] for name, model in FURTHER.items()],
+    label="further-models",
+)
+shape = compatibility(density="x^(t - 1)*exp(-x)/gamma(t)", given="t > 0; x > 0")
+paper.table(
+    "The gamma law with shape t has no closed quantile function, and fails (44) too.",
+    ["Shape", "Metric", "Residual of (44)"],
+    [[t, str((row := shape.at({"t": t}, digits=10)).metric), str(row.residual)] for t in ("1/2", "1", "2", "5")],
+    label="gamma-shape",
+)
+
+# The Bayes risk of predicting an exponential observation, under a gamma prior with shape a and rate b.
+PRIOR, CONJUGATE = "b^a*t^(a - 1)*exp(-b*t)/gamma(a)", "a > 2; b > 0"
+SIZE = CONJUGATE + "; n in Naturals"
+risk = risk_terms(derived["exponential"], PRIOR, CONJUGATE)
+LEADING = "b^2/((a - 1)*(a - 2))"
+
+
+def plug_in(weight: str, offset: str) -> str:
+    """The risk of predicting by offset + weight*S, where the sum S of the data has the mean n/t and variance n/t^2."""
+    bias = f"({weight})*n - 1"
+    return f"(1 + ({weight})^2*n + ({bias})^2)*{LEADING} + 2*({offset})*({bias})*b/(a - 1) + ({offset})^2"
+
+
+paper.claim(
+    "In the exponential model with a gamma prior of shape a and rate b, the leading term of the Bayes risk is the prior"
+    " mean of the variance.",
+    f"Integral({PRIOR}/t^2, (t, 0, oo)) = {risk.leading}",
+    CONJUGATE,
+    label="leading-risk",
+    source="(46)",
+)
+paper.claim(
+    "The term in 1/n, with Gamma from Lemma 1. It equals the prior mean of the squared slope of m over the Fisher"
+    " information.",
+    f"Integral(({risk.integrand})*{PRIOR}, (t, 0, oo)) = {risk.first_order}",
+    CONJUGATE,
+    label="first-order-risk",
+    source="(47)",
+)
+BAYES = plug_in("1/(a + n - 1)", "b/(a + n - 1)")
+paper.claim(
+    "With S the sum of the data, the Bayes predictor is (b + S)/(a + n - 1). Its exact risk follows from the first two"
+    " moments of S.",
+    f"{BAYES} = {LEADING}*(1 + 1/(a + n - 1))",
+    SIZE,
+    label="bayes-risk",
+    source="(19)",
+)
+paper.claim(
+    "It has the two terms above.",
+    f"Limit(n*({BAYES} - {risk.leading}), n, oo) = {risk.first_order}",
+    CONJUGATE,
+    label="bayes-risk-expansion",
+    source="(2), (46), (47)",
+)
+DENSITY = "(b + S)^(a + n)*t^(a + n - 1)*exp(-(b + S)*t)/gamma(a + n)"
+paper.claim(
+    "The squared distance is 2(1/t - 1/tau)^2, so the best 1/tau is the posterior mean of 1/t. The paper's plug-in"
+    " predictor is therefore the Bayes predictor itself.",
+    f"Integral({DENSITY}/t, (t, 0, oo)) = (b + S)/(a + n - 1)",
+    SIZE + "; S > 0",
+    label="plug-in",
+    source="(13), (15)",
+)
+paper.claim(
+    "Plugging in the maximum likelihood estimate predicts S/n, and loses only at the second order.",
+    f"{plug_in('1/n', '0')} - ({BAYES}) = b^2/((a - 2)*n*(a + n - 1))",
+    SIZE,
+    label="likelihood-plug-in",
+    source="(10)",
+)
+paper.claim(
+    "So does plugging in the posterior mean of t, which predicts (b + S)/(a + n).",
+    f"{plug_in('1/(a + n)', 'b/(a + n)')} - ({BAYES}) = {LEADING}*(a + n - 2)/((a + n - 1)*(a + n)^2)",
+    SIZE,
+    label="posterior-mean-plug-in",
+    source="(3)",
+)
