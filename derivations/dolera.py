@@ -52,16 +52,14 @@ NORMAL = "exp(-t^2/2)/sqrt(2*pi)"
 GAMMA = risk_terms(compatibility(density="exp(-(x - t)^2/2)/sqrt(2*pi)"), NORMAL).correction
 paper.claim(
     "Lemma 1 corrects the law of the sample mean by a factor 1 + Gamma/n. With a standard normal prior and unit"
-    " variance, that law is normal with variance 1 + 1/n, and for its second moment the correction is exact.",
-    f"1 + 1/n = Integral(t^2*(1 + ({GAMMA})/n)*{NORMAL}, (t, -oo, oo))",
-    "n in Naturals",
+    " variance, that law is normal with variance 1 + 1/n, so the second moment must gain exactly 1/n.",
+    f"Integral(t^2*({GAMMA})*{NORMAL}, (t, -oo, oo)) = 1",
     label="correction",
     source="Lemma 1, (26)",
 )
 paper.claim(
     DIFFERS + "whose Gamma lacks the factor 1/2 that its proof carries.",
-    f"1 + 1/n = Integral(t^2*(1 + 2*({GAMMA})/n)*{NORMAL}, (t, -oo, oo))",
-    "n in Naturals",
+    f"Integral(2*t^2*({GAMMA})*{NORMAL}, (t, -oo, oo)) = 1",
     label="correction-as-transcribed",
     source="Lemma 1",
     expected="fails",
@@ -106,6 +104,23 @@ expansion(
     "mean-distance",
     "(35)",
 )
+SPREAD = "Integral((y - tau)^2*exp(-n*a0*y^2), (y, -oo, oo))*sqrt(n*a0/pi)"
+paper.claim(
+    "For the phase a0 y^2 and the squared distance (y - tau)^2, (35) is exact. The second derivative, 2, enters with a"
+    " factor 1/4.",
+    f"{SPREAD} = tau^2 + 1/(2*n*a0)",
+    "n in Naturals; a0 > 0",
+    label="gaussian-mean-distance",
+    source="5.5, last display",
+)
+paper.claim(
+    DIFFERS + "which has the factor 1/2 there.",
+    f"{SPREAD} = tau^2 + 1/(n*a0)",
+    "n in Naturals; a0 > 0",
+    label="gaussian-mean-distance-as-transcribed",
+    source="5.5, last display",
+    expected="fails",
+)
 paper.claim(
     "The squared distance is least on the diagonal.",
     f"{at_diagonal(distance, 0, 1)} = 0",
@@ -128,7 +143,7 @@ paper.claim(
     source="before (39)",
     expected="fails",
 )
-SLOPE = distance.doit().diff(formula("tau")).factor()
+SLOPE = formula(str(distance)).doit().diff(formula("tau")).factor()
 expansion(
     "At the corrected estimator, the posterior mean of the squared distance is stationary up to the second order. Any"
     " other shift would leave a term in 1/n.",
@@ -210,36 +225,31 @@ paper.claim(
 
 # Sections 4.1 to 4.3
 MODELS = {
-    "gaussian": ("4.1", "exp(-(x - t)^2/(2*sigma^2))/(sigma*sqrt(2*pi))", "sigma > 0", ""),
-    "exponential": ("4.2", "t*exp(-t*x)", "t > 0", "; x > 0"),
-    "pareto": ("4.3", "alpha*t^alpha/x^(alpha + 1)", "alpha > 2; t > 0", "; x > t"),
+    "Gaussian": ("4.1", "exp(-(x - t)^2/(2*sigma^2))/(sigma*sqrt(2*pi))", "sigma > 0", "-oo"),
+    "exponential": ("4.2", "t*exp(-t*x)", "t > 0", "0"),
+    "Pareto": ("4.3", "alpha*t^alpha/x^(alpha + 1)", "alpha > 2; t > 0", "t"),
 }
 STATED = {
-    "gaussian": ("t", "sigma^2", "(t - tau)^2"),
+    "Gaussian": ("t", "sigma^2", "(t - tau)^2"),
     "exponential": ("1/t", "1/t^2", "2*(1/t - 1/tau)^2"),
-    "pareto": ("alpha/(alpha - 1)*t", "alpha/((alpha - 2)*(alpha - 1)^2)*t^2", "alpha/(alpha - 2)*(t - tau)^2"),
+    "Pareto": ("alpha/(alpha - 1)*t", "alpha/((alpha - 2)*(alpha - 1)^2)*t^2", "alpha/(alpha - 2)*(t - tau)^2"),
 }
 derived = {}
-for name, (section, density, conditions, support) in MODELS.items():
-    derived[name] = model = compatibility(density=density, given=conditions + support)
+for name, (section, density, conditions, low) in MODELS.items():
+    derived[name] = compatibility(density=density, given=f"{conditions}; x > {low}")
     m, v, distance = STATED[name]
-    for what, found, stated in (
-        ("mean", model.mean, m),
-        ("variance", model.variance, v),
-        ("squared distance", model.distance_squared, distance),
+    for prose, label, statement in (
+        (f"The mean in the {name} model.", "mean", f"Integral(x*{density}, (x, {low}, oo)) = {m}"),
+        ("Its variance.", "variance", f"Integral(x^2*{density}, (x, {low}, oo)) - ({m})^2 = {v}"),
+        (
+            "The squared distance, as derived from the density and as stated.",
+            "distance",
+            f"{derived[name].distance_squared} = {distance}",
+        ),
+        ("It satisfies (43).", "43", f"{at_diagonal(distance, 0, 2)} = -{at_diagonal(distance, 1, 1)}"),
+        ("It satisfies (44).", "44", " = ".join(second_equation(m, v, distance))),
     ):
-        paper.claim(
-            f"The {what} in the {name.replace('gau', 'Gau').replace('par', 'Par')} model: as derived from its density,"
-            " and as in the paper.",
-            f"{found} = {stated}",
-            conditions + "; tau > 0" * ("t > 0" in conditions and "tau" in stated),
-            label=f"{name}-{what.split()[-1]}",
-            source=section,
-        )
-    first = f"{at_diagonal(distance, 0, 2)} = -{at_diagonal(distance, 1, 1)}"
-    paper.claim("It satisfies (43).", first, conditions, label=f"{name}-43", source=f"{section}, (43)")
-    second = " = ".join(second_equation(m, v, distance))
-    paper.claim("It satisfies (44).", second, conditions, label=f"{name}-44", source=f"{section}, (44)")
+        paper.claim(prose, statement, conditions, label=f"{name.lower()}-{label}", source=section)
 
 paper.claim(
     "In the exponential model, (44) reads as follows.",
@@ -258,14 +268,14 @@ paper.table(
 
 FURTHER = {
     "Uniform on (0, t)": compatibility(quantile="t*u", given="t > 0"),
-    "Rayleigh, scale t": compatibility(cdf="1 - exp(-x^2/(2*t^2))", given="t > 0; x > 0"),
+    "Rayleigh, scale t": compatibility(cdf="1 - exp(-x^2/(2*t^2))", given="t > 0"),
     "Laplace, location t": compatibility(density="exp(-Abs(x - t))/2"),
     "CDF x^t on (0, 1)": power,
     "Normal, mean and variance t": compatibility(density="exp(-(x - t)^2/(2*t))/sqrt(2*pi*t)", given="t > 0"),
     "Pareto, index t > 2": compatibility(quantile="(1 - u)^(-1/t)", given="t > 2"),
 }
 paper.table(
-    "Further models, not in the paper. All satisfy (43); those whose shape changes fail (44).",
+    "Further models, not in the paper. All satisfy (43), but only the location and scale families (44).",
     ["Model", "Metric", "Residual of (44)", "Verdict"],
     [[name, model.metric, model.residuals[1], str(model.verdicts[1])] for name, model in FURTHER.items()],
     label="further-models",

@@ -53,7 +53,7 @@ def analysed(model: Model) -> Compatibility:
         residuals = (sympy.S.Zero if g == 0 else None, None)
     else:
         left, right = geometry.sides()
-        sides = as_written(*map(plain, (m, v, distance)), model.parameter, model.other) if derived else None
+        sides = as_written(plain(m), plain(v), plain(distance), model.parameter, model.other) if derived else None
         if numbers and tabulated:
             residual, second = left - right, _tabulated(region, region.claim(left, right), numbers)
         elif found.is_open(left - right):
@@ -87,7 +87,7 @@ def weakest(law: Law, result: Result, number: int) -> Result:
 
 def _note_zeros(law: Law, g: Expr) -> None:
     region = law.region
-    for zero in [] if g.has(sympy.Integral) else dict.fromkeys(zeros(sympy.factor(g), law.t)):
+    for zero in [] if g.has(sympy.Integral, nodes.Integral) else dict.fromkeys(zeros(sympy.factor(g), law.t)):
         point = region.points[0]
         if region.sign(sympy.exp(zero)) == 1 and region.holds({**point, law.t: zero.xreplace(point)}):
             law.notes.append(f"the metric vanishes at {law.t} = {plain(zero)}, where (44) has no meaning")
@@ -108,6 +108,11 @@ def _closed(law: Law, left: Expr, right: Expr, sides: Sides) -> tuple[Expr, Resu
     """The residual of (44) in a short form, and the verdict."""
     region, residual = law.region, left - right
     stated = region.claim(left, right)
+    if residual.has(nodes.Integral) and tidy(residual) == 0:  # the integrals are constants, and too slow for a hunt
+        result = region.confirmed(stated, region.points[:3])
+        return sympy.S.Zero if result.verdict in HOLDING else residual, result
+    if residual.has(nodes.Integral):
+        return residual, region.confirmed(stated, search=False)
     if region.sign(residual) == 0:
         whole = region.confirmed(region.claim(*sides), region.points[:3])
         result = whole if whole.verdict is Verdict.PROVED else region.hunted(stated, 4.0, search=False)

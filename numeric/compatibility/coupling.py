@@ -142,7 +142,7 @@ def coupling_of(law: Law, pairs: Region, tau: Expr) -> tuple[Coupling, Coupling 
     density = _pushed(law, parts, chart.z)
     law.notes.append("the quantity is not monotone, so the distance is taken between its own laws")
     law.certain = False
-    image = chart_of(law, density, cdf := [])
+    image = chart_of(law, density, cdf := list[Expr]())
     direct = Coupling(_in_x(law, density), (x,) * len(density), tuple(cdf))
     return Coupling(image, image.positions, tuple(cdf)), direct
 

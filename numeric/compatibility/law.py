@@ -143,7 +143,7 @@ def _from_quantile(law: Law) -> None:
     else:
         slopes = [piece._replace(body=piece.body.diff(u)) for piece in pieces]
     if (place := law.negative(slopes, chart.z, QUANTILE)) is not None:
-        raise BadInput(f"the quantile function is not monotone: it decreases{place}")
+        raise BadInput(f"the quantile function is not monotone: it decreases{place}; {_NARROWER}")
     for a, b in pairwise(pieces):
         if sign(step := law.limit(b, u, False) - law.limit(a, u, True)) not in (0, 1):
             raise BadInput(f"the quantile function is not monotone: it steps by {plain(step)} at u = {plain(a.high)}")

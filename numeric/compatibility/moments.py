@@ -94,6 +94,8 @@ def refuse_infinite(region: Region, pieces: Sequence[Piece], z: Expr, found: Clo
             remedy = _remedy(region, needs) or "add a condition that leaves such values out"
             shown = {s: x for s, x in point.items() if s in whole.free_symbols}
             everywhere = any(need.is_number for need in needs) or not shown
+            if not everywhere and not needs and all(_diverges(whole, other) for other in tries):
+                raise BadInput(f"the {what} is infinite at every point tried, such as{where(shown)[3:]}")
             raise BadInput(f"the {what} is infinite" + ("" if everywhere else f"{where(shown)}; {remedy}"))
 
 

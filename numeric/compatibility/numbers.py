@@ -88,7 +88,8 @@ class Numbers:
             if any(isinstance(number, Infinite) for number in known) or not g > 0:
                 raise OutOfReach("the metric vanishes, or the mean or the variance has no derivative")
             with LOCK.held, ArbArithmetic(None).at(2 * bits):
-                left, right = second_sides(*(arb(number).mid() for number in known), g, g1)
+                m1, v1, v2 = (arb(number).mid() for number in known)
+                left, right = second_sides(m1, v1, v2, g, g1)
                 return [g, right.mid(), (left - right).mid()]
 
         return agreed(compute, settings, may_vanish=True)

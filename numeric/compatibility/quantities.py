@@ -31,9 +31,11 @@ class Quantities:
         self.coupling, self.direct = coupling_of(self.law, self.pairs, self.tau)
 
     def is_open(self, expression: Expr) -> bool:
-        """Whether it still holds an integral over the law."""
+        """Whether it still holds an integral over the law that moves with the parameter."""
         ours = {self.coupling.chart.z, self.law.x, self.law.z}
-        return any(ours & set(node.variables) for node in expression.atoms(sympy.Integral))
+        return any(
+            ours & set(node.variables) and node.has(self.t, self.tau) for node in expression.atoms(sympy.Integral)
+        )
 
     def _kept(self, moment: Moment) -> Expr:
         self.law.checks += [moment.check] if moment.check else []
@@ -58,9 +60,17 @@ class Quantities:
         pieces, z, second = search(2)
         refuse_infinite(region, pieces, z, second, "variance")
         linear, variable, first = search(1)
-        m = self._kept(settled(region, integral(linear, variable), first and first.value))
-        v = settled(region, integral(pieces, z) - m**2, second and second.value - m**2)
-        return m, self._kept(v), tidy(second.value) if second and v.check else None
+        mean, square = (
+            found.value if found else self._separated(routes[-1], [body**k for body in routes[-1].values])
+            for k, found in ((1, first), (2, second))
+        )
+        m = self._kept(settled(region, integral(linear, variable), mean))
+        v = settled(region, integral(pieces, z) - m**2, None if square is None else square - m**2)
+        return m, self._kept(v), tidy(square) if v.check else None
+
+    def _separated(self, coupling: Coupling, bodies: list[Expr]) -> Expr | None:
+        self.law.certain = False  # that such moments are finite is only seen at points
+        return coupling.chart.separated(bodies, (self.t, self.tau))
 
     def distance(self, m: Expr, square: Expr | None) -> Expr | None:
         chart, t, tau = self.coupling.chart, self.t, self.tau
@@ -73,7 +83,7 @@ class Quantities:
 
         def on(region: Region) -> Moment:
             if (cross := proposed(region, chart.weighted([a * b for a, b in values]), chart.z)) is None:
-                return Moment(whole)
+                return settled(region, whole, self._separated(self.coupling, [(a - b) ** 2 for a, b in values]))
             both, apart = square + square.xreplace({t: tau}) - 2 * tidy(cross.value), (m - m.xreplace({t: tau})) ** 2
             form = min(tidy(both), apart + tidy(both - apart), key=sympy.count_ops)
             return settled(region, whole, form, shorten=False)
@@ -104,7 +114,7 @@ class Quantities:
 
     def metric(self, distance: Expr | None) -> tuple[Expr, bool]:
         """The metric, and whether it is a second derivative of the closed form of the distance."""
-        region, second, wholes = self.region, None, []
+        region, second, wholes = self.region, None, list[Expr]()
         if distance is not None and not distance.has(sympy.Piecewise) and not self.is_open(distance):
             second = (distance.diff(self.tau, 2) / 2).xreplace({self.tau: self.t})
         for coupling in dict.fromkeys(filter(None, (self.coupling, self.direct))):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import sympy
 
 from finetti.symbolic.compatibility.inverses import Expr, Piece
+from finetti.symbolic.formula import nodes
 
 _LONGEST = 900  # operations; past that, factoring can take minutes
 
@@ -19,7 +20,7 @@ def _size(form: Expr) -> int:
 def tidy(expression: Expr) -> Expr:
     if expression.has(sympy.Piecewise):
         return expression
-    names = {node: sympy.Dummy(real=True) for node in expression.atoms(sympy.Integral)}
+    names = {node: sympy.Dummy(real=True) for node in expression.atoms(sympy.Integral, nodes.Node)}
     plain = expression.xreplace(names)
     forms = [plain]
     if sympy.count_ops(plain) < _LONGEST:

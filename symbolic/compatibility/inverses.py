@@ -86,8 +86,10 @@ def _by_radicals(function: Expr, x: Expr, value: Expr, near: Expr, sign: Sign) -
         if equation.degree() == 2:
             a, b, c = equation.all_coeffs()
             way = sign((2 * a * y + b).xreplace({w: function, y: part}).xreplace({x: near}))
-            root = (-b + way * sympy.sqrt(sympy.expand(b**2 - 4 * a * c))) / (2 * a) if way else None
-            return inverse(part, x, root.xreplace({w: value}), near, sign) if way else None
+            if not way:
+                return None
+            root = (-b + way * sympy.sqrt(sympy.expand(b**2 - 4 * a * c))) / (2 * a)
+            return inverse(part, x, root.xreplace({w: value}), near, sign)
     return None
 
 
@@ -131,6 +133,9 @@ def zeros(function: Expr, x: Expr) -> list[Expr]:
     for part in function.atoms(sympy.Abs):
         if part.has(x):
             return [zero for way in (1, -1) for zero in zeros(function.xreplace({part: way * part.args[0]}), x)]
+    for part in function.atoms(sympy.Min, sympy.Max):
+        if part.has(x):
+            return [zero for arg in part.args for zero in zeros(function.xreplace({part: arg}), x)]
     if function.is_rational_function(x):
         top = sympy.Poly(sympy.numer(sympy.together(function)), x)
         found = [*sympy.roots(top, cubics=False, quartics=False)]
@@ -174,6 +179,9 @@ def branch(function: Expr, x: Expr, near: Expr, sign: Sign) -> Expr:
             raise Unordered
         return found
 
+    def order(a: Expr, b: Expr) -> int:
+        return side(a - b)
+
     def holds(test: Expr) -> bool:
         relations = test.atoms(sympy.core.relational.Relational)
         return bool(test.xreplace({r: r.func(side(r.lhs - r.rhs), 0) for r in relations}))
@@ -186,7 +194,7 @@ def branch(function: Expr, x: Expr, near: Expr, sign: Sign) -> Expr:
     if isinstance(function, sympy.Abs | sympy.sign):
         return side(parts[0]) * (parts[0] if isinstance(function, sympy.Abs) else sympy.S.One)
     if isinstance(function, sympy.Min | sympy.Max):
-        return (min if isinstance(function, sympy.Min) else max)(parts, key=cmp_to_key(lambda a, b: side(a - b)))
+        return (min if isinstance(function, sympy.Min) else max)(parts, key=cmp_to_key(order))
     return function.func(*parts)
 
 

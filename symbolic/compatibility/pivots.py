@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import sympy
 from sympy import oo
 
-from finetti.symbolic.compatibility.forms import tidy
+from finetti.symbolic.compatibility.forms import integral, tidy
 from finetti.symbolic.compatibility.inverses import Expr, Piece, Sign, changed, inside, parts_in
+from finetti.symbolic.formula.convert import as_formula
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,19 @@ class Chart:
 
     def weighted(self, bodies: Sequence[Expr]) -> list[Piece]:
         return [weight._replace(body=body * weight.body) for weight, body in zip(self.weights, bodies, strict=True)]
+
+    def separated(self, bodies: Sequence[Expr], moving: Sequence[Expr]) -> Expr | None:
+        """The expectation through moments that are free of the parameters, as in a location or a scale family."""
+        if not self.fixed or len(set(bodies)) > 1:
+            return None
+        found = sympy.S.Zero
+        for term in sympy.Add.make_args(sympy.expand(bodies[0], power_exp=False, log=False)):
+            factor, rest = term.as_independent(self.z, as_Add=False)
+            if rest.has(*moving):
+                return None
+            # As one of our nodes, since SymPy would try to evaluate a constant integral of its own, without end.
+            found += factor * (1 if rest == 1 else as_formula(integral(self.weighted([rest] * len(bodies)), self.z)))
+        return found
 
 
 def candidates(pieces: Sequence[Piece], hints: Sequence[Expr], x: Expr, t: Expr) -> Iterator[Expr]:

@@ -41,6 +41,7 @@ MODELS = {
         *("density", NORMAL.format("t", "t", "t"), "t > 0"),
         *(t, t, (t - tau) ** 2 + (sqrt(t) - sqrt(tau)) ** 2, -1 / (4 * t + 1)),
     ),
+    "clipped": ("cdf", "Min(1, Max(0, x - t))", (), t + Rational(1, 2), Rational(1, 12), (t - tau) ** 2, 0),
     "laplace": ("density", "exp(-Abs(x - t))/2", (), t, 2, (t - tau) ** 2, 0),
     "rayleigh": (
         "density",
@@ -152,6 +153,13 @@ def test_the_residual_is_a_covariance_of_the_quantile_function():
     centred, first, second = q - product(q, 1), q.diff(t), q.diff(t, 2)
     expected = product(centred, second) - product(centred, first) * product(first, second) / product(first, first)
     assert same(finetti.compatibility(quantile=q, given="t > 0").residuals[1], expected)
+
+
+def test_a_scale_family_without_closed_moments():
+    found = finetti.compatibility(quantile="t*log(1 - log(1 - u))", given="t > 0")
+    assert found.residuals == (0, 0)
+    expected = mpmath.quad(lambda y: mpmath.log(1 + y) ** 2 * mpmath.exp(-y), [0, 1, mpmath.inf])
+    assert float(found.at({"t": 1, "tau": 3}).distance_squared) == pytest.approx(4 * float(expected), rel=1e-13)
 
 
 def test_a_normal_quantile_function():
