@@ -21,7 +21,7 @@ from finetti.symbolic.compatibility.model import Model
 from finetti.symbolic.errors import EvaluationError, NearZero, OutOfReach
 from finetti.symbolic.formula import nodes
 
-_TABLES, _TABLE_POINTS = Settings(10, 20.0, "auto"), 3
+TABLES, _TABLE_POINTS = Settings(10, 20.0, "auto"), 3
 _STILL = "the metric vanishes, and (44) divides by it: the law of the quantity does not move with the parameter"
 
 Sides = tuple[nodes.Formula, nodes.Formula]
@@ -128,21 +128,21 @@ def _tabulated(region: Region, stated: Claim, numbers: Numbers) -> Result:
     ones, held, doubt = dict.fromkeys(region.symbols.values(), sympy.S.One), [], ""
     for point in (*[ones] * region.holds(ones), *region.points[:_TABLE_POINTS]):
         try:
-            _, right, residual = numbers.equation(point, _TABLES)
+            _, right, residual = numbers.equation(point, TABLES)
             if 0 not in residual:
-                example = Counterexample(named(point), _left(stated, point), str(written(right, _TABLES)))
+                example = Counterexample(named(point), _left(stated, point), str(written(right, TABLES)))
                 return Result(stated, Verdict.REFUTED, "two tables of the density, of different fineness", "", example)
             held.append(named(point))
         except EvaluationError as error:
             doubt = doubt or f"{where(point).strip()}, {error}"
     if doubt:
         return Result(stated, Verdict.UNDECIDED, "", doubt)
-    method = f"holds at {len(held)} points, to {_TABLES.digits} digits"
-    return Result(stated, Verdict.VERIFIED, method, points=tuple(held), digits=_TABLES.digits)
+    method = f"holds at {len(held)} points, to {TABLES.digits} digits"
+    return Result(stated, Verdict.VERIFIED, method, points=tuple(held), digits=TABLES.digits)
 
 
 def _left(stated: Claim, point: dict[Expr, Expr]) -> str:
     try:
-        return str(Evaluator(stated.lhs, [*map(plain, point)], _TABLES).detailed(*point.values()))
+        return str(Evaluator(stated.lhs, [*map(plain, point)], TABLES).detailed(*point.values()))
     except NearZero as error:
         return f"smaller than {error.bound}"

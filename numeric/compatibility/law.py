@@ -68,7 +68,7 @@ class Law:
         return self.certain and all(check.verdict is Verdict.PROVED for check in self.checks)
 
     def read(self, formula: Formula, variable: Formula = X, name: Expr = None) -> Expr:
-        return as_sympy(nodes.substitute(formula, {**self.region.symbols, variable: self.x if name is None else name}))
+        return as_sympy(formula).xreplace({**self.region.symbols, variable: self.x if name is None else name})
 
     def limit(self, piece: Piece, x: Expr, upper: bool) -> Expr:
         end = piece[upper]

@@ -94,6 +94,11 @@ class Numbers:
 
         return agreed(compute, settings, may_vanish=True)
 
+    def metric(self, point: Mapping[Expr, Any], settings: Settings) -> list[arb]:
+        """The metric and its derivative."""
+        deadline = settings.deadline()
+        return agreed(lambda bits: self._tables.metric(point, bits, deadline), settings, may_vanish=True)
+
     def distance(self, point: Mapping[Expr, Any], tau: Any, settings: Settings) -> arb:
         deadline = settings.deadline()
         return agreed(lambda bits: self._tables.distance(point, tau, bits, deadline), settings)[0]

@@ -5,13 +5,15 @@ from typing import Any
 import sympy
 from sympy import oo
 
-from finetti.numeric.compatibility.analysis import weakest
+from finetti.numeric.arithmetic.values import Infinite
+from finetti.numeric.compatibility.analysis import TABLES, weakest
 from finetti.numeric.compatibility.information import density_of, divergence, expectation, information
 from finetti.numeric.compatibility.law import SHARES, interval
-from finetti.numeric.compatibility.region import HOLDING, Region, plain
+from finetti.numeric.compatibility.region import HOLDING, Region, named, plain, value
 from finetti.numeric.compatibility.result import Compatibility
+from finetti.numeric.compiler import decimals
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
-from finetti.symbolic.claims.result import Result, Verdict, point_text
+from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
 from finetti.symbolic.compatibility.equations import Geometry, Posterior, correction
 from finetti.symbolic.compatibility.forms import integral, slope, tidy
 from finetti.symbolic.compatibility.inverses import Expr, Piece, inside, smooth_pieces
@@ -44,7 +46,7 @@ class _Setting:
         self.geometry = Geometry(self.t, *map(self.read, (found.mean, found.variance, found.metric)))
 
     def read(self, formula: Formula) -> Expr:
-        return as_sympy(nodes.substitute(formula, self.region.symbols))
+        return as_sympy(formula).xreplace(self.region.symbols)
 
     def short(self, expression: Expr, conditions: tuple[Formula, ...] = ()) -> Formula:
         """A shorter form, if the checker confirms it."""
@@ -193,5 +195,16 @@ def prior_free_conditions(found: Compatibility, shift: Any, given: Any) -> Prior
 
 
 def _vanishes(setting: _Setting, part: Expr) -> Result:
-    stated = setting.region.claim(part, 0)
+    stated, working, g = setting.region.claim(part, 0), setting.found.working, setting.geometry.g
+    if working.numbers and working.tabulated and part.has(sympy.Derivative):
+        point, names = setting.region.points[0], sympy.symbols("g g1", cls=sympy.Dummy)
+        own = {symbol: point[setting.region.symbols[name]] for name, symbol in working.law.region.symbols.items()}
+        balls = dict(zip(names, working.numbers.metric(own, TABLES), strict=True))
+        found = value(part.subs(slope(g, setting.t), names[1]).subs(g, names[0]), {**point, **balls})
+        if isinstance(found, Infinite) or not abs(found) > 0:
+            return Result(stated, Verdict.UNDECIDED, "", "it cannot be told from 0 at the one point that was tabulated")
+        example = Counterexample(
+            named(own), decimals.decimal(found, 3) if decimals.rounds_alike(found, 3) else "not 0", "0"
+        )
+        return Result(stated, Verdict.REFUTED, "two tables of the density, of different fineness", "", example)
     return setting.region.confirmed(stated) if part.has(sympy.Integral) else setting.region.hunted(stated)

@@ -116,6 +116,14 @@ def test_the_gamma_shape_to_more_digits_and_at_a_distance():
         assert values.metric.text == mpmath.nstr(mpmath.pi**2 / 3 - 2, 25, strip_zeros=False)
 
 
+def test_the_posterior_terms_hold_a_metric_that_is_an_integral():
+    terms = finetti.posterior_terms(gamma_shape(), "exp(-t)")
+    curvature, skew = sympy.polygamma(1, t), sympy.polygamma(2, t)
+    assert same(terms.risk, -skew / (2 * curvature**2))
+    assert terms.least_distance.has(nodes.Integral)
+    assert finetti.prior_free_conditions(gamma_shape(), shift=1).verdicts == ("refuted",) * 3
+
+
 def test_a_kink_that_moves():
     density = "Piecewise((2*x/t, (0 < x) & (x < t)), (2*(1 - x)/(1 - t), (t <= x) & (x < 1)), (0, True))"
     found = finetti.compatibility(density=density, given="0 < t < 1")
