@@ -4,8 +4,12 @@ from typing import Any
 
 from finetti import (
     Derivation,
+    as_printed,
     compatibility,
+    empirical_bayes,
     formula,
+    laplace,
+    plot_empirical_bayes,
     posterior_terms,
     prior_free_conditions,
     risk_terms,
@@ -355,4 +359,225 @@ paper.claim(
     SIZE,
     label="posterior-mean-plug-in",
     source="(3)",
+)
+
+# Section 4.4: Robbins' approach to empirical Bayes.
+
+
+def poisson(count: str) -> str:
+    return f"exp(-z)*z^({count})/factorial({count})"
+
+
+def mixed(integrand: str) -> str:
+    """Averaged over an exponential law of the rate z."""
+    return f"Integral({integrand}*beta*exp(-beta*z), (z, 0, oo))"
+
+
+def risk_slope(tau: str) -> str:
+    """The derivative of the criterion (55), up to a factor, if the posterior of beta is uniform on 1 and 3."""
+    return f"Subs(Derivative((1/2 - 1/(tau + 1))^2 + (1/4 - 1/(tau + 1))^2, tau), tau, {tau})"
+
+
+RATE = "k in Naturals0; beta > 0"
+
+paper.claim(
+    "A policy has k claims this year and h in the next, both Poisson at its own rate z. If the rates are exponential:",
+    f"{mixed(poisson('k') + '*' + poisson('h'))} = binomial(k + h, k)*beta/(beta + 2)^(k + h + 1)",
+    f"{RATE}; h in Naturals0",
+    label="claims-model",
+    source="(51)",
+)
+paper.claim(
+    "Robbins' formula holds at each rate, and so for any law of the rates: average both sides, and divide by p(k).",
+    f"Sum(h*{poisson('k')}*{poisson('h')}, (h, 0, oo)) = (k + 1)*{poisson('k + 1')}",
+    "k in Naturals0; z > 0",
+    label="robbins-formula",
+    source="(52)",
+)
+paper.claim(
+    "With y[k] policies in class k, and no class empty up to the last, his estimates add up to the claims seen.",
+    "Sum(y[k]*(k + 1)*y[k + 1]/y[k], (k, 0, K - 1)) = Sum(k*y[k], (k, 1, K))",
+    "K in Naturals; y[i] in Naturals",
+    label="robbins-estimator",
+    source="(53)",
+)
+paper.claim(
+    "The paper puts an estimated law of the rates into Robbins' formula. An exponential one gives:",
+    f"(k + 1)*{mixed(poisson('k + 1'))}/{mixed(poisson('k'))} = (k + 1)/(beta + 1)",
+    RATE,
+    label="plug-in-estimator",
+    source="(54)",
+)
+paper.claim(
+    "That law is estimated through the posterior of a policy's rate, which is then a gamma law of scale 1/(beta + 1).",
+    f"{poisson('k')}*beta*exp(-beta*z)/{mixed(poisson('k'))} = (beta + 1)^(k + 1)*z^k*exp(-(beta + 1)*z)/factorial(k)",
+    f"{RATE}; z > 0",
+    label="rate-posterior",
+    source="(55)",
+)
+paper.claim(
+    "Two such laws differ only in scale, so this is their squared Wasserstein distance.",
+    "Integral((z/(beta + 1) - z/(tau + 1))^2*z^k*exp(-z)/factorial(k), (z, 0, oo))"
+    " = (k + 1)*(k + 2)*(1/(beta + 1) - 1/(tau + 1))^2",
+    f"{RATE}; tau > 0",
+    label="rate-distance",
+    source="(55)",
+)
+
+# Section 4.5: the data.
+
+paper.claim(
+    "Its posterior mean is least where tau + 1 is the harmonic mean of beta + 1: at 5/3, if beta is 1 or 3 alike.",
+    f"{risk_slope('5/3')} = 0",
+    label="harmonic-mean",
+    source="4.5",
+)
+paper.claim(
+    f"{DIFFERS}which takes the harmonic mean of beta itself, here 3/2.",
+    f"{risk_slope('3/2')} = 0",
+    label="harmonic-mean-transcribed",
+    source="4.5",
+    expected="fails",
+)
+paper.claim(
+    "After S claims on n policies, the posterior mean of 1/(beta + 1) is near S/(S + n). For the hyperprior 1/beta "
+    "it is just that.",
+    "Integral(beta^(n - 1)/(beta + 1)^(S + n + 1), (beta, 0, oo))"
+    "/Integral(beta^(n - 1)/(beta + 1)^(S + n), (beta, 0, oo)) = S/(S + n)",
+    "n in Naturals; S in Naturals",
+    label="exponential-estimator",
+    source="4.5",
+)
+
+POLICIES = [7840, 1317, 239, 42, 14, 4, 4, 1]
+motor, brief = empirical_bayes(POLICIES, digits=20), empirical_bayes(POLICIES, digits=4)
+
+paper.table(
+    f"Tables 1 and 2, recomputed from {motor.policies} policies with {motor.claims} claims. The likeliest gamma law of "
+    f"the rates has shape {brief.shape} and scale {brief.scale}.",
+    ["Claims", "Policies", "Robbins", "Gamma", "Exponential"],
+    [
+        [k, size, brief.robbins[k].text, brief.gamma[k].text, brief.exponential[k].text]
+        for k, size in enumerate(POLICIES)
+    ],
+    label="claims-table",
+)
+for name, estimates, source, printed, mended in (
+    ("robbins", motor.robbins, "Table 1", "0.168 0.363 0.527 1.33 1.43 6.00 1.25 0", {6: "1.75"}),
+    ("gamma", motor.gamma, "Table 1", "0.164 0.398 0.633 0.87 1.10 1.34 1.57 0", {2: "0.632", 5: "1.33", 7: "1.80"}),
+    (
+        "exponential",
+        motor.exponential,
+        "Table 2",
+        "0.176 0.353 0.53 0.706 0.882 1.06 1.23 1.41",
+        {0: "0.177", 4: "0.883", 6: "1.24"},
+    ),
+):
+    entries = dict(enumerate(printed.split()))
+    paper.measured(
+        f"The column {name.capitalize()}, with " + ", ".join(f"{x} at k = {k}" for k, x in mended.items()) + ".",
+        as_printed("U", "k", {k: (estimates[k], entry) for k, entry in (entries | mended).items()}),
+        label=f"{name}-column",
+        source=source,
+    )
+    paper.measured(
+        f"{DIFFERS}which has " + ", ".join(f"{entries[k]} at k = {k}" for k in mended) + ".",
+        as_printed("U", "k", {k: (estimates[k], entry) for k, entry in entries.items()}),
+        label=f"{name}-column-transcribed",
+        source=source,
+        expected="fails",
+    )
+
+for name, estimates, printed_total in (("robbins", motor.robbins, 2019), ("exponential", motor.exponential, 2033)):
+    total = " + ".join(f"{size}*({estimates[k].exact})" for k, size in enumerate(POLICIES))
+    paper.claim(
+        f"The column {name.capitalize()} predicts just as many claims for the next year as were seen.",
+        f"{total} = 2028",
+        label=f"{name}-total",
+        source="4.5",
+    )
+    paper.claim(
+        f"{DIFFERS}which has {printed_total}.",
+        f"{total} = {printed_total}",
+        label=f"{name}-total-transcribed",
+        source="4.5",
+        expected="fails",
+    )
+
+paper.figure(
+    "Robbins' estimates scatter where the classes are small. The other two are linear in the claims.",
+    lambda: plot_empirical_bayes(motor),
+    label="claims-figure",
+)
+
+# Section 5.5. Only the Taylor coefficients at the minimum count, so kappa and phi may be polynomials in y = theta - t.
+KAPPA, ONE_WELL = "a0*y^2 + a1*y^3 + a2*y^4", "a0 > 0; a2 > 0; a1^2 < 3*a0*a2"
+
+
+def weighted(phi: str) -> str:
+    return f"Integral(({phi})*exp(-n*({KAPPA})), (y, -oo, oo))"
+
+
+def regular(a1_b1: str) -> str:
+    c2 = f"(b2/2 - {a1_b1} + (5*a1^2 - 4*a0*a2)*3*b0/(16*a0^2))/a0^(3/2)"
+    return f"{weighted('b0 + b1*y + b2*y^2')} = 2*sqrt(pi/n)*(b0/(2*sqrt(a0)) + {c2}/(2*n) + o(1/n))"
+
+
+def vanishing(c1: str) -> str:
+    return f"{weighted('b0*y + b1*y^2')} = sqrt(pi)*({c1}/n^(3/2) + o(1/n^(3/2)))"
+
+
+paper.table(
+    "Laplace's method gives these two terms for the integral of phi exp(-n kappa). A digit counts derivatives at t.",
+    ["j", "term"],
+    enumerate(laplace("kappa(y)", "phi(y)", "y", at="t", order=1, verify=False).terms),
+    label="laplace-terms",
+)
+paper.claim(
+    "In the Taylor coefficients a of kappa and b of phi, they are c_0 and c_2.",
+    regular("3*a1*b1/(4*a0)"),
+    ONE_WELL,
+    label="laplace",
+    source="5.5, c_0 and c_2",
+)
+paper.claim(
+    DIFFERS + "where the term in a_1 b_1 lacks its factor 1/4.",
+    regular("3*a1*b1/a0"),
+    ONE_WELL,
+    label="laplace-as-transcribed",
+    source="5.5, c_2",
+    expected="fails",
+)
+paper.claim(
+    DIFFERS + "also in the exponent, which has no n there. The simplest case shows that it is needed.",
+    "Integral(exp(-y^2), (y, -oo, oo)) = sqrt(pi/n)",
+    "n in Naturals",
+    label="exponent-as-transcribed",
+    source="5.5",
+    expected="fails",
+)
+paper.claim(
+    "If phi has a simple zero at the minimum, the expansion starts with c_1.",
+    vanishing("(b1/2 - 3*a1*b0/(4*a0))/a0^(3/2)"),
+    ONE_WELL,
+    label="laplace-at-a-zero",
+    source="5.5, c_1",
+)
+paper.claim(
+    DIFFERS + "in a factor and in the power of a_0.",
+    vanishing("(b1/2 - a1*b0/(2*a0))/a0"),
+    ONE_WELL,
+    label="laplace-at-a-zero-as-transcribed",
+    source="5.5, c_1",
+    expected="fails",
+)
+POSITIVE = "p0 + p1*y + p1^2*y^2/p0"  # a prior with the value p0 and the slope p1
+paper.claim(
+    "A ratio of two such integrals is a posterior mean. The function g, with derivatives g_0, g_1 and g_2, may be m, its"
+    " square, v or the squared distance.",
+    f"{weighted(f'(g0 + g1*y + g2*y^2/2)*({POSITIVE})')}/{weighted(POSITIVE)}"
+    " = g0 + (g2/4 + g1*p1/(2*p0) - 3*a1*g1/(4*a0))/(n*a0) + o(1/n)",
+    f"{ONE_WELL}; p0 > 0",
+    label="laplace-ratio",
+    source="5.5",
 )

@@ -28,6 +28,7 @@ _PARTIALS: dict[str, tuple[str | None, ...]] = {
     "atanh": ("1/(1 - x^2)",),
     "erf": ("2*exp(-x^2)/sqrt(pi)",),
     "erfc": ("-2*exp(-x^2)/sqrt(pi)",),
+    "erfinv": ("sqrt(pi)*exp(erfinv(x)^2)/2",),
     "gamma": ("gamma(x)*digamma(x)",),
     "factorial": ("factorial(x)*digamma(x + 1)",),
     "loggamma": ("digamma(x)",),

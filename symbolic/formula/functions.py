@@ -7,7 +7,7 @@ from finetti.symbolic.errors import BadInput
 _UNARY = (
     *("exp", "sqrt", "sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan"),
     *("sinh", "cosh", "tanh", "coth", "asinh", "acosh", "atanh", "Abs", "sign", "floor", "ceiling"),
-    *("gamma", "loggamma", "factorial", "digamma", "trigamma", "erf", "erfc"),
+    *("gamma", "loggamma", "factorial", "digamma", "trigamma", "erf", "erfc", "erfinv"),
 )
 _BINARY = ("rf", "ff", "binomial", "beta", "polygamma", "uppergamma", "lowergamma", "stirling1", "stirling2")
 

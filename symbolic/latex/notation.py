@@ -37,6 +37,7 @@ TEMPLATES = {
     ("betainc_regularized", 4): "I_{#3, #4}(#1, #2)",
     ("erf", 1): r"\operatorname{erf}(#1)",
     ("erfc", 1): r"\operatorname{erfc}(#1)",
+    ("erfinv", 1): r"\operatorname{erfinv}(#1)",
     ("sign", 1): r"\operatorname{sgn}(#1)",
     ("log", 2): r"\log_{#2}(#1)",
     ("gfc", 3): r"\mathcal{C}(#1, #2; #3)",
