@@ -158,6 +158,8 @@ def _of_model(
     spot = _spot(at, xs, formula.free_symbols) if named else ()
     kept = ([c] if c.free_symbols.isdisjoint(xs) else Domain((c,)).facts() for c in dict.fromkeys(conditions))
     rest = tuple(fact for group in kept for fact in group if fact not in region)
+    spans = (nodes.Compare("<", layer.lower, layer.upper) for layer in layers(over()))
+    rest += tuple(s for s in spans if s.free_symbols and not s.has(*xs, sympy.oo, -sympy.oo) and s not in rest)
     return _solved(Problem(formula, n, rest, order, names, height if named else None, spot), verify, timeout)
 
 

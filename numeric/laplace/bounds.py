@@ -31,6 +31,45 @@ class Unbounded(ArithmeticError):
     """The box may hold a singularity."""
 
 
+class Indeterminate(Unbounded):
+    """At this point the expression reads 0/0, or 0 times infinity."""
+
+
+class LogSumExp(sympy.Function):  # type: ignore[misc]
+    """It rises with each argument and never overflows, so its bounds are tight, and so are those of its slopes."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sympy.exp(-LogSumExp(*(arg - self.args[argindex - 1] for arg in self.args)))
+
+    def _eval_evalf(self, prec: int) -> Expr:
+        return sympy.log(sum(map(sympy.exp, self.args)))._eval_evalf(prec)
+
+
+def without_overflow(e: Expr) -> Expr:
+    """The same function, with no exponential inside a logarithm where that can be helped."""
+
+    def logarithm(u: Expr) -> Expr:
+        base, exponent = u.as_base_exp()
+        if isinstance(u, sympy.cosh):
+            return LogSumExp(u.args[0], -u.args[0]) - sympy.log(2)
+        if exponent != 1 and base.is_positive:
+            return exponent * logarithm(base)
+        if (u.is_Add or u.is_Mul) and all(arg.is_positive for arg in u.args):
+            return (LogSumExp if u.is_Add else sympy.Add)(*map(logarithm, u.args))
+        return sympy.log(u)
+
+    return e.replace(
+        lambda node: isinstance(node, sympy.log) and node.has(sympy.exp, sympy.cosh),
+        lambda node: logarithm(sympy.together(node.args[0])),
+    )
+
+
+def is_float(number: Expr) -> bool:
+    return bool(number.is_Rational and sympy.Rational(float(number)) == number)
+
+
 def _outward(low: float, high: float) -> Range:
     if math.isnan(low) or math.isnan(high):
         raise Unbounded
@@ -50,6 +89,12 @@ def add(a: Range, b: Range) -> Range:
 def multiply(a: Range, b: Range) -> Range:
     corners = [_kept(x * y) if x and y else 0.0 for x in a for y in b]
     return _outward(min(corners), max(corners))
+
+
+def _determinate_product(a: Range, b: Range) -> Range:
+    if (0, 0) in (a, b) and any(map(math.isinf, (*a, *b))):
+        raise Indeterminate
+    return multiply(a, b)
 
 
 def inverse(a: Range) -> Range:
@@ -96,6 +141,15 @@ def _loggamma(a: Range) -> Range:
     return add((-0.1214863 if a[0] < 1.4617 and a[1] > 1.4616 else low, high), (-1e-14, 1e-14))
 
 
+def _log_sum_exp(*ranges: Range) -> Range:
+    def value(xs: Sequence[float]) -> Range:
+        *others, top = sorted(xs)
+        rest = 0.0 if math.isinf(top) else math.log1p(sum(math.exp(x - top) for x in others))
+        return add((top, top), (rest * (1 - _ROUNDING), rest * (1 + _ROUNDING)))
+
+    return value([low for low, _ in ranges])[0], value([high for _, high in ranges])[1]
+
+
 def _away_from_zero(a: Range) -> Range:
     if a[0] <= 0 <= a[1]:
         raise Unbounded
@@ -123,7 +177,7 @@ def bounds(e: Expr, variables: Sequence[Expr]) -> Bounds:
         place = variables.index(e)
         return lambda box: box[place]
     if not e.has(*variables):
-        exact = e.is_infinite or (e.is_Rational and sympy.Rational(float(e)) == e)
+        exact = e.is_infinite or is_float(e)
         if not (value := e.evalf(30)).is_extended_real:
             raise NotReal(f"{e} is not a real number")
         constant = (float(value),) * 2 if exact else _outward(float(value), float(value))
@@ -132,12 +186,15 @@ def bounds(e: Expr, variables: Sequence[Expr]) -> Bounds:
         raise OutOfReach("the phase is given by cases, or may jump; split the integral there")
     if isinstance(e, sympy.polygamma) and e.args[0].is_Integer:
         return _polygamma(int(e.args[0]), bounds(e.args[1], variables))
+    if isinstance(e, LogSumExp):
+        terms = [bounds(arg, variables) for arg in e.args]
+        return lambda box: _log_sum_exp(*(term(box) for term in terms))
     name = type(e).__name__
     if not (e.is_Add or e.is_Mul or e.is_Pow or name in _FUNCTIONS):
         return _by_arb(e, variables)
     first, *others = parts = [bounds(arg, variables) for arg in e.args]
     if e.is_Add or e.is_Mul:
-        operation = add if e.is_Add else multiply
+        operation = add if e.is_Add else multiply if variables[1:] else _determinate_product
         return lambda box: reduce(operation, [part(box) for part in parts])
     if not e.is_Pow:
         function = _FUNCTIONS[name]

@@ -132,7 +132,8 @@ def _explicit(problem: Problem, tick: Callable[[], None]) -> tuple[Expansion, Ma
     for peak in everyone:
         for exponent in peak.exponents:
             _require(exponent, ">", parameters, f"the amplitude is not integrable at {peak.f.described(peak.spot)}")
-    roots = {as_formula(x): value for x, value in parameters.roots.items() if any(x in peak.spot for peak in everyone)}
+    spots = [peak.spot for peak in everyone]
+    roots = {as_formula(x): value for x, value in parameters.roots.items() if sympy.Tuple(*spots).has(x)}
     legend = (f"{x} = {value.evalf(_SHOWN_DIGITS)}, a root of the gradient of the phase" for x, value in roots.items())
     return replace(found, legend=tuple(legend)), roots
 

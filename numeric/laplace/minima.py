@@ -22,6 +22,7 @@ from finetti.symbolic.laplace.peaks import Peak, peak_at
 
 MAX_MINIMA = 16
 _SOLVE_SECONDS = 8.0
+_SAME = sympy.Rational(1, 10 ** (ROOT_DIGITS // 2))
 _NEAR = 0.05  # how far a search in floating point may stop from a very flat minimum
 
 
@@ -141,6 +142,8 @@ class Minima:
                 self._trouble = self._trouble or OutOfReach(f"the phase is least at {f.described(spot)}, but {error}")
         self._refuse_escape(lead, point, ceiling, everywhere=True)
         where = ", ".join(f"{x} = {y:.6g}" for x, y in zip(f.variables, lead, strict=True))
+        if max(map(abs, lead)) >= search.reach / 2:
+            raise OutOfReach(f"the phase seems to have no minimum{self._when(point)}: it still falls at {where}")
         raise self._trouble or OutOfReach(
             f"the phase is least near {where}{self._when(point)}, and no closed form was found for that point"
         )
@@ -236,6 +239,10 @@ class Minima:
         except (ValueError, ZeroDivisionError, TypeError, NameError, IndexError, mpmath.libmp.NoConvergence):
             return
         for x, value in zip(start, found, strict=True):
+            twins = (way * s for s, y in roots.items() for way in (1, -1) if abs(way * y - value) < _SAME * abs(value))
+            if (twin := next(twins, None)) is not None:
+                table[x] = twin
+                continue
             taken = {s.name for s in (*roots, *self.parameters.symbols, *f.variables)}
             name = next(name for i in range(len(taken) + 1) if (name := f"{x}{i}") not in taken)
             table[x] = sympy.Symbol(name, real=True)

@@ -77,7 +77,8 @@ class Parameters:
                 ]
             value = self.value(expression, point | {symbol: xs[turn] for symbol, xs in self._others.items()})
             if not value.is_extended_real:
-                raise OutOfReach(f"{expression} is not a real number{self.where(point)}")
+                advice = "; add a condition that rules this out" * bool(point)
+                raise OutOfReach(f"{expression} is not a real number{self.where(point)}{advice}")
             if value:
                 return 1 if value > 0 else -1
         return 0

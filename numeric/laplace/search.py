@@ -1,7 +1,7 @@
 """Branch and bound: is the phase anywhere lower than at the minima that are known?
 
-A box is dropped when its bounds, its gradient or its convexity rule it out. Two kinds are only probed: those beyond
-the reach of the search, and those too small to be split.
+A box is dropped when its bounds, its gradient or its convexity rule it out. Three kinds are only probed: those beyond
+the reach of the search, those too small to be split, and those beside a minimum at which the formula is 0/0.
 """
 
 import heapq
@@ -13,7 +13,19 @@ from itertools import count
 
 import sympy
 
-from finetti.numeric.laplace.bounds import Bounds, Box, Range, Unbounded, add, bounds, inverse, multiply
+from finetti.numeric.laplace.bounds import (
+    Bounds,
+    Box,
+    Indeterminate,
+    Range,
+    Unbounded,
+    add,
+    bounds,
+    inverse,
+    is_float,
+    multiply,
+    without_overflow,
+)
 from finetti.symbolic.errors import BadInput, NotReal, OutOfReach
 from finetti.symbolic.laplace.field import Expr
 
@@ -23,6 +35,7 @@ _MAX_BOXES = 60_000
 _AFTER_A_FIND = 300  # boxes that are searched for a still lower point
 _FINEST = 2.0**-34
 _TIGHT = 1e-3  # bounds that are wider than this on the smallest box come from a singularity
+_BLUR = 2.0**-8  # how near a 0/0, as in sin(x)/x, bounds are of no use
 _MAX_ORDER = 12
 
 
@@ -49,10 +62,13 @@ class Search:
     def __init__(
         self, phase: Expr, variables: Sequence[Expr], ranges: Sequence[Sequence[Expr]], tick: Callable[[], None]
     ) -> None:
-        self.phase, self.variables, self.tick = phase.rewrite([sympy.Min, sympy.Max], sympy.Abs), variables, tick
-        self.value = bounds(self.phase, variables)
-        self.slopes = [bounds(sympy.powsimp(self.phase.diff(x)), variables) for x in variables]
+        self.phase = without_overflow(phase.rewrite([sympy.Min, sympy.Max], sympy.Abs))
+        self._written, self.variables, self.tick = phase, variables, tick
+        self._limits: dict[float, Range] = {}
         self.domain = tuple((float(low), float(high)) for low, high in ranges)
+        self._rounded = {float(end) for ends in ranges for end in ends if end.is_finite and not is_float(end)}
+        self.value = self._bounds(self.phase)
+        self.slopes = [self._bounds(sympy.powsimp(self.phase.diff(x))) for x in variables]
         sizes = [
             abs(float(x))
             for x in (*phase.atoms(sympy.Rational), *(end for r in ranges for end in r))
@@ -62,19 +78,50 @@ class Search:
             max([*sizes, *(1 / size for size in sizes), 2]) * (1e60 if len(variables) == 1 else 2**20), 1e150
         )
 
+    def _bounds(self, e: Expr) -> Bounds:
+        """An end of the range that is no float, such as pi, counts as part of the boxes that touch it."""
+        within = bounds(e, self.variables)
+
+        def moved(x: float, way: float) -> float:
+            return math.nextafter(x, way) if x in self._rounded else x
+
+        def widened(box: Box) -> Range:
+            return within(tuple((moved(low, -math.inf), moved(high, math.inf)) for low, high in box))
+
+        return widened if self._rounded else within
+
     def at(self, place: Sequence[float]) -> Range:
         try:
             return self.value(tuple((float(x), float(x)) for x in place))
+        except Indeterminate:
+            return self._limit(place[0])
         except Unbounded:
             return math.inf, math.inf
         except NotReal:
             where = ", ".join(f"{x} = {value:.6g}" for x, value in zip(self.variables, place, strict=True))
-            raise BadInput(f"the phase is not real at {where}; give the range of integration, as in x > 0") from None
+            raise BadInput(
+                f"the phase is not real at {where}; give the range of integration, as in x > 0, "
+                "or put Abs round a base that is negative there"
+            ) from None
+
+    def _limit(self, x: float) -> Range:
+        if x not in self._limits:
+            self._limits[x] = math.inf, math.inf
+            with suppress(NotImplementedError, TypeError, ValueError, sympy.PoleError):
+                side = "-" if x == self.domain[0][1] else "+"
+                if (limit := sympy.limit(self._written, self.variables[0], sympy.Rational(x), side)).is_comparable:
+                    self._limits[x] = bounds(limit, ())(())
+        return self._limits[x]
+
+    def _is_blurred(self, place: Place) -> bool:
+        low, high = self.at(place)
+        return place[0] in self._limits or not high - low < _TIGHT * (1 + min(abs(low), abs(high)))
 
     def lower_point(self, anchors: Sequence[tuple[Place, int]], level: Range) -> Place | None:
         """A point as low as the level that is no anchor. Each anchor is a minimum, with its order."""
         lead, found, order = None, 0, count()
         heap = [(-math.inf, next(order), self.domain)]
+        blurred = [anchor for anchor, _ in anchors if self._is_blurred(anchor)]
         for step in range(_MAX_BOXES):
             self.tick()
             if not heap or (lead and step > found + _AFTER_A_FIND):
@@ -82,6 +129,8 @@ class Search:
             box = heapq.heappop(heap)[2]
             centre = tuple(_middle(*side) for side in box)
             there = self.at(centre)
+            if there[1] >= level[0] and any(all(near(c, x, _BLUR) for c in zip(*box, strict=True)) for x in blurred):
+                continue
             low, box = self._narrowed(box, centre, there)
             if low > level[1] or any(self._rises_from(box, *anchor) for anchor in anchors):
                 continue
@@ -133,7 +182,7 @@ class Search:
                 return False
             while len(self._derivatives) <= order:
                 derivative = self.phase.diff(self.variables[0], len(self._derivatives))
-                self._derivatives.append(bounds(derivative, self.variables))
+                self._derivatives.append(self._bounds(derivative))
             low, high = self._derivatives[order](hull)
         except Unbounded:
             return False
@@ -145,7 +194,7 @@ class Search:
 
     @cached_property
     def _hessian(self) -> list[list[Bounds]]:
-        return [[bounds(self.phase.diff(x, y), self.variables) for y in self.variables] for x in self.variables]
+        return [[self._bounds(self.phase.diff(x, y)) for y in self.variables] for x in self.variables]
 
     def _descended(self, start: Place) -> Place:
         import numpy

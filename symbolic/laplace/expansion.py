@@ -49,12 +49,15 @@ class Expansion(Result):
     __repr__ = __str__
 
 
-def _decay(height: Expr, n: Expr) -> Expr:
+def _decay(field: Field, height: Expr, n: Expr) -> Expr:
     """exp(-n*height), with a^n for exp(n*log(a))."""
     factors = []
     for term in sympy.Add.make_args(sympy.expand(height, log=False)):
         rest, logarithm = term.as_independent(sympy.log, as_Add=False)
-        factors.append((logarithm.args[0], -rest) if isinstance(logarithm, sympy.log) else (sympy.E, -term))
+        if isinstance(logarithm, sympy.log):
+            factors += [(base, -rest * count) for base, count in field.positive_factors(field.of(logarithm.args[0]))]
+        else:
+            factors.append((sympy.E, field.factored(field.of(-term))))
     bases = dict.fromkeys(base for base, _ in factors)
     return sympy.Mul(*(base ** sympy.factor(n * sum(e for b, e in factors if b == base)) for base in bases))
 
@@ -95,7 +98,15 @@ def assembled(
         def combine(each: list[Series], step: Expr) -> Series:
             length = max(1, *(len(series.terms) for series in each))
             size = Series.monomial(field, field.one, -1 / step, length)
-            return Expander(field, {n: size, **dict(zip(leaves.values(), each, strict=True))})(inside, length)
+            try:
+                return Expander(field, {n: size, **dict(zip(leaves.values(), each, strict=True))})(inside, length)
+            except OutOfReach:
+                if not any(f.has(*leaves.values()) for f in inside.atoms(sympy.Function)):
+                    raise
+                raise OutOfReach(
+                    f"a function of an integral, such as its logarithm, is no series in powers of {n} here; "
+                    "expand the integral by itself"
+                ) from None
 
         part = combined([summed(each, count) for each in peaks.values()], combine)
         return long_enough(part.series, order + 1), part.step
@@ -105,18 +116,19 @@ def assembled(
     common = sympy.Mul(*(f for f in sympy.Mul.make_args(field.factored(series.first)) if f.has(*decays.values())))
     if sympy.Tuple(*shares).has(*map(as_formula, decays.values())):
         raise OutOfReach("the parts differ by an exponential factor; expand the largest by itself")
-    outside = (outside * common).xreplace({symbol: _decay(height, n) for height, symbol in decays.items()})
-    rest, shift = (
-        outside.as_coeff_exponent(n)
-        if outside.as_independent(n, as_Add=False)[1].as_base_exp()[0] == n
-        else (outside, 0)
-    )
-    constant, front = rest.as_independent(n, as_Add=False)
+    outside = (outside * common).xreplace({symbol: _decay(field, height, n) for height, symbol in decays.items()})
+    exponents = [part.as_base_exp()[1] for part in sympy.Mul.make_args(outside) if part.as_base_exp()[0] == n]
+    rest = sympy.Mul(*(part for part in sympy.Mul.make_args(outside) if part.as_base_exp()[0] != n))
+    shift, growing = sympy.expand(sum(exponents)).as_independent(n, as_Add=True)
+    constant, front = (rest * n**growing).as_independent(n, as_Add=False)
     series = series.scaled(field.of(constant) / field.of(common))
     powers = [sympy.expand(shift - (series.offset + j) * step) for j in range(order + 2)]
 
     def term(j: int) -> Formula:
         return _times(field.formula(series.terms[j], front), large, powers[j])
+
+    def tidy_log(argument: Expr) -> Expr:
+        return sum(count * sympy.log(base) for base, count in field.positive_factors(field.of(argument)))
 
     terms = tuple(term(j) for j in range(order + 1) if not field.vanishes(series.terms[j]))
     if isinstance(formula, nodes.Integral):
@@ -126,7 +138,7 @@ def assembled(
         right = nodes.plus(*terms, nodes.Order("O", _times(as_formula(front), large, powers[-1]), large, sympy.oo))
     minima = (
         tuple(
-            nodes.Compare("=", as_formula(x), as_formula(p.f.at(y, p.spot)))
+            nodes.Compare("=", as_formula(x), as_formula(p.f.at(y, p.spot).replace(sympy.log, tidy_log)))
             for x, y in zip(p.f.variables, p.f.original, strict=True)
         )
         for each in peaks.values()

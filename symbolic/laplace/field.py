@@ -48,11 +48,14 @@ class Field:
 
     def _of(self, e: Expr) -> Ratio:
         if e.is_Rational:
-            return self.one * fmpq(e.p, e.q)
+            constant: Ratio = self.one * fmpq(e.p, e.q)
+            return constant
         if e.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
             raise OutOfReach("the integrand has no real power series there")
         if e.is_Add or e.is_Mul:
             return reduce(Ratio.__add__ if e.is_Add else Ratio.__mul__, map(self.of, e.args))
+        if isinstance(e, sympy.sinh | sympy.cosh | sympy.tanh) and e.has(sympy.log):
+            return self.of(e.rewrite(type(e), sympy.exp))
         base, exponent = e.as_base_exp()
         if exponent.is_Integer:
             return self._atom(e) if exponent == 1 else self.of(base) ** int(exponent)
@@ -108,21 +111,24 @@ class Field:
             found.append((e, power))
         return sympy.Rational(int(content.p), int(content.q)), found
 
-    def power(self, ratio: Ratio, exponent: Expr) -> Ratio:
-        """Of something positive, factor by factor as far as their signs are known."""
-        if sympy.S(exponent).is_Integer:
-            return ratio ** int(exponent)
+    def positive_factors(self, ratio: Ratio) -> list[tuple[Expr, Expr]]:
+        """The bases and exponents of something positive. Factors whose signs are not known stay together."""
         content, factors = self._factors(self.reduced(ratio))
-        product, rest = self.one, sympy.sign(content)
-        for prime, count in sympy.factorrat(abs(content), limit=10**4).items():
-            product *= self.of(sympy.Pow(prime, count * exponent))
+        rest = sympy.sign(content)
+        found = [(sympy.S(prime), count) for prime, count in sympy.factorrat(abs(content), limit=10**4).items()]
         for factor, count in factors:
             base, inner = factor.as_base_exp()
             if self.signs.is_positive(base):
-                product *= self.of(base ** (inner * count * exponent))
+                found.append((base, inner * count))
             else:
                 rest *= factor**count
-        return product * self.of(rest**exponent)
+        return [*found, (rest, 1)]
+
+    def power(self, ratio: Ratio, exponent: Expr) -> Ratio:
+        """Of something positive."""
+        if sympy.S(exponent).is_Integer:
+            return ratio ** int(exponent)
+        return reduce(mul, (self.of(base ** (count * exponent)) for base, count in self.positive_factors(ratio)))
 
     def gamma(self, argument: Expr) -> Ratio:
         """Through an earlier value whose argument is less by an integer, so that quotients cancel."""

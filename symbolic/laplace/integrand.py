@@ -56,6 +56,8 @@ def read(integral: Formula, large: Formula, symbols: Mapping[Formula, Expr]) -> 
         return as_sympy(formula).xreplace(table)
 
     variables = tuple(table[layer.variable] for layer in nested)
+    if not variables[1:]:
+        return _single(converted(integral.body), n, variables[0], converted(integral.lower), converted(integral.upper))
     moves: dict[Expr, Expr] = {}
     ranges, jacobian = [], sympy.S.One
     for x, layer in zip(variables, nested, strict=True):
@@ -78,6 +80,30 @@ def read(integral: Formula, large: Formula, symbols: Mapping[Formula, Expr]) -> 
     if idle := [x for x in variables if not phase.has(x)]:
         raise BadInput(f"the phase does not depend on {idle[0]}, so it has no isolated minimum")
     return Integrand(amplitude, phase, factor, variables, tuple(ranges), tuple(moves.values()))
+
+
+def _single(body: Expr, n: Expr, x: Expr, low: Expr, high: Expr) -> Integrand:
+    """A peak that moves with n, as that of x^n exp(-x), is held still by measuring x in a power of n."""
+    found: list[Integrand] = []
+    failures = []
+    degrees = [power.exp for power in body.atoms(sympy.Pow) if power.base == x and not power.exp.has(n, x)]
+    for unit in (sympy.S.One, n, *(n ** (1 / degree) for degree in sorted(degrees, key=str))):
+        try:
+            if (ends := sympy.Tuple(low / unit, high / unit)).has(n):
+                raise OutOfReach(f"the range of {x} depends on {n}; change the variable so that it does not")
+            scaled = body if unit == 1 else sympy.factor_terms(body.xreplace({x: unit * x}) * unit)
+            amplitude, phase, factor = _split(scaled, n, (x,))
+        except OutOfReach as error:
+            failures.append(error)
+            continue
+        found.append(Integrand(amplitude, phase, factor, (x,), (tuple(ends),), (unit * x,)))
+        if phase.has(x) and (ends != (0, sympy.oo) or sympy.expand(x * phase.diff(x)).has(x)):
+            return found[-1]
+    if not found:
+        raise failures[0]
+    if not found[0].phase.has(x):
+        raise BadInput(f"the phase does not depend on {x}, so it has no isolated minimum")
+    return found[0]
 
 
 def _split(body: Expr, n: Expr, variables: Sequence[Expr]) -> tuple[Expr, Expr, Expr]:

@@ -89,6 +89,49 @@ def test_watsons_lemma_with_symbolic_powers():
     assert same(found.coefficients[2], gamma(3 / p) / gamma(1 / p))
 
 
+@pytest.mark.parametrize(
+    ("integral", "leading", "coefficients"),
+    [
+        ("x^n*exp(-x), (x, 0, oo)", sqrt(2 * pi * n) * (n / sympy.E) ** n, ["1/12", "1/288"]),
+        ("(1 + x^2/n)^(-(n + 1)/2), (x, -oo, oo)", sqrt(2 * pi), ["1/4", "1/32"]),
+        ("exp(-x)/x, (x, n, oo)", sympy.exp(-n) / n, ["-1", "2"]),
+        ("exp(-x)/(n + x), (x, 0, oo)", 1 / n, ["-1", "2"]),
+        ("(sin(x)/x)^n, (x, -pi, pi)", sqrt(6 * pi / n), ["-3/20", "-13/1120"]),
+        ("exp(-n*sin(x)^2), (x, 0, 2*pi)", 2 * sqrt(pi / n), ["0", "1/4"]),  # 2 pi exp(-n/2) I_0(n/2)
+    ],
+)
+def test_textbook_integrals(integral, leading, coefficients):
+    found = finetti.expansion(f"Integral({integral})", verify=False)
+    assert same(found.leading, leading)
+    assert [*map(str, found.coefficients[1:])] == coefficients
+
+
+def test_logistic_phases_give_beta_functions():
+    found = unchecked("log(1 + exp(x)) - p*x", given="0 < p < 1", order=1)
+    assert same(found.leading, p ** (n * p) * (1 - p) ** (n * (1 - p)) * sqrt(2 * pi / (n * p * (1 - p))))
+    assert same(found.coefficients[1], (1 / p + 1 / (1 - p) - 1) / 12)
+    assert {str(power.base) for power in found.leading.doit().atoms(sympy.Pow)} <= {"2", "pi", "n", "p", "1 - p"}
+    assert str(unchecked("log(cosh(x)) - x/2", order=1).coefficients[1]) == "13/36"
+
+
+def test_a_minimum_where_the_phase_reads_zero_over_zero():
+    found = unchecked("x/(1 - exp(-x)) - x/2", order=1)  # 1 + x^2/12 - x^4/720 + ...
+    assert same(found.expression, sqrt(12 * pi / n) * sympy.exp(-n) * (1 + 3 / (20 * n)))
+
+
+def test_the_logarithm_of_an_integral_is_refused_in_words():
+    with pytest.raises(finetti.OutOfReach, match="expand the integral by itself"):
+        finetti.expansion("log(Integral(exp(-n*cosh(x)), (x, -oo, oo)))")
+
+
+def test_a_range_implies_that_its_ends_are_in_order():
+    assert same(unchecked("-x", given="a < x < b").leading, sympy.exp(n * b) / n)
+
+
+def test_mirrored_minima_share_a_symbol():
+    assert [str(x.right) for (x,) in unchecked("x^2/2 - log(cosh(2*x))", order=0).minima] == ["x0", "-x0"]
+
+
 def test_a_simplex_gives_dirichlets_integral():
     found = finetti.laplace("-log(x)/2 - log(y)/3 - log(1 - x - y)/6", 1, "x y", "x > 0; y > 0; x + y < 1")
     exact = gamma(n / 2 + 1) * gamma(n / 3 + 1) * gamma(n / 6 + 1) / gamma(n + 3)
@@ -177,6 +220,8 @@ def test_the_search_finds_the_lowest_of_several_wells(seed):
         (("x^2", 1, "x y"), finetti.BadInput, "does not depend on y"),
         (("n*x^2",), finetti.BadInput, "large parameter"),
         (("x^2", 1, "x", "x > 1; x < 0"), finetti.BadInput, "no x lies between"),
+        (("x^2 + y^2 + 3*x*y", 1, "x y"), finetti.OutOfReach, "seems to have no minimum"),
+        (("-x*log(x) + 50*x^2*(x - 1)^2", 1, "x", "0 < x < 1"), finetti.OutOfReach, "no logarithms"),
         (("x^2", "x"), finetti.OutOfReach, "every term"),
         (("1 - cos(x)", "exp(-x^2)"), finetti.OutOfReach, "periodic"),
         (("(x - y)^2", 1, "x y"), finetti.OutOfReach, "not isolated"),
