@@ -39,12 +39,13 @@ def expansion_results(claim: Claim, settings: Settings, deadline: float) -> Iter
     facts = tuple(fact for fact in claim.domain.facts() if order.variable not in fact.free_symbols)
     fixed = {order.variable: sympy.S.One}
     frozen = replace(claim, lhs=nodes.substitute(claim.lhs, fixed), rhs=nodes.substitute(claim.rhs, fixed))
-    sampler = Sampler(replace(frozen, domain=Domain(facts)), settings.arithmetics()[0](deadline))
+    frozen = replace(frozen, domain=Domain(facts))
+    sampler = Sampler(frozen, settings.arithmetics()[0](deadline))
     remainder = Remainder(claim, sampler.symbols, settings)
     held: dict[Point, int] = {}
     doubt = "no point of the domain was found; try simpler conditions, or solve one for a symbol"
     wanted = _FEWEST_POINTS if sampler.symbols else 1
-    for sample in _samples(sampler):
+    for sample, is_extra in _samples(sampler, None if remainder.is_costly else frozen):
         now = time.monotonic()
         if sample.point in held:
             continue
@@ -61,9 +62,11 @@ def expansion_results(claim: Claim, settings: Settings, deadline: float) -> Iter
             yield Result(claim, Verdict.REFUTED, "growth measured at two scales", str(error), found)
             return
         except EvaluationError as error:
-            doubt = f"{at}{error}" + "; try a longer timeout" * isinstance(error, TimedOut)
+            doubt = doubt if is_extra else f"{at}{error}" + "; try a longer timeout" * isinstance(error, TimedOut)
             if isinstance(error, TimedOut):
                 break
+            continue
+        if is_extra and not any(climb.excess for climb in climbs):
             continue
         if not climbs:
             raise BadInput(f"the conditions {claim.domain} do not let {order.variable} tend to {order.point}")
@@ -91,9 +94,14 @@ def expansion_results(claim: Claim, settings: Settings, deadline: float) -> Iter
         yield Result(claim, Verdict.UNDECIDED, "", doubt)
 
 
-def _samples(sampler: Sampler) -> Iterator[Sample]:
+def _samples(sampler: Sampler, claim: Claim | None) -> Iterator[tuple[Sample, bool]]:
+    """With a claim come extra points, near the ends of a range and at its numbers. Those count only if they refute."""
     ordinary = (sampler.sample(lambda _: sampler.picks.ordinary(6)) for _ in range(4 if sampler.symbols else 1))
-    return filter(None, chain(ordinary, islice(plans.early(sampler), _MOST_POINTS) if sampler.symbols else ()))
+    usual = chain(ordinary, islice(plans.early(sampler), _MOST_POINTS) if sampler.symbols else ())
+    yield from ((sample, False) for sample in usual if sample)
+    if claim:
+        near_ends = (sample for _ in range(4) for sample in islice(plans.extreme(sampler), 2 * len(sampler.scalars)))
+        yield from ((sample, True) for sample in chain(near_ends, plans.thresholds(sampler, claim)) if sample)
 
 
 def _reach(order: nodes.Order, exponent: int) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import mpmath
@@ -24,6 +24,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 
 _MAX_BITS = 1 << 17
+_PERIODS = 27720  # a multiple of 1, ..., 12
 _WAVES = {"sin", "cos", "tan", "cot", "sec", "csc", "floor", "ceiling"}
 
 
@@ -51,6 +52,9 @@ class Remainder:
         self._left = compiled(nodes.replaced(claim.lhs, self._integrals), (*self.symbols, *self._integrals.values()))
         self._right = compiled(without, self.symbols)
         self._unit = compiled(nodes.difference(with_it, without), self.symbols)
+        doubled = nodes.replaced(claim.rhs, {order: nodes.Times(2, order.size)})
+        self._double_unit = compiled(nodes.difference(doubled, without), self.symbols)
+        self._angles = [compiled(wave.args[-1], self.symbols) for wave in _with_poles(claim.lhs, order.variable)]
         self._point = compiled(order.point, symbols)
         parts = [*constants(claim.lhs, {order.variable}), *_shaping(with_it, order.variable)]
         self._constants = [compiled(part, symbols) for part in set(parts) if not nodes.families(part)]
@@ -106,11 +110,14 @@ class Remainder:
                 found.append(self._read(sample, way, exponent, offset, deadline, again))
         if not found:
             raise Outside
-        return max(found, key=lambda reading: -mpmath.inf if reading.ratio is None else reading.ratio)
+        worst = max(found, key=lambda reading: -mpmath.inf if reading.ratio is None else reading.ratio)
+        return replace(worst, unit=found[0].unit)
 
     def _read(self, sample: Sample, way: int, exponent: int, offset: Exact, deadline: float, again: bool) -> Reading:
         *earlier, last = (arithmetic(deadline, again) for arithmetic in self.settings.arithmetics())
-        size = way * (two_to(exponent) + offset)
+        # Just above a power of 2, sqrt(n) is nearly whole. The stride leaves that, and keeps the small residues.
+        stride = 1 if self.is_costly or exponent < 32 else 2**exponent // (97 * _PERIODS) * _PERIODS + 1
+        size = way * (two_to(exponent) + offset * stride)
         x = size
         if not nodes.is_infinite(self.order.point):
             if type(point := run(last, self._point, sample.values, 64)) is not fmpq:
@@ -129,6 +136,11 @@ class Remainder:
         unit = _finite(A.accurately(lambda: self._unit(A, *values), bits + 8, _MAX_BITS), "right")
         if not accuracy(unit) or is_zero(unit):
             raise (Undefined if is_zero(unit) else OutOfReach)("the stated order cannot be told from 0")
+        double = _finite(A.accurately(lambda: self._double_unit(A, *values), 16, _MAX_BITS), "right")
+        if not abs(A.ball(double) / unit - 2) < fmpq(1, 8):
+            raise OutOfReach("the right side is far from linear in its remainder; take logarithms, or solve for it")
+        if any(magnitude(_finite(run(A, angle, values, 64 + 4 * exponent), "left")) > 24 for angle in self._angles):
+            raise Undefined("the left side comes near a pole again and again, between the sizes that can be tried")
         rough = _finite(run(A, self._right, values, 64 + 4 * exponent), "right")
         lead = max(0, magnitude(rough) - magnitude(unit)) if accuracy(rough) and not is_zero(rough) else 0
         prec = lead + bits + exponent + 16
@@ -177,6 +189,16 @@ def _wavers(node: Formula, variable: Formula | None) -> bool:
     if isinstance(node, nodes.Power):
         return isinstance(node.base, nodes.Minus) and bool(node.exponent.free_symbols)
     return isinstance(node, nodes.Member) or (isinstance(node, nodes.Call) and node.name in _WAVES)
+
+
+def _with_poles(formula: Formula, variable: Formula) -> Iterator[Formula]:
+    """The periodic functions that give it a pole in each period."""
+    for node in nodes.exposed(formula):
+        waves, names = [node], {"tan", "cot", "sec", "csc"}
+        if isinstance(node, nodes.Over):
+            parts = node.denominator.args if isinstance(node.denominator, nodes.Times) else [node.denominator]
+            waves, names = [part.base if isinstance(part, nodes.Power) else part for part in parts], {"sin", "cos"}
+        yield from (w for w in waves if isinstance(w, nodes.Call) and w.name in names and variable in w.free_symbols)
 
 
 def _finite(value: Value, side: str) -> Value:

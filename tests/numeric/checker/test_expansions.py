@@ -21,6 +21,9 @@ PLANE = "Integral((y + 1)*exp(x)*exp(-n*(x^4 + x^2*y/2 + x^2 + x*y + y^4 + y^2))
         ("harmonic(n) = O(log(n))", ("log(n)", "1"), (), "log(n))^1"),
         ("sin(n)/n = O(1/n)", ("sin(n)/n", "sin(n)"), (), "order 1, not n^-1"),
         ("(-1)^n/n = O(1/n)", ("/n = ", " = 1 + "), "n in Naturals", "order 1"),
+        ("floor(sqrt(n)) = sqrt(n) + O(1)", ("O(1)", "O(1/sqrt(n))"), (), "order 1, not n^-0.5"),
+        ("n^(a - 1/100) = O(n)", (" - 1/100", ""), "0 < a < 1.01", "not n"),
+        ("1/(1 + n*(a - 7)^2) = O(1)", ("O(1)", "O(1/n)"), (), "order 1, not n^-1"),
         ("1000^n/factorial(n) = O(1)", ("/factorial(n)", ""), (), "any power"),
         ("Sum(1/j^2, (j, 1, n)) = pi^2/6 - 1/n + O(n^-2)", ("1/n", "2/n"), (), "n^-1, not n^-2"),
         (f"{WATSON} = 1/(a*n) - 1/(a*n)^2 + O(n^-3)", ("(a*n)^2", "(a*n^2)"), "a > 0", "n^-2, not n^-3"),
@@ -53,6 +56,21 @@ def test_a_remainder_that_turns_late_is_not_refuted(claim):
 @pytest.mark.parametrize("claim", ["log(log(n)) = O(1)", "n^(1/1000) = O(log(n)^2)", "1 + 1/log(n) = o(1)"])
 def test_slow_growth_is_not_verified(claim):
     assert finetti.check(claim).verdict in ("refuted", "undecided")
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("n^2 = exp(O(log(n)))", "far from linear"),
+        ("1/n^5 = 1/(n + O(n))", "far from linear"),
+        ("tan(n) = O(1)", "pole"),
+        ("1/sin(n) = O(1)", "pole"),
+    ],
+)
+def test_what_sizes_cannot_show_is_undecided(claim, reason):
+    result = finetti.check(claim)
+    assert result.verdict == "undecided"
+    assert reason in result.reason
 
 
 @pytest.mark.parametrize(
