@@ -1,7 +1,7 @@
 """Derive, evaluate, check and typeset the formulas of Bayesian predictive inference."""
 
 from finetti.boundaries import BoundaryEscape, BoundaryForecast, StoppingBoundary
-from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law, tends_to
+from finetti.checking import as_printed, check, check_derivation, exchangeable, in_law, in_mean, tends_to
 from finetti.contingency import fiber, table
 from finetti.continuous import ContinuousLaw, Fiducial, LindleyCriterion, continuous_law, fiducial
 from finetti.curves import plot_curves
@@ -206,6 +206,7 @@ __all__ = [
     "hyper",
     "hypergeometric",
     "in_law",
+    "in_mean",
     "karamata_stirling",
     "kullback_leibler",
     "laplace",

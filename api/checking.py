@@ -1,12 +1,12 @@
 """Checking claims, derivations and prediction rules."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from finetti.numeric import draws
+from finetti.numeric import draws, replicates
 from finetti.numeric.checker.verdict import decide
-from finetti.numeric.compiler.evaluator import Evaluation
+from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Backend, Settings
 from finetti.numeric.extrapolated import extrapolated
 from finetti.numeric.partitions.exchangeability import Exchangeability, exchangeability
@@ -15,6 +15,7 @@ from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.derivation import Derivation, Figure, Step, Table
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Measured, Result
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.partitions.eppf import PredictionRule
 
 DIGITS = 50
@@ -89,6 +90,27 @@ def in_law(left: Any, right: Any, draw: Callable[[Any], Iterable[Any]], law: Any
     'simulated'
     """
     return draws.in_law(left, right, draw, law, seed)
+
+
+def in_mean(
+    name: Any,
+    value: Any,
+    draw: Callable[[Any], Sequence[float]],
+    *,
+    within: tuple[float, float] | None = None,
+    slack: float = 0,
+    seed: Any = 0,
+) -> Measured:
+    """Test that the mean called `name` is `value`, a formula without symbols. `draw` is as for `in_law`.
+
+    `within` are bounds that a draw cannot pass. `slack` allows for the bias of a limit theorem at a finite size.
+
+    >>> in_mean("mean", "1/3", lambda random: random.random(10_000) ** 2, within=(0, 1)).verdict
+    'simulated'
+    """
+    sides = as_formula(name), as_formula(value)
+    expected = float(Evaluator(sides[1], (), Settings(17, TIMEOUT, "auto"))())
+    return replicates.in_mean(sides, draw(draws.generator(seed)), expected, seed, within, slack)
 
 
 def tends_to(

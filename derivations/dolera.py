@@ -573,8 +573,8 @@ paper.claim(
 )
 POSITIVE = "p0 + p1*y + p1^2*y^2/p0"  # a prior with the value p0 and the slope p1
 paper.claim(
-    "A ratio of two such integrals is a posterior mean. The function g, with derivatives g_0, g_1 and g_2, may be m, its"
-    " square, v or the squared distance.",
+    "A ratio of two such integrals is a posterior mean. The function g, with derivatives g_0, g_1 and g_2, may be m,"
+    " its square, v or the squared distance.",
     f"{weighted(f'(g0 + g1*y + g2*y^2/2)*({POSITIVE})')}/{weighted(POSITIVE)}"
     " = g0 + (g2/4 + g1*p1/(2*p0) - 3*a1*g1/(4*a0))/(n*a0) + o(1/n)",
     f"{ONE_WELL}; p0 > 0",

@@ -123,7 +123,9 @@ def _remainder(relation: Formula) -> Formula | None:
         return None
     order = found[0]
     if found[1:] or relation.relation != "=" or order not in nodes.exposed(relation.right):
-        raise BadInput("an expansion is an equation with one O or o, on the right and outside any sum or integral")
+        raise BadInput(
+            "O(...) belongs in a claim to check: an equation with one O or o, on the right and outside any sum"
+        )
     sides = sympy.Tuple(relation.left, nodes.replaced(relation.right, {order: order.size}))
     if order.variable not in sides.free_symbols - nodes.families(sides) or order.variable in order.point.free_symbols:
         raise BadInput(
