@@ -41,6 +41,18 @@ from finetti.partitions import blocks, dirichlet_mixture, gibbs, new_blocks, sam
 from finetti.plots import plot_chances, plot_concavity, plot_traps
 from finetti.proofs import proof, recheck, save_proofs
 from finetti.reading.matrix_files import read_matrix
+from finetti.recursive import (
+    PredictiveCovariance,
+    PredictiveCoverage,
+    PredictiveHypothesis,
+    PredictiveInterval,
+    PredictiveKernel,
+    PredictiveLimit,
+    PredictiveRuns,
+    RecursivePredictive,
+    predictive_kernel,
+    recursive_predictive,
+)
 from finetti.scripts import check_script, paper_names, papers
 from finetti.species_plot import plot_species
 from finetti.symbolic.claims.claim import Claim, Relation, claim
@@ -155,10 +167,18 @@ __all__ = [
     "Posterior",
     "PosteriorTerms",
     "PredictionRule",
+    "PredictiveCovariance",
+    "PredictiveCoverage",
+    "PredictiveHypothesis",
+    "PredictiveInterval",
+    "PredictiveKernel",
+    "PredictiveLimit",
+    "PredictiveRuns",
     "Prior",
     "PriorFreeConditions",
     "Profile",
     "Proof",
+    "RecursivePredictive",
     "Relation",
     "Result",
     "RiskTerms",
@@ -240,12 +260,14 @@ __all__ = [
     "poisson_prior",
     "posterior_terms",
     "predictive_cdf",
+    "predictive_kernel",
     "prior_free_conditions",
     "proof",
     "read_matrix",
     "recheck",
     "records",
     "recurrence",
+    "recursive_predictive",
     "report",
     "risk_terms",
     "sample_generalized_gamma",
