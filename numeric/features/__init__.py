@@ -1,0 +1,1 @@
+"""Feature-sampling models: checking an intensity, predictions, sufficient statistics and samplers."""

@@ -1,0 +1,171 @@
+"""Laws of numbers of features, and predictions. Each quantity is an exact formula; printing evaluates it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import sympy
+from sympy.functions.combinatorial.numbers import stirling
+
+from finetti.numeric.compiler.evaluator import Evaluator
+from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
+from finetti.numeric.layout import Grid, Report
+from finetti.symbolic.errors import BadInput, EvaluationError
+from finetti.symbolic.features.jumps import ONE, ZERO, refuse_reserved
+from finetti.symbolic.features.posterior import Observed
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.fold import folded
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.template import fill
+
+MAX_MOMENT = 100
+MAX_CHANCES = 10**5
+_SHOWN = Settings(8, 20.0, "auto")
+_QUICK = Settings(5, 1.0, "auto")
+_ROWS = 12
+
+
+def whole(value: Any, name: str, least: int = 0) -> Formula:
+    """A whole number, or a formula that stands for one."""
+    formula = as_formula(value)
+    if not formula.free_symbols and not (formula.is_Integer and formula >= least):
+        raise BadInput(f"{name} is a whole number from {least} up, not {value!r}")
+    refuse_reserved(formula, *sympy.symbols("n m k"))
+    return formula
+
+
+@lru_cache(maxsize=4096)
+def plain(formula: Formula) -> Formula:
+    """With a fraction for each part that is a short one."""
+    if not formula.args:
+        return formula
+    if (
+        isinstance(formula, nodes.Node)
+        and not formula.free_symbols
+        and not formula.has(nodes.Integral, nodes.Condition, sympy.oo)
+    ):
+        with suppress(EvaluationError):
+            if exact := Evaluator(formula, (), _QUICK).detailed().exact:
+                return as_formula(exact)
+    formula = formula.func(*map(plain, formula.args))
+    if isinstance(formula, nodes.Power) and (formula.args[0] == 1 or formula.args[1] == 0):
+        return ONE
+    if isinstance(formula, nodes.Plus | nodes.Times):
+        numbers = [
+            part
+            for part in formula.args
+            if not part.free_symbols and not part.has(nodes.Call, nodes.Binder, nodes.Power, nodes.Cases, sympy.oo)
+        ]
+        if 1 < len(numbers) < len(formula.args):
+            others, number = [part for part in formula.args if part not in numbers], plain(formula.func(*numbers))
+            formula = nodes.plus(*others, number) if isinstance(formula, nodes.Plus) else nodes.times(number, *others)
+    return folded(formula) if isinstance(formula, nodes.Plus | nodes.Times | nodes.Over | nodes.Power) else formula
+
+
+@lru_cache(maxsize=1024)
+def shown(formula: Formula) -> str:
+    """A number's digits, with its fraction if that is short; or the formula, if it has symbols."""
+    if formula.free_symbols or formula.is_Integer:
+        return str(formula)
+    try:
+        value = last_within(_SHOWN.timeout, lambda: [Evaluator(formula, (), _SHOWN).detailed()])
+    except EvaluationError as error:
+        return f"no value: {error}"
+    return f"{value.exact} = {value}" if value.exact and len(value.exact) < 24 else value.text
+
+
+@dataclass(frozen=True, repr=False)
+class FeatureCount(Report):
+    """A number of features. It is Poisson given the largest jump, and so a Poisson mixture."""
+
+    name: str
+    _observed: Observed
+    _rate: Formula
+
+    def factorial_moment(self, order: Any) -> Formula:
+        """The mean of Y (Y - 1) ... (Y - order + 1)."""
+        return plain(self._observed.average(self._rate, whole(order, "an order")))
+
+    def moment(self, order: int) -> Formula:
+        """The mean of Y^order."""
+        if not hasattr(order, "__index__") or not 1 <= order <= MAX_MOMENT:
+            raise BadInput(f"the order of a moment is a whole number from 1 to {MAX_MOMENT}, not {order!r}")
+        terms = (nodes.times(stirling(order, i), self.factorial_moment(i)) for i in range(1, order + 1))
+        return plain(nodes.plus(*terms))
+
+    @cached_property
+    def mean(self) -> Formula:
+        return self.factorial_moment(1)
+
+    @cached_property
+    def variance(self) -> Formula:
+        if self._observed.jumps.is_random_measure:
+            return self.mean
+        if (shape := self._observed.shape) is not None:
+            return plain(fill("u + u^2/c", u=self.mean, c=shape))
+        return plain(nodes.difference(self.moment(2), nodes.Power(self.mean, 2)))
+
+    def chance(self, value: Any, _factor: Formula = ONE) -> Formula:
+        """That it takes this value, which may be a symbol."""
+        y = whole(value, "a number of features")
+        weight = self._observed.average(self._rate, y, damped=True, factor=_factor)
+        return plain(weight if y in (0, 1) else nodes.Over(weight, nodes.Call("factorial", y)))
+
+    def chances(self, up_to: int, digits: int = 15, *, timeout: float | None = 60.0) -> dict[int, Any]:
+        """The chances of 0, 1, ..., up_to as mpmath numbers. The time limit is that of each."""
+        if not hasattr(up_to, "__index__") or not 0 <= up_to <= MAX_CHANCES:
+            raise BadInput(f"up_to is a whole number from 0 to 10^5, not {up_to!r}")
+        y = nodes.fresh("y", self.chance(1).atoms(sympy.Symbol))
+        function = Evaluator(self.chance(y), [y], Settings(digits, timeout, "auto"))
+        return {value: function(value) for value in range(up_to + 1)}
+
+    def _headline(self) -> tuple[str, list[str]]:
+        lines = {"mean": self.mean, "variance": self.variance, "chance of none": self.chance(0)}
+        return self.name, [f"{name}: {shown(value)}" for name, value in lines.items()]
+
+
+@dataclass(frozen=True, repr=False)
+class FeaturePrediction(Report):
+    """What follows a sample. `new` counts the features that the further individuals are the first to show."""
+
+    new: FeatureCount
+    _observed: Observed
+
+    def _old(self, count: Formula) -> Formula:
+        return fill(self._observed.jumps.old, n=self._observed.size, m=count)
+
+    @cached_property
+    def old(self) -> tuple[Formula, ...]:
+        """For each feature of the sample, the chance that the next individual shows it."""
+        observed = self._observed
+        chances = {c: plain(observed.average(ZERO, 0, factor=self._old(c))) for c in set(observed.counts)}
+        return tuple(chances[count] for count in observed.counts)
+
+    @property
+    def posterior(self) -> Formula:
+        """The density of the largest jump `a`, on the support of its prior."""
+        if (largest := self._observed.jumps.largest) is None:
+            raise BadInput("only a scaled process has a largest jump to learn about")
+        return plain(self._observed.density(largest))
+
+    def probability(self, new: Any, old: Iterable[Any]) -> Formula:
+        """That the next individual has so many new features, and of the old ones those marked 1."""
+        observed, marks = self._observed, list(old)
+        if len(marks) != len(observed.counts) or any(mark not in (0, 1) for mark in marks):
+            raise BadInput(f"give a 0 or a 1 for each of the {len(observed.counts)} features of the sample")
+        chances = map(self._old, observed.counts)
+        factors = (p if mark else nodes.difference(ONE, p) for p, mark in zip(chances, marks, strict=True))
+        return FeatureCount("", observed, observed.jumps.gained(observed.size, 1)).chance(new, nodes.times(*factors))
+
+    def _headline(self) -> tuple[str, list[str]]:
+        return self.new._headline()
+
+    def _sections(self) -> list[tuple[str, Grid]]:
+        chances = dict(zip(self._observed.counts, self.old, strict=True))
+        counts = sorted(chances, key=sympy.default_sort_key)
+        rows = [(str(count), shown(chances[count])) for count in counts[:_ROWS]] + [("...", "")] * (len(counts) > _ROWS)
+        return [("The next individual shows an old feature:", [("seen", "chance"), *rows])] if rows else []

@@ -1,0 +1,1 @@
+"""Feature-sampling models: the formulas that follow from a Lévy intensity."""
