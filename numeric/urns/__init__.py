@@ -1,0 +1,1 @@
+"""Properties, limits and simulations of measure-valued Pólya urns."""

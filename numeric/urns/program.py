@@ -1,0 +1,141 @@
+"""A user's formula as numbers for a stack machine, so that one compiled kernel serves every formula."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sympy
+
+from finetti.numeric.compiler.evaluator import Evaluator
+from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.jit import inner
+from finetti.symbolic.errors import OutOfReach
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.urns.weights import Stable
+
+END, NUMBER, LOAD, SELECT, ADD, MULTIPLY, POWER, LEAST, MOST, BELOW, AT_MOST = range(11)
+EXP, LOG, SIN, COS, TAN, ATAN, ABS, FLOOR, ERF, ERFINV, STABLE = range(11, 22)
+_FOLDS = {sympy.Add: ADD, sympy.Mul: MULTIPLY, sympy.Pow: POWER, sympy.Min: LEAST, sympy.Max: MOST}
+_FOLDS |= {sympy.And: LEAST, sympy.Or: MOST, sympy.StrictLessThan: BELOW, sympy.LessThan: AT_MOST}
+_CALLS = {sympy.exp: EXP, sympy.log: LOG, sympy.sin: SIN, sympy.cos: COS, sympy.tan: TAN, sympy.atan: ATAN}
+_CALLS |= {sympy.Abs: ABS, sympy.floor: FLOOR, sympy.erf: ERF, sympy.erfinv: ERFINV, Stable: STABLE}
+
+
+def as_float(value: Formula) -> float:
+    number = float(value if value.is_Rational else Evaluator(as_formula(value), (), Settings(17, 20, "auto"))())
+    if not math.isfinite(number) or (not number and value.is_zero is False):
+        raise OutOfReach("a number of the urn is outside the range of floats; rescale the masses and the weights")
+    return number
+
+
+class Program:
+    """Formulas one after another, in postfix order. The first cells of the stack hold the variables."""
+
+    def __init__(self, variables: Sequence[Formula]) -> None:
+        self.variables, self.code = [*variables], [(END, 0.0)]
+        self._starts: dict[Formula, int] = {}
+
+    def start_of(self, formula: Formula) -> int:
+        if formula not in self._starts:
+            self._starts[formula] = len(self.code)
+            self.code += [*self._postfix(formula), (END, 0.0)]
+        return self._starts[formula]
+
+    def _postfix(self, node: Formula) -> Iterator[tuple[int, float]]:
+        if node in self.variables:
+            yield LOAD, self.variables.index(node)
+        elif node in (sympy.true, sympy.false):
+            yield NUMBER, float(bool(node))
+        elif isinstance(node, sympy.Expr) and not node.free_symbols and not node.has(Stable):
+            yield NUMBER, as_float(node)
+        elif isinstance(node, sympy.GreaterThan | sympy.StrictGreaterThan):
+            yield from self._postfix(node.reversed)
+        elif isinstance(node, sympy.ceiling):
+            yield from self._postfix(-sympy.floor(-node.args[0], evaluate=False))
+        elif isinstance(node, sympy.Piecewise):
+            yield NUMBER, math.nan
+            for value, condition in reversed(node.args):
+                yield from (*self._postfix(value), *self._postfix(condition), (SELECT, 0.0))
+        elif node.func in _FOLDS:
+            yield from self._postfix(node.args[0])
+            for operand in node.args[1:]:
+                yield from (*self._postfix(operand), (_FOLDS[node.func], 0.0))
+        elif node.func in _CALLS:
+            yield from (*self._postfix(node.args[0]), (_CALLS[node.func], 0.0))
+        else:
+            known = "powers, exp, log, sin, cos, tan, atan, erf, erfinv, Abs, floor, ceiling, Min, Max and Piecewise"
+            raise OutOfReach(f"the simulator cannot compute {node}; of random quantities it knows {known}")
+
+
+REGISTERS = 5
+
+
+@inner
+def uniform(random: Any) -> float:
+    return float(max(random.random(), 2.0**-54))
+
+
+@inner
+def _erfinv(y: float) -> float:
+    """Winitzki's approximation, then Halley's method."""
+    log = math.log((1 - y) * (1 + y))
+    middle = 2 / (math.pi * 0.147) + log / 2
+    z = math.sqrt(math.sqrt(middle * middle - log / 0.147) - middle)
+    for _ in range(3):
+        miss = math.erf(z) - abs(y) if z < 0.5 else (1 - abs(y)) - math.erfc(z)
+        z -= miss / (2 / math.sqrt(math.pi) * math.exp(-z * z) + z * miss)
+    return math.copysign(z, y)
+
+
+@inner
+def _stable(random: Any, alpha: float) -> float:
+    """Kanter's representation."""
+    angle, wait = math.pi * uniform(random), -math.log(uniform(random))
+    power = (1 - alpha) * math.log(math.sin((1 - alpha) * angle) / wait) - math.log(math.sin(angle))
+    return math.sin(alpha * angle) * math.exp(power / alpha)
+
+
+@inner
+def computed(random: Any, steps: Any, numbers: Any, at: int, stack: Any) -> float:
+    top = REGISTERS - 1
+    while steps[at] != END:
+        step, a = steps[at], stack[top]
+        if step <= LOAD:
+            top += 1
+            a = numbers[at] if step == NUMBER else stack[int(numbers[at])]
+        elif step == SELECT:
+            top -= 2
+            a = stack[top + 1] if a else stack[top]
+        elif step <= AT_MOST:
+            top -= 1
+            a = _of_two(step, stack[top], a)
+        else:
+            a = _stable(random, a) if step == STABLE else _of_one(step, a)
+        stack[top] = a
+        at += 1
+    return float(stack[top])
+
+
+@inner
+def _of_two(step: int, a: float, b: float) -> float:
+    if step <= MULTIPLY:
+        return a + b if step == ADD else a * b
+    if step == POWER:
+        return float(a**b)
+    if step <= MOST:
+        return min(a, b) if step == LEAST else max(a, b)
+    return 1.0 if a < b or (step == AT_MOST and a == b) else 0.0
+
+
+@inner
+def _of_one(step: int, a: float) -> float:
+    if step <= LOG:
+        return math.exp(a) if step == EXP else math.log(a)
+    if step <= COS:
+        return math.sin(a) if step == SIN else math.cos(a)
+    if step <= ATAN:
+        return math.tan(a) if step == TAN else math.atan(a)
+    if step <= FLOOR:
+        return abs(a) if step == ABS else a // 1.0
+    return math.erf(a) if step == ERF else _erfinv(a)

@@ -1,0 +1,122 @@
+"""From an urn to the tables that its kernel reads, and from the kernel's arrays to a result."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy
+import sympy
+
+from finetti.numeric.replicates import replicated
+from finetti.numeric.urns.kernels import continuum_urns, finite_urns
+from finetti.numeric.urns.program import Program, as_float
+from finetti.numeric.urns.runs import ContinuumRuns, UrnRuns
+from finetti.symbolic.errors import BadInput, OutOfReach
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.urns.continuum import Continuum
+from finetti.symbolic.urns.scheme import Scheme
+from finetti.symbolic.urns.weights import Stable, u, v, x
+
+_MAX_DRAWS, _MAX_KEPT = 10**11, 10**8
+_PICK, _REGIME = sympy.Dummy(), sympy.Dummy()
+
+
+def _require_room(runs: int, n: int, kept: int) -> None:
+    if runs * n > _MAX_DRAWS:
+        raise OutOfReach(f"{runs * n:,} draws are more than the limit of 10^11; take fewer runs or draws")
+    if runs * kept > _MAX_KEPT:
+        raise OutOfReach(f"{runs * kept:,} numbers would be kept, and the limit is 10^8; take fewer runs or stops")
+
+
+def _require_numbers(symbols: set[Formula]) -> None:
+    if symbols:
+        raise BadInput(f"a simulation needs a number for {', '.join(sorted(map(str, symbols)))}")
+
+
+def _require_finite(totals: Any) -> None:
+    if numpy.isnan(totals).any():
+        raise BadInput("a weight came out negative, or a formula had no real value, during the simulation")
+    if not numpy.isfinite(totals).all():
+        raise OutOfReach("the mass of an urn passed the largest float; its weights have too heavy a tail")
+
+
+def _code(program: Program) -> tuple[Any, Any]:
+    return numpy.array([step for step, _ in program.code]), numpy.array([n for _, n in program.code], dtype=float)
+
+
+def _tables(scheme: Scheme) -> tuple[Any, ...]:
+    """Row r has the outcomes from rows[r], and outcome o the entries from entries[o], each up to the next."""
+    program = Program([u, v])
+    rows, entries = [0], [0]
+    ends: list[float] = []
+    added: list[tuple[int, float, int]] = []
+    for _, regime in scheme.regimes:
+        for colour, row in enumerate(regime):
+            ends += accumulate(as_float(outcome.chance) for outcome in row)
+            rows.append(len(ends))
+            for outcome in row:
+                for target, amount in (outcome.added(colour) or {colour: sympy.S.Zero}).items():
+                    fixed = not amount.has(u, v, Stable)
+                    added.append((target, as_float(amount), 0) if fixed else (target, 0.0, program.start_of(amount)))
+                entries.append(len(added))
+    regimes = [*accumulate(as_float(chance) for chance, _ in scheme.regimes)]
+    return (*map(numpy.array, (regimes, rows, ends, entries, *zip(*added, strict=True))), *_code(program))
+
+
+def _tree(masses: Sequence[float]) -> Any:
+    leaves = 1 << (len(masses) - 1).bit_length()
+    tree = numpy.zeros(2 * leaves)
+    tree[leaves : leaves + len(masses)] = masses
+    for node in range(leaves - 1, 0, -1):
+        tree[node] = tree[2 * node] + tree[2 * node + 1]
+    return tree
+
+
+def _named(seed: Any) -> int | None:
+    return int(seed) if hasattr(seed, "__index__") else None
+
+
+def simulate(scheme: Scheme, stops: list[int], runs: int, seed: Any, path: bool, executor: Executor | None) -> UrnRuns:
+    _require_numbers(scheme.parameters)
+    if not stops or any(later <= earlier for earlier, later in pairwise(stops)):
+        raise BadInput("n is a number of draws, or an increasing list of them")
+    plain, k, kept = scheme.unfolded(), len(scheme.colours), stops[-1] * bool(path)
+    _require_room(runs, stops[-1], 2 * len(plain.colours) * len(stops) + kept)
+    arguments = (_tree([*map(as_float, plain.masses)]), len(plain.colours), _tables(plain), numpy.array(stops), kept)
+    masses, counts, draws, latent = replicated(finite_urns, runs, seed, *arguments, executor=executor)
+    _require_finite(masses.sum(axis=2))
+    if scheme.diffuse:
+        values, new, draws = counts[..., :k].sum(axis=2), draws < k, draws % k
+        masses, counts = (array[..., :k] + array[..., k:] for array in (masses, counts))
+    else:
+        values, new = (counts > 0).sum(axis=2), numpy.zeros(draws.shape, dtype=bool)
+        for run in range(runs * bool(path)):
+            new[run, numpy.unique(draws[run], return_index=True)[1]] = True
+    recorded = (masses, counts, values, latent[:, 0], latent[:, 1].astype(int) + 1)
+    return UrnRuns(
+        _named(seed), scheme.colours, tuple(stops), *recorded, draws if path else None, new if path else None
+    )
+
+
+def _picked(options: Sequence[tuple[Formula, Formula]], by: Formula) -> Formula:
+    ends = accumulate(chance for chance, _ in options[:-1])
+    cases = [(value, by < end) for (_, value), end in zip(options, ends, strict=False)]
+    return sympy.Piecewise(*cases, (options[-1][1], True))
+
+
+def simulate_continuum(
+    urn: Continuum, n: int, runs: int, seed: Any, window: tuple[float, float], path: bool, executor: Executor | None
+) -> ContinuumRuns:
+    parts = theta, base, kernel, spread = urn.theta, urn.base, urn.kernel, urn.spread
+    weight = _picked([(chance, _picked(values, _PICK)) for chance, values in urn.laws], _REGIME)
+    program = Program([u, v, x, _PICK, _REGIME])
+    _require_numbers(sympy.Tuple(weight, *parts).free_symbols - set(program.variables))
+    _require_room(runs, n, 3 + n * bool(path))
+    if spread != 0 and n > _MAX_KEPT // 10:
+        raise OutOfReach("with a kernel every new value is kept, so the limit is 10^7 draws")
+    starts = [*map(program.start_of, (base, kernel, weight)), 0 if spread == 0 else program.start_of(spread)]
+    arguments = (as_float(theta), (*_code(program), numpy.array(starts)), n, window, n * bool(path))
+    totals, tallies, draws = replicated(continuum_urns, runs, seed, *arguments, executor=executor)
+    _require_finite(totals)
+    return ContinuumRuns(_named(seed), n, totals, tallies[:, 0], tallies[:, 1] / n, draws if path else None)

@@ -1,0 +1,1 @@
+"""Measure-valued Pólya urns: their schemes and their exact laws."""
