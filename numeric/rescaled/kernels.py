@@ -1,0 +1,123 @@
+"""The urn's draws and likelihood, and the exact steps of the Wright-Fisher diffusion.
+
+The urn's state is `edges`, the running totals of its predictive means. A uniform number below edge j is a draw of one
+of the first j + 1 colours, and those colours together are again an urn. So each edge moves by itself, with no branch.
+"""
+
+import math
+from typing import Any
+
+import numpy
+
+from finetti.numeric.jit import cached
+
+_kernel = cached(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+
+@_kernel
+def advance(
+    random: Any, edges: Any, below: Any, start: Any, refill: Any, every: int, beta: float, gain: float, share: float
+) -> None:
+    """Row r of a run gets the edges, and the numbers of draws below each, after (r + 1)*every draws.
+
+    With alpha as the unit, `share` is 1 over the number of balls, and `gain` what a draw adds after the rescaling.
+    """
+    runs, rows, size = edges.shape
+    for run in range(runs):
+        jump, keep, moving = share, 0.0, True
+        for row in range(rows):
+            now, seen = edges[run, row], below[run, row]
+            for j in range(size):
+                now[j] = edges[run, row - 1, j] if row else start[j]
+                seen[j] = below[run, row - 1, j] if row else 0
+            for _ in range(every):
+                if moving:  # until the number of balls has settled
+                    growth = beta + gain * jump
+                    later = jump / growth if jump > 1e-250 else 0.0
+                    keep, moving, jump = beta / growth, later != jump, later
+                uniform = random.random()
+                for j in range(size):
+                    hit = uniform < now[j]
+                    # The tiny term keeps a dying colour from subnormal numbers, which are slow.
+                    now[j] = (keep * now[j] + (refill[j] * jump + 1e-290)) + jump * hit
+                    seen[j] += hit
+
+
+def urn_runs(random: Any, count: int, rows: int, start: Any, *rule: Any) -> tuple[Any, Any]:
+    edges = numpy.empty((count, rows, len(start)))
+    below = numpy.empty(edges.shape, numpy.int64)
+    advance(random, edges, below, start, *rule)
+    return edges, below
+
+
+@_kernel
+def follow(drawn: Any, path: Any, refill: Any, beta: float, gain: float, share: float) -> None:
+    """The predictive means along observed draws, from those in the first row of `path`."""
+    for n in range(len(drawn)):
+        growth = beta + gain * share
+        share /= growth
+        for j in range(len(refill)):
+            path[n + 1, j] = beta / growth * path[n, j] + share * (refill[j] + (drawn[n] == j))
+
+
+@_kernel
+def log_likelihood(drawn: Any, p: Any, log_beta: float, w: float, work: Any, slope: Any) -> float:
+    """Of a balanced urn that starts at p, with the share w of its balls rescaled. A draw costs the same for any k.
+
+    `slope` gains the derivatives in log(beta), w and each p. For each colour, `work` holds the sums of beta^age and of
+    age*beta^age over its draws, and the time at which they were right.
+    """
+    total, beta, lost, left = 0.0, math.exp(log_beta), -math.expm1(log_beta), 1.0
+    for n in range(len(drawn)):
+        c = drawn[n]
+        gap = n - work[c, 2]
+        decay = math.exp(gap * log_beta)
+        recent, aged = work[c, 0] * decay, (work[c, 1] + gap * work[c, 0]) * decay
+        chance = p[c] * (1 - w + w * left) + w * lost * recent
+        total += math.log(chance)
+        slope[0] += w * (p[c] * n * left + lost * aged - beta * recent) / chance
+        slope[1] += (p[c] * (left - 1) + lost * recent) / chance
+        slope[2 + c] += (1 - w + w * left) / chance
+        work[c, 0], work[c, 1], work[c, 2] = beta * recent + 1, beta * (aged + recent), n + 1
+        left = left * beta if left > 1e-250 else 0.0
+    return total
+
+
+@_kernel
+def descend(random: Any, shares: Any, start: Any, weights: Any, lines: Any) -> None:
+    """Each row is one step on from the last: m lines of descent, their types, and a Dirichlet draw given those.
+
+    `lines` is the distribution function of m. Gamma variables are kept as logarithms, as small shapes underflow.
+    """
+    runs, rows, size = shares.shape
+    for run in range(runs):
+        for row in range(rows):
+            now = shares[run, row]
+            for j in range(size):
+                now[j] = 0.0
+            m, uniform = 0, random.random()
+            while m < len(lines) - 1 and uniform >= lines[m]:
+                m += 1
+            before = shares[run, row - 1] if row else start
+            for _ in range(m):
+                j, uniform = 0, random.random() - before[0]
+                while j < size - 1 and uniform >= 0:
+                    j += 1
+                    uniform -= before[j]
+                now[j] += 1
+            top, total = -math.inf, 0.0
+            for j in range(size):
+                shape = weights[j] + now[j]
+                now[j] = math.log(random.standard_gamma(shape + 1)) + math.log(random.random()) / shape
+                top = max(top, now[j])
+            for j in range(size):
+                now[j] = math.exp(now[j] - top)
+                total += now[j]
+            for j in range(size):
+                now[j] /= total
+
+
+def diffusion_runs(random: Any, count: int, rows: int, start: Any, weights: Any, lines: Any) -> Any:
+    shares = numpy.empty((count, rows, len(start)))
+    descend(random, shares, start, weights, lines)
+    return shares

@@ -1,0 +1,51 @@
+"""The diffusion limit of a one-step rule, with the checker's verdict on each of its parts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from finetti.numeric.checker.verdict import decide
+from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
+from finetti.numeric.layout import Grid, Report
+from finetti.symbolic.claims.claim import Claim
+from finetti.symbolic.claims.result import Result, Verdict
+from finetti.symbolic.errors import OutOfReach
+from finetti.symbolic.formula.text import text
+from finetti.symbolic.rescaled.diffusion import Diffusion
+from finetti.symbolic.rescaled.inputs import Expr
+
+
+@dataclass(frozen=True, repr=False)
+class DiffusionLimit(Report):
+    """`checks` are the limits of the first, second and fourth moments of a step, each over `time_step`."""
+
+    diffusion: Diffusion
+    time_step: Expr
+    checks: tuple[Result, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        """The weakest of the checks."""
+        order = (Verdict.UNDECIDED, Verdict.VERIFIED, Verdict.PROVED)
+        return min((check.verdict for check in self.checks), key=order.index)
+
+    def _headline(self) -> tuple[str, list[str]]:
+        doubts = [f"{check.claim.label}: {check.reason}" for check in self.checks if check.verdict is Verdict.UNDECIDED]
+        return f"{self.verdict}: the generator of a diffusion limit", [f"time of a step: {self.time_step}", *doubts]
+
+    def _sections(self) -> list[tuple[str, Grid]]:
+        rows = [(check.claim.label, text(check.claim.rhs), str(check.verdict)) for check in self.checks]
+        return [("The moments of a step, per unit of time:", [("part", "limit", "verdict"), *rows])]
+
+    def _repr_latex_(self) -> str:
+        return f"{self.diffusion._repr_latex_()} ({self.verdict})"
+
+
+def checked_limit(propose: Callable[[], tuple[Diffusion, Expr, list[Claim]]], settings: Settings) -> DiffusionLimit:
+    diffusion, time_step, claims = last_within(settings.timeout, lambda: [propose()])
+    checks = []
+    for stated in claims:
+        checks.append(result := decide(stated, settings))
+        if result.verdict is Verdict.REFUTED:
+            raise OutOfReach(f"the expansion does not hold for every state; narrow them with `given`.\n{result}")
+    return DiffusionLimit(diffusion, time_step, tuple(checks))
