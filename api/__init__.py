@@ -79,6 +79,7 @@ from finetti.rescaled import (
     diffusion_limit,
     fit_rescaled_urn,
 )
+from finetti.rescaled_plot import plot_rescaled_urn
 from finetti.scripts import check_script, paper_names, papers
 from finetti.species_plot import plot_species
 from finetti.symbolic.claims.claim import Claim, Relation, claim
@@ -318,6 +319,7 @@ __all__ = [
     "plot_curves",
     "plot_empirical_bayes",
     "plot_null_law",
+    "plot_rescaled_urn",
     "plot_species",
     "plot_traps",
     "poisson_prior",
