@@ -1,0 +1,1 @@
+"""Recursive predictive distributions: the hypotheses of their limit theorem, intervals and simulation."""
