@@ -14,8 +14,8 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.urns.weights import Stable
 
-END, NUMBER, LOAD, SELECT, ADD, MULTIPLY, POWER, LEAST, MOST, BELOW, AT_MOST = range(11)
-EXP, LOG, SIN, COS, TAN, ATAN, ABS, FLOOR, ERF, ERFINV, STABLE = range(11, 22)
+END, NUMBER, LOAD, SCALE, SHIFT, SELECT, ADD, MULTIPLY, POWER, LEAST, MOST, BELOW, AT_MOST = range(13)
+EXP, LOG, SIN, COS, TAN, ATAN, ABS, FLOOR, ERF, ERFINV, STABLE = range(13, 24)
 _FOLDS = {sympy.Add: ADD, sympy.Mul: MULTIPLY, sympy.Pow: POWER, sympy.Min: LEAST, sympy.Max: MOST}
 _FOLDS |= {sympy.And: LEAST, sympy.Or: MOST, sympy.StrictLessThan: BELOW, sympy.LessThan: AT_MOST}
 _CALLS = {sympy.exp: EXP, sympy.log: LOG, sympy.sin: SIN, sympy.cos: COS, sympy.tan: TAN, sympy.atan: ATAN}
@@ -57,6 +57,9 @@ class Program:
             yield NUMBER, math.nan
             for value, condition in reversed(node.args):
                 yield from (*self._postfix(value), *self._postfix(condition), (SELECT, 0.0))
+        elif (node.is_Mul or node.is_Add) and node.args[0].is_Number:
+            yield from self._postfix(node.func(*node.args[1:]))
+            yield SCALE if node.is_Mul else SHIFT, as_float(node.args[0])
         elif node.func in _FOLDS:
             yield from self._postfix(node.args[0])
             for operand in node.args[1:]:
@@ -98,12 +101,16 @@ def _stable(random: Any, alpha: float) -> float:
 
 @inner
 def computed(random: Any, steps: Any, numbers: Any, at: int, stack: Any) -> float:
-    top = REGISTERS - 1
+    """`a` is the top of the stack, and the rest lies below `top`."""
+    top, a = REGISTERS, 0.0
     while steps[at] != END:
-        step, a = steps[at], stack[top]
+        step = steps[at]
         if step <= LOAD:
+            stack[top] = a
             top += 1
             a = numbers[at] if step == NUMBER else stack[int(numbers[at])]
+        elif step <= SHIFT:
+            a = a * numbers[at] if step == SCALE else a + numbers[at]
         elif step == SELECT:
             top -= 2
             a = stack[top + 1] if a else stack[top]
@@ -112,9 +119,8 @@ def computed(random: Any, steps: Any, numbers: Any, at: int, stack: Any) -> floa
             a = _of_two(step, stack[top], a)
         else:
             a = _stable(random, a) if step == STABLE else _of_one(step, a)
-        stack[top] = a
         at += 1
-    return float(stack[top])
+    return a
 
 
 @inner
