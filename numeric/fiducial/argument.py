@@ -105,7 +105,7 @@ def fiducial_law(model: ContinuousLaw, parameter: Formula, observed: Domain) -> 
         own, density = _from_integral(work, model, support, domain)
     else:
         rises, density = work.slope("the CDF", cdf, parameter, domain)
-        own = cdf if rises else work.shortened("the fiducial CDF", nodes.difference(ONE, cdf), domain)
+        own = cdf if rises else work.shortened("the fiducial CDF", nodes.difference(ONE, cdf), domain, thorough=False)
         work.sweeps(cdf, rises, density, support, domain, _NO_DENSITY)
     return Fiducial(**vars(built(work, density, support, domain)) | {"cdf": own}, model=replace(model, cdf=cdf))
 

@@ -14,7 +14,7 @@ from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, weakest
 from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Result, Verdict
+from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, Divergent
 from finetti.symbolic.fiducial.ranges import Range, joined, opened
 from finetti.symbolic.formula import nodes
@@ -102,12 +102,7 @@ class ContinuousLaw:
             result = work.tried("the likelihood is not negative", ">=", factor, ZERO, domain)
             work.require(result, "the likelihood is negative", "it")
         support, joint = work.range(self.variable, domain), nodes.times(self.density, factor)
-        total = work.integrated("the normalizing constant", support.integral(joint), support.rest)
-        if isinstance(total, nodes.Integral):
-            result = work.tried("the posterior is proper", "<", total, sympy.oo, support.rest)
-            work.require(result, "the posterior is improper", "the integral of prior times likelihood")
-        if total == 0:
-            raise BadInput("the likelihood is 0 wherever the prior has mass")
+        total = _normalizer(work, support.integral(joint), support.rest)
         return built(work, work.shortened("the posterior", nodes.Over(joint, total), domain), support, domain)
 
     def predictive(self, observation: "ContinuousLaw") -> "ContinuousLaw":
@@ -249,6 +244,18 @@ class ContinuousLaw:
         parts = [f"p({setter.formula(self.variable)}) = {setter.formula(self.density)}"]
         parts += [flat(setter.listed(self.domain.conditions)), rf"\text{{({self.verdict})}}"]
         return "$\\displaystyle " + r" \qquad ".join(filter(None, parts)) + "$"
+
+
+def _normalizer(work: Work, integral: Formula, domain: Domain) -> Formula:
+    """A closed form is not compared at its poles, and 1/(a divergent integral) is 0, so both are looked for here."""
+    total = work.integrated("the normalizing constant", integral, domain)
+    if total == integral or work.checks[-1].verdict is not Verdict.PROVED or work.checks[-1].excluded:
+        result = work.tried("the posterior is proper", "<", integral, sympy.oo, domain)
+        work.require(result, "the posterior is improper", "the integral of prior times likelihood")
+    if found := work.tried("", ">", total, ZERO, domain).counterexample:
+        at = f", at {point_text(found.point)}" * bool(found.point)
+        raise BadInput(f"the likelihood is 0 wherever the prior has mass{at}")
+    return total
 
 
 def _is_true(condition: Formula) -> bool:

@@ -111,8 +111,9 @@ class Work:
                 break
         return formula
 
-    def shortened(self, label: str, formula: Formula, domain: Domain) -> Formula:
-        return self._first_equal(label, formula, self.proposed(domain, lambda p: p.forms(formula))[::-1], domain)
+    def shortened(self, label: str, formula: Formula, domain: Domain, thorough: bool = True) -> Formula:
+        forms = self.proposed(domain, lambda p: p.forms(formula, thorough))
+        return self._first_equal(label, formula, forms[::-1], domain)
 
     def integrated(self, label: str, integral: Formula, domain: Domain) -> Formula:
         """In closed form, if one is found that holds."""
@@ -141,7 +142,7 @@ class Work:
     def size(self, name: str, variable: Formula, slope: Formula, domain: Domain) -> tuple[bool, Formula]:
         """Whether the formula with this slope rises, and the slope without its sign."""
         rises = self.rises(name, variable, slope, domain)
-        return rises, slope if rises else self.shortened("a change of sign", nodes.minus(slope), domain)
+        return rises, slope if rises else self.shortened("a change of sign", nodes.minus(slope), domain, thorough=False)
 
     def slope(self, name: str, formula: Formula, variable: Formula, domain: Domain) -> tuple[bool, Formula]:
         slope = self.shortened(f"the derivative of {name} in {variable}", derivative(formula, variable), domain)

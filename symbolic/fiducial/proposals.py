@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 
 import sympy
 
@@ -22,19 +23,22 @@ class Proposer:
 
     def __init__(self, domain: Domain, tick: Tick) -> None:
         self.domain, self.tick = domain, tick
+        self._symbol, self._theirs = cache(self._signed), cache(self._converted)
 
-    def _symbol(self, symbol: Formula) -> Formula:
+    def _signed(self, symbol: Formula) -> Formula:
         positive = follows(">", symbol, sympy.S.Zero, self.domain, self.tick)
         return sympy.Symbol(symbol.name, real=True, **({"positive": True} if positive else {}))
 
-    def _theirs(self, formula: Formula) -> Formula:
+    def _converted(self, formula: Formula) -> Formula:
         expression = as_sympy(formula).xreplace({s: self._symbol(s) for s in formula.free_symbols})
         return expression.replace(sympy.Derivative, sympy.diff)
 
-    def forms(self, formula: Formula) -> Iterator[Formula]:
-        """Ever shorter forms, with the derivatives taken."""
-        best = formula
-        for rewrite in _REWRITES:
+    def forms(self, formula: Formula, thorough: bool = True) -> Iterator[Formula]:
+        """Ever shorter forms, with the derivatives taken. Unless `thorough`, common factors are all that is sought."""
+        best, simplify, factor = formula, cache(sympy.simplify), cache(lambda e: sympy.powsimp(sympy.factor(e)))
+        light = (lambda e: e, sympy.piecewise_fold, lambda e: sympy.powsimp(sympy.factor_terms(e)))
+        heavy = (factor, simplify, lambda e: simplify(sympy.powdenest(e, force=True)), factor)
+        for rewrite in light + heavy * thorough:
             with suppress(Exception):
                 if size(form := as_formula(_around_integrals(rewrite, self._theirs(best)))) < size(best):
                     yield (best := form)
@@ -77,13 +81,3 @@ def _around_integrals(rewrite: Callable[[Formula], Formula], expression: Formula
     """SymPy would try to do each integral, and take long over it."""
     names = {node: sympy.Dummy() for node in expression.atoms(sympy.Integral)}
     return rewrite(expression.xreplace(names)).xreplace({name: node for node, name in names.items()})
-
-
-_REWRITES: tuple[Callable[[Formula], Formula], ...] = (
-    lambda e: e,
-    lambda e: sympy.powsimp(sympy.factor_terms(e)),
-    lambda e: sympy.powsimp(sympy.factor(e)),
-    sympy.simplify,
-    lambda e: sympy.simplify(sympy.powdenest(e, force=True)),
-    lambda e: sympy.powsimp(sympy.factor(e)),
-)

@@ -150,3 +150,24 @@ def test_a_sum():
         0.875,
         0.5,
     ]
+
+
+@pytest.mark.parametrize(
+    "likelihood, given, message",
+    [
+        ("p^a*(1 - p)^3", "a in Naturals0", "improper: at a = 0"),
+        ("p^((a - 1)^2)", "a > 0", "improper: at a = 1"),
+        ("a*p", "a >= 0", "0 wherever the prior has mass, at a = 0"),
+    ],
+)
+def test_a_posterior_that_fails_at_one_value_of_a_symbol(likelihood, given, message):
+    prior = continuous_law("1/p", variable="p", given="0 < p < 1", improper=True)
+    with pytest.raises(BadInput, match=message):
+        prior.updated(likelihood, given)
+    assert prior.updated(likelihood, "a > 1").below("1/2", {"a": 2}, 5).text in ("0.81250", "0.50000")
+
+
+def test_a_change_of_sign_goes_inside_the_cases():
+    law = fiducial(cdf="Piecewise((exp(x - t)/2, x < t), (1 - exp(t - x)/2, True))")
+    assert str(law.density).startswith("Piecewise((exp(")
+    assert float(law.quantile("0.3", {"x": -1}, 10).text) == pytest.approx(-1 + float(mpmath.log(0.6)))
