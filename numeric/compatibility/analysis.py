@@ -89,7 +89,8 @@ def _note_zeros(law: Law, g: Expr) -> None:
     region = law.region
     for zero in [] if g.has(sympy.Integral, nodes.Integral) else dict.fromkeys(zeros(sympy.factor(g), law.t)):
         point = region.points[0]
-        if region.sign(sympy.exp(zero)) == 1 and region.holds({**point, law.t: zero.xreplace(point)}):
+        within = region.sign(sympy.exp(zero)) == 1 and region.holds({**point, law.t: zero.xreplace(point)})
+        if within and region.sign(g.xreplace({law.t: zero})) == 0:  # and is not 0/0
             law.notes.append(f"the metric vanishes at {law.t} = {plain(zero)}, where (44) has no meaning")
 
 

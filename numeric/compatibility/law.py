@@ -143,7 +143,8 @@ def _from_quantile(law: Law) -> None:
     else:
         slopes = [piece._replace(body=piece.body.diff(u)) for piece in pieces]
     if (place := law.negative(slopes, chart.z, QUANTILE)) is not None:
-        raise BadInput(f"the quantile function is not monotone: it decreases{place}; {_NARROWER}")
+        meaning = "".join(f", where {note}" for note in law.notes)
+        raise BadInput(f"the quantile function is not monotone: it decreases{place}{meaning}; {_NARROWER}")
     for a, b in pairwise(pieces):
         if sign(step := law.limit(b, u, False) - law.limit(a, u, True)) not in (0, 1):
             raise BadInput(f"the quantile function is not monotone: it steps by {plain(step)} at u = {plain(a.high)}")
@@ -160,6 +161,9 @@ def _through_erf(law: Law, piece: Piece, u: Expr, inverted: Expr) -> tuple[Chart
     if not (found := changed(piece._replace(body=sympy.S.One), u, inverted.args[0], y, sign)) or inverted.has(law.t):
         raise OutOfReach(f"{inverted} could not be taken as the variable of integration; give the CDF or the density")
     (low, high, weight), level = found
+    if any(end in (oo, -oo) or sign(1 - end**2) not in (0, 1) for end in (low, high)):
+        span = f"from {plain(low)} to {plain(high)}"
+        raise BadInput(f"{inverted} has no value for some u: its argument runs {span}, and must stay within -1 and 1")
     density = weight.xreplace({y: sympy.erf(z)}) * sympy.erf(z).diff(z)
     position = piece.body.xreplace({inverted: z}).xreplace({u: level.xreplace({y: sympy.erf(z)})})
     law.notes.append(f"{z} stands for {inverted}")

@@ -52,13 +52,11 @@ def proposed(region: Region, pieces: Sequence[Piece], z: Expr) -> Closed | None:
 
 
 def _by_antiderivative(region: Region, piece: Piece, z: Expr) -> Closed | None:
-    if not piece.body.is_rational_function(z) and not all(
-        f.func is sympy.exp for f in piece.body.atoms(sympy.Function)
-    ):
+    if any(f.func is not sympy.exp and f.has(z) for f in piece.body.atoms(sympy.Function)):
         return None
     if any(not power.exp.is_Integer and power.base.has(z) for power in piece.body.atoms(sympy.Pow)):
         return None
-    if (primitive := antiderivative(piece.body, z)) is None:
+    if (primitive := antiderivative(sympy.powsimp(piece.body), z)) is None:
         return None
     # log|y| is as good an antiderivative as log(y).
     near = inside(piece.low, piece.high)

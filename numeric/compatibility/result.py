@@ -16,12 +16,16 @@ from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.compatibility.inverses import Expr
 from finetti.symbolic.compatibility.model import Model
 from finetti.symbolic.errors import BadInput, EvaluationError, NearZero, TimedOut
-from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
 
 DIGITS, TIMEOUT = 15, 120.0
+_IN_PARTS = "v''/2 + m'^2 - g - g'*v'/(4*g), in the mean m, the variance v and the metric g"
+
+
+def _is_long(residual: Formula) -> bool:
+    return len(text(residual)) > 240
 
 
 @dataclass(frozen=True)
@@ -140,15 +144,11 @@ class Compatibility:
             lines.append(f"at: {point_text(found.point) or 'every point'}, left {found.lhs}, right {found.rhs}")
         return [*lines, f"method: {result.method}" if result.method else f"reason: {result.reason}"]
 
-    def _shows(self, residual: Formula | None) -> bool:
-        """A residual that holds integrals is too long to read."""
-        return residual is not None and not (residual.has(nodes.Integral) and len(text(residual)) > 200)
-
     def __str__(self) -> str:
         lines = [f"{name}: {text(formula)}" for name, formula in self._rows()]
         for result, residual in zip(self.equations, self.residuals, strict=True):
             lines.append(f"{result.claim.source} {result.verdict}")
-            details = [f"residual: {text(residual)}"] if self._shows(residual) else []
+            details = [] if residual is None else [f"residual: {_IN_PARTS if _is_long(residual) else text(residual)}"]
             lines += [f"  {line}" for line in (*details, *self._verdict_lines(result))]
         return "\n".join((*lines, *(f"note: {note}" for note in self.notes)))
 
@@ -157,7 +157,11 @@ class Compatibility:
     def _repr_markdown_(self) -> str:
         lines = [f"- {name}: ${sympy.latex(formula)}$" for name, formula in self._rows()]
         for result, residual in zip(self.equations, self.residuals, strict=True):
-            shown = f", with the residual ${sympy.latex(residual)}$" if self._shows(residual) else ""
+            shown = ""
+            if residual is not None:
+                shown = ", with the residual " + (
+                    f"`{_IN_PARTS}`" if _is_long(residual) else f"${sympy.latex(residual)}$"
+                )
             details = "; ".join(f"`{line}`" for line in self._verdict_lines(result))
             lines.append(f"- {result.claim.source} **{result.verdict}**{shown}; {details}")
         return "\n".join((*lines, *(f"- note: `{note}`" for note in self.notes)))

@@ -17,6 +17,11 @@ def _size(form: Expr) -> int:
     return int((sympy.count_ops(form) + 2 * fractions) * (3 if form.is_Add else 2))
 
 
+def _divides_by_sum(form: Expr) -> bool:
+    """To expand would then multiply out the denominators, which is slow and makes nothing shorter."""
+    return any(power.base.is_Add and power.exp.is_negative for power in form.atoms(sympy.Pow))
+
+
 def tidy(expression: Expr) -> Expr:
     if expression.has(sympy.Piecewise):
         return expression
@@ -31,7 +36,7 @@ def tidy(expression: Expr) -> Expr:
         for form in dict.fromkeys((plain, sympy.expand_func(plain) if plain.has(sympy.gamma) else plain)):
             form = sympy.expand_log(sympy.expand_power_base(form))
             forms += [form, factored := sympy.factor(form), sympy.powsimp(factored)]
-            if form.is_Add and sympy.count_ops(form) < _LONGEST // 10:
+            if form.is_Add and sympy.count_ops(form) < _LONGEST // 10 and not _divides_by_sum(form):
                 forms.append(sympy.powsimp(sympy.expand(form)))
         if forms[-1].has(sympy.sin, sympy.cos) and sympy.count_ops(plain) < _LONGEST // 3:
             squares = {node**2: 1 - sympy.cos(node.args[0]) ** 2 for node in plain.atoms(sympy.sin)}

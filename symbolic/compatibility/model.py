@@ -1,5 +1,6 @@
 """A one-parameter model as its user gave it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import sympy
 
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.fiducial.ranges import range_of
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
@@ -74,15 +76,7 @@ def model(laws: dict[str, Any], parameter: Any, quantity: Any, given: Any) -> Mo
         raise BadInput(f"the equations differentiate in {t}, so it must range over an interval")
     other = nodes.fresh("tau", used)
     conditions = [fact for fact in facts if fact not in support and other not in fact.free_symbols]
-    return Model(kind, formula, t, other, predicted, support, tuple(dict.fromkeys((*conditions, *_room(support)))))
-
-
-def _room(support: tuple[Formula, ...]) -> list[Formula]:
-    """0 < x < t also says that t > 0."""
-    bounds: dict[bool, list[Formula]] = {True: [], False: []}
-    for fact in support:
-        if isinstance(fact, nodes.Compare) and fact.relation[0] in "<>" and X in fact.args[1:]:
-            end = fact.right if fact.left == X else fact.left
-            bounds[(fact.left == X) == (fact.relation[0] == ">")] += [end] * (X not in end.free_symbols)
-    pairs = ((low, high) for low in bounds[True] for high in bounds[False] if sympy.Tuple(low, high).free_symbols)
-    return [nodes.Compare(">", high, low) for low, high in pairs if not sympy.Tuple(low, high).has(sympy.oo)]
+    plain = [f for f in support if isinstance(f, nodes.Compare) and f.relation[0] in "<>" and X in f.args]
+    with suppress(BadInput):  # 0 < x < t also says that t > 0
+        conditions += [c for c in range_of(X, Domain(tuple(plain)), lambda: None).rest.conditions if c.free_symbols]
+    return Model(kind, formula, t, other, predicted, support, tuple(dict.fromkeys(conditions)))
