@@ -149,6 +149,9 @@ def _scale(work: Work, levy: Formula, span: Range) -> tuple[Formula, Formula] | 
     middle = fill("(l + u)/2", l=span.lower, u=span.upper) if not nodes.is_infinite(span.upper) else ONE
     ratio = nodes.Over(nodes.Times(a, at(a, _HALF)), nodes.times(middle, at(middle, _HALF)))
     unit = work.shortened("the intensity", nodes.times(middle, at(middle, s)), _on(span.rest, "0 < s < 1"))
+    if (result := work.tried(SCALING[1], "=", ratio, ONE, inner)).verdict is Verdict.PROVED:
+        work.checks.append(result)
+        return ONE, unit
     return work.shortened(SCALING[1], ratio, inner), unit
 
 

@@ -1,9 +1,8 @@
 """Laws of numbers of features, and predictions. Each quantity is an exact formula; printing evaluates it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import sympy
@@ -11,21 +10,18 @@ from sympy.functions.combinatorial.numbers import stirling
 
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.isolation import last_within
+from finetti.numeric.features.values import plain, shown
 from finetti.numeric.layout import Grid, Report
-from finetti.symbolic.errors import BadInput, EvaluationError
+from finetti.symbolic.errors import BadInput
 from finetti.symbolic.features.jumps import ONE, ZERO, refuse_reserved
 from finetti.symbolic.features.posterior import Observed
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
-from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 
 MAX_MOMENT = 100
 MAX_CHANCES = 10**5
-_SHOWN = Settings(8, 20.0, "auto")
-_QUICK = Settings(5, 1.0, "auto")
 _ROWS = 12
 
 
@@ -36,46 +32,6 @@ def whole(value: Any, name: str, least: int = 0) -> Formula:
         raise BadInput(f"{name} is a whole number from {least} up, not {value!r}")
     refuse_reserved(formula, *sympy.symbols("n m k"))
     return formula
-
-
-@lru_cache(maxsize=4096)
-def plain(formula: Formula) -> Formula:
-    """With a fraction for each part that is a short one."""
-    if not formula.args:
-        return formula
-    if (
-        isinstance(formula, nodes.Node)
-        and not formula.free_symbols
-        and not formula.has(nodes.Integral, nodes.Condition, sympy.oo)
-    ):
-        with suppress(EvaluationError):
-            if exact := Evaluator(formula, (), _QUICK).detailed().exact:
-                return as_formula(exact)
-    formula = formula.func(*map(plain, formula.args))
-    if isinstance(formula, nodes.Power) and (formula.args[0] == 1 or formula.args[1] == 0):
-        return ONE
-    if isinstance(formula, nodes.Plus | nodes.Times):
-        numbers = [
-            part
-            for part in formula.args
-            if not part.free_symbols and not part.has(nodes.Call, nodes.Binder, nodes.Power, nodes.Cases, sympy.oo)
-        ]
-        if 1 < len(numbers) < len(formula.args):
-            others, number = [part for part in formula.args if part not in numbers], plain(formula.func(*numbers))
-            formula = nodes.plus(*others, number) if isinstance(formula, nodes.Plus) else nodes.times(number, *others)
-    return folded(formula) if isinstance(formula, nodes.Plus | nodes.Times | nodes.Over | nodes.Power) else formula
-
-
-@lru_cache(maxsize=1024)
-def shown(formula: Formula) -> str:
-    """A number's digits, with its fraction if that is short; or the formula, if it has symbols."""
-    if formula.free_symbols or formula.is_Integer:
-        return str(formula)
-    try:
-        value = last_within(_SHOWN.timeout, lambda: [Evaluator(formula, (), _SHOWN).detailed()])
-    except EvaluationError as error:
-        return f"no value: {error}"
-    return f"{value.exact} = {value}" if value.exact and len(value.exact) < 24 else value.text
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,7 +63,7 @@ class FeatureCount(Report):
             return self.mean
         if (shape := self._observed.shape) is not None:
             return plain(fill("u + u^2/c", u=self.mean, c=shape))
-        return plain(nodes.difference(self.moment(2), nodes.Power(self.mean, 2)))
+        return plain(nodes.Plus(self.mean, self.factorial_moment(2), nodes.Minus(nodes.Power(self.mean, 2))))
 
     def chance(self, value: Any, _factor: Formula = ONE) -> Formula:
         """That it takes this value, which may be a symbol."""

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from finetti.numeric.features.laws import FeatureCount, FeaturePrediction, plain, whole
+from finetti.numeric.features.laws import FeatureCount, FeaturePrediction, whole
+from finetti.numeric.features.values import plain
 from finetti.numeric.fiducial.work import weakest
 from finetti.numeric.layout import Report
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy
@@ -70,7 +71,7 @@ class Pieces:
 def tabulated(function: Callable[[float], Any], edges: Any) -> Pieces:
     """Each piece is halved until the last terms of its series are below the tolerance."""
     time, starts, series = clock(), [], []
-    waiting = [*zip(edges[:-1], edges[1:], strict=True)][::-1]
+    waiting = [*pairwise(edges)][::-1]
     while waiting:
         low, high = waiting.pop()
         values = []

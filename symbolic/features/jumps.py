@@ -26,7 +26,8 @@ _MEANINGS = {
     k: "the number of features",
     Phi: "their mean number",
 }
-_FEW = 20  # terms of a sum that is better than an integral or a closed form, since it stays rational
+_FEW = 20  # terms of a sum that is better than its closed form, since it stays rational
+_MANY = 200  # terms of a sum that is quicker than an integral
 
 T = TypeVar("T", "Jumps", "LargestJump")
 
@@ -106,8 +107,8 @@ class Jumps:
         """The mean number of features that `further` individuals add to those of `size`, without the scale."""
         if further in (0, 1):
             return fill(self.new, n=size) if further else ZERO
-        few = further in range(_FEW + 1) and not self.new.has(nodes.Integral)
-        if few and (self.seen is None or not self.parameters):
+        terms = _MANY if self.seen is None else 0 if self.parameters else _FEW
+        if further in range(terms + 1) and not self.new.has(nodes.Integral):
             i = nodes.fresh("i", self.new.atoms(sympy.Symbol) | fill("n", n=size).free_symbols)
             return nodes.Sum(fill(self.new, n=i), i, fill("n", n=size), fill("n + f - 1", n=size, f=further))
         if self.seen is None:

@@ -1,4 +1,4 @@
-"""The named feature models. The derivation of Camerlenghi and Favaro's paper proves their formulas."""
+"""The named feature models, whose formulas need no search."""
 
 from typing import Any
 
