@@ -52,7 +52,8 @@ def _at_infinity(A: Arithmetic, body: Body, scale: Scale) -> Value:
             )
         if isinstance(found, Infinite):
             raise Undefined(f"the expression is infinite on the way to the limit ({found.reason})")
-        return A.ball(found)
+        with A.at(bits + 40 + min(scale.height, 4096)):  # a fraction, too, must be finer than the test of settling
+            return A.ball(found)
 
     with A.probing(None):
         scale = scale.reaching(reach(A, body.f, point, scale.depth, True, 1 << 64))

@@ -5,6 +5,10 @@ import finetti
 CLOSED_FORMS = [
     ("Limit((1+3/n)^n,n,oo)", "exp(3)"),
     ("Limit(sin(x)/x,x,0)", "1"),
+    ("Limit(n*((1+1/(2*n))/(3+1/(2*n))-1/3),n,oo)", "1/9"),
+    ("Limit(n*(1-(n+4/5)/(n+9/5)),n,oo)", "1"),
+    ("Limit((1/(3+x)-1/3)/x,x,0)", "-1/9"),
+    ("Limit(n^2*(1/(7*n+1)-1/(7*n+2)),n,-oo)", "1/49"),
     ("Limit(harmonic(n)-log(n),n,oo)", "EulerGamma"),
     ("Limit(Sum(1/j,(j,1,n))-log(n),n,oo)", "EulerGamma"),
     ("Limit(gamma(n+1/100)/gamma(n)/n^(1/100)+n^(-1/100),n,oo)", "1"),
