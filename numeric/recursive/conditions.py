@@ -22,6 +22,7 @@ from finetti.symbolic.recursive.weights import Weights, k, n
 
 DIGITS = 20
 _FIRST_WEIGHTS = 32
+_MOST_PASSED = 3
 _SHIFT = nodes.Over(nodes.Call("sqrt", 2), 1009)
 _WEAKEST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.VERIFIED, Verdict.PROVED)
 
@@ -66,11 +67,11 @@ class Judge:
             return Result(stated, Verdict.PROVED, "exact arithmetic")
         return decide(stated, Settings(DIGITS, self.timeout, "auto"))
 
-    def almost_everywhere(self, wanted: Demand, shape: Shape | None = None) -> Result:
+    def almost_everywhere(self, wanted: Demand, shape: Shape | None = None, *passed: Formula) -> Result:
         """A failure at one point has no mass. It counts if it comes back at an unremarkable point close by."""
         inside = [test for v in wanted.variables for test in shape.inside(v)] if isinstance(shape, Line) else []
         inside += [nodes.Member(k, "Naturals")] * (k in wanted.relation.free_symbols)
-        result = self(wanted.relation, *inside)
+        result = self(wanted.relation, *inside, *passed)
         if not result.counterexample or not wanted.variables:
             return result
         point = {as_formula(name): as_formula(value) for name, value in result.counterexample.point}
@@ -84,7 +85,9 @@ class Judge:
             outside = any(as_sympy(nodes.substitute(test, near)) is sympy.false for test in inside)
             if not outside and self(nodes.substitute(wanted.relation, near)).verdict is Verdict.REFUTED:
                 return result
-        # The points that the hunt favours are fractions with small denominators: shift them all by an irrational.
+        if len(free := point.keys() & wanted.variables) == 1 and len(passed) < _MOST_PASSED:
+            return self.almost_everywhere(wanted, shape, *passed, *(nodes.Compare("!=", v, point[v]) for v in free))
+        # The hunt tries fractions, and may meet such points again and again. An irrational shift avoids them all.
         shift = {v: nodes.Plus(v, _SHIFT) for v in wanted.variables}
         return self(*(nodes.substitute(part, shift) for part in (wanted.relation, *inside)))
 

@@ -97,7 +97,7 @@ def values(formula: Formula, variable: Formula, points: Any) -> Any:
         return numpy.zeros(0)
     with numpy.errstate(all="ignore"):
         found = rough(formula, variable, points) + numpy.zeros(len(points))
-    probes = numpy.argsort(points, kind="stable")[[0, len(points) // 2, -1]]
+    probes = [points.argmin(), len(points) // 2, points.argmax()]
     right = _one_by_one(formula, variable, points[probes])
     if numpy.isfinite(found).all() and numpy.allclose(found[probes], right, rtol=1e-10, atol=1e-300):
         return found

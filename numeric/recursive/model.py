@@ -193,7 +193,7 @@ class RecursivePredictive(Report):
         if self._rational:
             kept = closed(kept, self._judge)
         whole = fill("a - v*p", a=_written(nu[2]), v=_written(nu[2] - nu[1] ** 2), p=kept)
-        return whole if whole.free_symbols or whole.has(nodes.Binder, nodes.Call) else as_formula(as_sympy(whole))
+        return whole if whole.has(nodes.Binder, nodes.Call) else _written(as_sympy(whole))
 
     def covariance(self, *functions: Any, observed: Any = ()) -> PredictiveCovariance:
         """The covariance of the limit of d_n (a_n(f) - mu(f)) for these functions, and its estimate from the data."""

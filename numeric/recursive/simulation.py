@@ -35,19 +35,24 @@ class _Walk:
     def _plant(self, masses: Any) -> None:
         runs, cells = masses.shape
         leaves = 1 << int(cells - (not self.diffuse)).bit_length()
-        if 2 * leaves * runs > _MOST_NODES:
+        if leaves * runs > _MOST_NODES:
             raise OutOfReach(f"a run has {cells} distinct values, too many to hold; use fewer steps or runs")
-        self.state = numpy.zeros((runs, 2 * leaves))
-        self.state[:, leaves : leaves + cells] = masses
-        while leaves := leaves // 2:
-            below = self.state[:, 2 * leaves : 4 * leaves]
-            self.state[:, leaves : 2 * leaves] = below[:, ::2] + below[:, 1::2]
+        sums, lefts = numpy.pad(masses, ((0, 0), (0, leaves - cells)))[:, ::-1], []
+        while sums.shape[1] > 1:
+            lefts.append(sums[:, ::2])
+            sums = sums[:, ::2] + sums[:, 1::2]
+        self.state = numpy.ascontiguousarray(numpy.hstack([sums, *reversed(lefts)]))
 
     def masses(self) -> Any:
         """Of each cell in each run."""
         if self.few:
             return numpy.diff(self.state, axis=0, prepend=0, append=1).T.clip(0)
-        return self.state[:, self.state.shape[1] // 2 :][:, : self.used.max()] / self.state[:, 1:2]
+        sums = self.state[:, :1]
+        while (width := sums.shape[1]) < self.state.shape[1]:
+            left = self.state[:, width : 2 * width]
+            sums = numpy.stack([left, (sums - left).clip(0)], axis=2).reshape(len(sums), -1)
+        cells = self.used.max()
+        return sums[:, ::-1][:, :cells] * (numpy.arange(cells) < self.used[:, None]) / self.state[:, :1]
 
     def take(self, steps: Any, path: bool = False) -> Iterator[Any]:
         while len(steps):
@@ -57,7 +62,7 @@ class _Walk:
                 taken = len(steps)
             else:
                 taken = walks.many_cells(self.random, steps, self.state, self.used, self.diffuse, drawn)
-                if self.diffuse and 2 * self.used.max() == self.state.shape[1]:
+                if self.diffuse and self.used.max() == self.state.shape[1]:
                     self._plant(self.masses())
             steps, self.done = steps[taken:], self.done + taken
             yield drawn[:, :taken]

@@ -31,39 +31,42 @@ def few_cells(random: Any, steps: Any, below: Any, drawn: Any) -> None:
 def many_cells(random: Any, steps: Any, trees: Any, used: Any, diffuse: bool, drawn: Any) -> int:
     """The number of steps taken, which falls short once a tree is full.
 
-    In `trees[run]`, node i holds the sum of nodes 2i and 2i + 1, and the leaves are the cells. Old mass is not shrunk:
-    new mass is inflated. Under a diffuse base, leaf 0 is the base law, and a draw from it opens a new leaf.
+    In `trees[run]`, place 0 holds the total mass, and node i that of its left child, 2i. The cells are the leaves from
+    the right, so rounding never leads to an empty one. Old mass is not shrunk: new mass is inflated. Under a diffuse
+    base, cell 0 is the base law, and a draw from it opens a new cell.
     """
-    runs, leaves = trees.shape[0], trees.shape[1] // 2
-    u, at = numpy.empty(runs), numpy.empty(runs, numpy.uint64)
-    one = numpy.uint64(1)
+    runs, leaves = trees.shape
+    u, gain, at = numpy.empty(runs), numpy.empty(runs), numpy.empty(runs, numpy.uint64)
     for i in range(len(steps)):
-        odds, full = min(steps[i] / (1 - steps[i]), _HUGE), 0
+        odds, most = min(steps[i] / (1 - steps[i]), _HUGE), 0
         for run in range(runs):
-            u[run], at[run] = random.random() * trees[run, 1], 1
+            total = trees[run, 0]
+            u[run], gain[run], at[run], trees[run, 0] = random.random() * total, odds * total, 1, total + odds * total
         level = 1
         while level < leaves:  # a level for all runs at once, so that their loads overlap
             level *= 2
             for run in range(runs):
-                node = at[run] + at[run]
-                right = (u[run] >= trees[run, node]) & (trees[run, node + one] > 0)
-                u[run] -= right * trees[run, node]
-                at[run] = node + numpy.uint64(right)
+                node = at[run]
+                left = trees[run, node]
+                right = numpy.int64(u[run] >= left)
+                trees[run, node] = left + (gain[run] - right * gain[run])
+                u[run] -= right * left
+                at[run] = node + node + numpy.uint64(right)
         for run in range(runs):
-            node, gain = at[run], odds * trees[run, 1]
-            if diffuse and node == leaves:
-                node = numpy.uint64(leaves + used[run])
+            cell = 2 * leaves - 1 - numpy.int64(at[run])
+            if diffuse and cell == 0:  # the way there went right at every node, and changed none
+                cell = used[run]
                 used[run] += 1
-                full = max(full, used[run])
+                most, place = max(most, cell + 1), 2 * leaves - 1 - cell
+                while place > 1:
+                    trees[run, place // 2] += gain[run] * (1 - place % 2)
+                    place //= 2
             if drawn.size:
-                drawn[run, i] = node - numpy.uint64(leaves)
-            while node >= one:
-                trees[run, node] += gain
-                node >>= one
-            total = trees[run, 1]
+                drawn[run, i] = cell
+            total = trees[run, 0]
             if total > _HUGE:
-                for place in range(2 * leaves):
+                for place in range(leaves):
                     trees[run, place] /= total
-        if full == leaves:
+        if most == leaves:
             return i + 1
     return len(steps)

@@ -87,7 +87,7 @@ def proposals(step: Formula, positive: set[Formula]) -> Iterator[Decay]:
         ]
         if mean := _leading(sympy.sqrt(sum(size**2 for size in sizes) / 2)) if alternates else terms[0]:
             signs = [nodes.Compare(">", ours(c), 0) for c, _, _ in filter(None, terms)]
-            yield Regular((*limits, *signs), *map(ours, mean), alternates)
+            yield Regular((*limits, *signs), ours(mean[0]), ours(mean[1]), ours(mean[2]), alternates)
         return
     s = parts[0]
     ratio = _limit(sympy.powsimp(sympy.combsimp(s.subs(_N, _N + 1) / s), force=True))

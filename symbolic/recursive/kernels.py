@@ -338,7 +338,7 @@ def on_colours(base: Any, rows: Any, blocks: Any) -> Colours:
         tuple(exact(chance, "a chance of the kernel") for chance in by_colour(row, "a row of the kernel", 0))
         for row in by_colour(rows.tolist() if hasattr(rows, "tolist") else rows, "the kernel", {})
     )
-    groups = defaultdict(list)
+    groups: dict[tuple[bool, ...], list[int]] = defaultdict(list)
     for (i,) in plain.cells:
         groups[tuple(sympy.cancel(chance) == 0 if not chance.is_Rational else chance == 0 for chance in matrix[i])] += [
             i
@@ -350,7 +350,11 @@ def on_line(base: Any, support: Any, cuts: Any, moves: Any, density: Any) -> Sha
     if len(ends := _listed(support, "the support")) != 2:
         raise BadInput("the support is a pair of ends, such as (0, 'oo')")
     ends = [{float("inf"): "oo", -float("inf"): "-oo"}.get(end, end) if isinstance(end, float) else end for end in ends]
-    line = (formula_in(base, "the density of the base law", x), *(formula_in(end, "an end") for end in ends))
+    line = (
+        formula_in(base, "the density of the base law", x),
+        formula_in(ends[0], "an end"),
+        formula_in(ends[1], "an end"),
+    )
     if isinstance(cuts, str | sympy.Expr) and k in as_formula(cuts).free_symbols:
         return Ladder(*line, formula_in(cuts, "a cut", k))
     if cuts is not None:

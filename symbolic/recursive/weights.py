@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sympy
@@ -53,7 +54,7 @@ class Weights:
         if self.length and steps > self.length:
             raise BadInput(f"only {self.length} weights are listed; for more steps or a limit, give a formula in n")
 
-    @property
+    @cached_property
     def step(self) -> Formula:
         """1 - q_n, the share of the newest observation."""
         return reduced(fill("1 - q", q=self.formula))
