@@ -22,6 +22,10 @@ paper = Derivation(
 DIFFERS = "This differs from the text as transcribed, "
 
 
+def value(function: Any, **values: Any) -> Any:
+    return function.subs({name: formula(str(number)) for name, number in values.items()})
+
+
 def at_diagonal(distance: Any, in_t: int, in_tau: int) -> str:
     """A derivative of the squared distance, at tau = t."""
     inner = f"Derivative({distance}, (t, {in_t}))" if in_t else distance
@@ -52,8 +56,17 @@ paper.claim(
     expected="fails",
 )
 
+MODELS = {
+    "Gaussian": ("4.1", "exp(-(x - t)^2/(2*sigma^2))/(sigma*sqrt(2*pi))", "sigma > 0", "-oo"),
+    "exponential": ("4.2", "t*exp(-t*x)", "t > 0", "0"),
+    "Pareto": ("4.3", "alpha*t^alpha/x^(alpha + 1)", "alpha > 2; t > 0", "t"),
+}
+derived = {
+    name: compatibility(density=density, given=f"{conditions}; x > {low}")
+    for name, (_, density, conditions, low) in MODELS.items()
+}
 NORMAL = "exp(-t^2/2)/sqrt(2*pi)"
-GAMMA = risk_terms(compatibility(density="exp(-(x - t)^2/2)/sqrt(2*pi)"), NORMAL).correction
+GAMMA = value(risk_terms(derived["Gaussian"], NORMAL).correction, sigma=1).doit()
 paper.claim(
     "Lemma 1 corrects the law of the sample mean by a factor 1 + Gamma/n. With a standard normal prior and unit"
     " variance, that law is normal with variance 1 + 1/n, so the second moment must gain exactly 1/n.",
@@ -84,17 +97,13 @@ def expansion(prose: str, exact: Any, leading: Any, coefficient: Any, label: str
     paper.claim(prose, f"{exact} = {' + '.join([*parts, 'O(n^-2)'])}", label=label, source=source)
 
 
-def value(function: Any, **values: Any) -> Any:
-    return function.subs({name: formula(str(number)) for name, number in values.items()})
-
-
 m, v, distance = power.mean, power.variance, power.distance_squared
-PREDICTIVE = f"{posterior_mean(f'{v} + ({m})^2')} - ({posterior_mean(m)})^2"
+SQUARE, SQUARED_MEAN = formula(f"{v} + ({m})^2").doit().factor(), f"({posterior_mean(m)})^2"
 BEST = f"1 + ({terms.shift})/n"
 expansion(
     "The expansions are tested on the CDF x^t, with the prior t^2 exp(-2t) and the phase t - log t, whose minimum is"
     " at 1. First, the variance of the next observation.",
-    PREDICTIVE,
+    f"{posterior_mean(SQUARE)} - {SQUARED_MEAN}",
     value(v, t=1).doit(),
     terms.risk,
     "predictive-variance",
@@ -157,8 +166,15 @@ expansion(
     "estimator",
     "(36), (39)",
 )
-LEAST = posterior_mean(value(distance, tau=BEST))
-expansion("The mean squared distance at that estimator.", LEAST, 0, terms.least_distance, "least-distance", "(40)")
+LEAST = value(distance, tau=BEST)
+expansion(
+    "The mean squared distance at that estimator.",
+    posterior_mean(LEAST),
+    0,
+    terms.least_distance,
+    "least-distance",
+    "(40)",
+)
 expansion(
     "The variance at that estimator.",
     value(v, t=BEST),
@@ -169,7 +185,7 @@ expansion(
 )
 expansion(
     "The sides of (45) differ by the residual of (44) over n times the curvature of the phase. This model fails (44).",
-    f"{PREDICTIVE} - {LEAST} - {value(v, t=BEST)}",
+    f"{posterior_mean(f'{SQUARE} - ({LEAST})')} - {SQUARED_MEAN} - {value(v, t=BEST)}",
     0,
     terms.gap,
     "gap",
@@ -228,19 +244,12 @@ paper.claim(
 )
 
 # Sections 4.1 to 4.3
-MODELS = {
-    "Gaussian": ("4.1", "exp(-(x - t)^2/(2*sigma^2))/(sigma*sqrt(2*pi))", "sigma > 0", "-oo"),
-    "exponential": ("4.2", "t*exp(-t*x)", "t > 0", "0"),
-    "Pareto": ("4.3", "alpha*t^alpha/x^(alpha + 1)", "alpha > 2; t > 0", "t"),
-}
 STATED = {
     "Gaussian": ("t", "sigma^2", "(t - tau)^2"),
     "exponential": ("1/t", "1/t^2", "2*(1/t - 1/tau)^2"),
     "Pareto": ("alpha/(alpha - 1)*t", "alpha/((alpha - 2)*(alpha - 1)^2)*t^2", "alpha/(alpha - 2)*(t - tau)^2"),
 }
-derived = {}
 for name, (section, density, conditions, low) in MODELS.items():
-    derived[name] = compatibility(density=density, given=f"{conditions}; x > {low}")
     m, v, distance = STATED[name]
     for prose, label, statement in (
         (f"The mean in the {name} model.", "mean", f"Integral(x*{density}, (x, {low}, oo)) = {m}"),
