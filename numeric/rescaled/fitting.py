@@ -19,7 +19,7 @@ from finetti.symbolic.rescaled.inputs import Colours
 
 _EDGE = 20.0  # of the logits
 _FEWEST_DRAWS, _MOST_COLOURS = 10, 200
-_STARTS = 3
+_STARTS, _SHORT = 3, 3000
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,10 +96,13 @@ class _Likelihood:
         rest = [0.0] * (len(self.p) - 1) * self.free
         memories = range(-3, math.ceil(math.log(len(self.drawn))) + 1)
         grid = [min((self(x := [u, v, *rest])[0], x) for v in (-4.0, -2.0, 0.0, 2.0, 5.0)) for u in memories]
+        peaks = [here for i, here in enumerate(grid) if here == min(grid[max(i - 1, 0) : i + 2])]
+        # A short sequence has peaks too flat for the grid to show, and its climbs are cheap.
+        starts = sorted(peaks)[:_STARTS] if len(self.drawn) > _SHORT else grid[::2] + peaks
         bounds, options = [(-_EDGE, _EDGE)] * (2 + len(rest)), {"ftol": 1e-15, "gtol": 1e-7, "maxiter": 1000}
         climbs = (
             minimize(self, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-            for _, start in sorted(grid)[:_STARTS]
+            for _, start in starts
         )
         return min(climbs, key=lambda climb: climb.fun).x
 
@@ -157,6 +160,7 @@ def fitted(sequence: Any, p: Any) -> RescaledUrnFit:
         edges = (numpy.where(numpy.arange(len(point)) == i, edge, point) for i, edge in enumerate((-_EDGE, _EDGE)))
         held = [i for i, edge in enumerate(edges) if -likelihood(edge)[0] > peak - 1e-6]
         reasons = ("at beta = 0, where only the last draw counts", "as b/alpha tends to 0, where colours die out")
+        beta = 0.0 if 0 in held else beta
         notes += [f"The likelihood is highest {reasons[i]}." for i in held]
         if (errors := likelihood.errors(point, held)) is None:
             notes.append("The likelihood has no strict peak, so there are no standard errors.")

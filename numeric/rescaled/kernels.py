@@ -11,42 +11,48 @@ import numpy
 
 from finetti.numeric.jit import cached
 
+_LANES = 8
 _kernel = cached(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 @_kernel
 def advance(
-    random: Any, edges: Any, below: Any, start: Any, refill: Any, every: int, beta: float, gain: float, share: float
+    random: Any, edges: Any, below: Any, work: Any, seen: Any, every: int, beta: float, gain: float, share: float
 ) -> None:
     """Row r of a run gets the edges, and the numbers of draws below each, after (r + 1)*every draws.
 
     With alpha as the unit, `share` is 1 over the number of balls, and `gain` what a draw adds after the rescaling.
+    `work` holds the first edges, their refills, and room for the present ones.
     """
     runs, rows, size = edges.shape
+    start, refill, now = work[0], work[1], work[2]
     for run in range(runs):
         jump, keep, moving = share, 0.0, True
+        for j in range(len(now)):
+            now[j], seen[j] = start[j], 0
         for row in range(rows):
-            now, seen = edges[run, row], below[run, row]
-            for j in range(size):
-                now[j] = edges[run, row - 1, j] if row else start[j]
-                seen[j] = below[run, row - 1, j] if row else 0
             for _ in range(every):
                 if moving:  # until the number of balls has settled
                     growth = beta + gain * jump
                     later = jump / growth if jump > 1e-250 else 0.0
                     keep, moving, jump = beta / growth, later != jump, later
                 uniform = random.random()
-                for j in range(size):
+                for j in range(len(now)):
                     hit = uniform < now[j]
                     # The tiny term keeps a dying colour from subnormal numbers, which are slow.
-                    now[j] = (keep * now[j] + (refill[j] * jump + 1e-290)) + jump * hit
+                    now[j] = (keep * now[j] + (refill[j] * jump + 1e-290)) + (jump if hit else 0.0)
                     seen[j] += hit
+            for j in range(size):
+                edges[run, row, j], below[run, row, j] = now[j], seen[j]
 
 
-def urn_runs(random: Any, count: int, rows: int, start: Any, *rule: Any) -> tuple[Any, Any]:
+def urn_runs(random: Any, count: int, rows: int, start: Any, refill: Any, *rule: Any) -> tuple[Any, Any]:
     edges = numpy.empty((count, rows, len(start)))
     below = numpy.empty(edges.shape, numpy.int64)
-    advance(random, edges, below, start, *rule)
+    # Only whole vectors of edges are compiled without branches, so the last is filled up with idle ones.
+    work = numpy.zeros((3, len(start) + -len(start) % _LANES))
+    work[:2, : len(start)] = start, refill
+    advance(random, edges, below, work, numpy.empty(work.shape[1], numpy.int64), *rule)
     return edges, below
 
 

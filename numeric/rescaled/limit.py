@@ -31,7 +31,9 @@ class DiffusionLimit(Report):
 
     def _headline(self) -> tuple[str, list[str]]:
         doubts = [f"{check.claim.label}: {check.reason}" for check in self.checks if check.verdict is Verdict.UNDECIDED]
-        return f"{self.verdict}: the generator of a diffusion limit", [f"time of a step: {self.time_step}", *doubts]
+        where = [f"where: {domain}"] if (domain := self.diffusion.domain).conditions else []
+        lines = [f"time of a step: {self.time_step}", *where, *doubts]
+        return f"{self.verdict}: the generator of a diffusion limit", lines
 
     def _sections(self) -> list[tuple[str, Grid]]:
         rows = [(check.claim.label, text(check.claim.rhs), str(check.verdict)) for check in self.checks]

@@ -12,15 +12,14 @@ from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.rescaled.inputs import Expr, Vector, exact, known, listed, requiring
+from finetti.symbolic.rescaled.inputs import Expr, Vector, exact, is_single, known, listed, requiring
 from finetti.symbolic.rescaled.moments import raised
 from finetti.symbolic.rescaled.triangular import Powers, Row, closure, solved
 
 
 def entries(things: Any, name: str, length: int | None = None) -> Vector:
     """A list of formulas, where one may stand alone."""
-    alone = isinstance(things, str) or not hasattr(things, "__iter__")
-    found = tuple(exact(thing, name) for thing in ([things] if alone else listed(things, name)))
+    found = tuple(exact(thing, name) for thing in ([things] if is_single(things) else listed(things, name)))
     if length is not None and len(found) != length:
         raise BadInput(f"{name} needs {length} entries, one for each variable of the state, and has {len(found)}")
     return found

@@ -22,10 +22,8 @@ def exact(thing: Any, name: str) -> Expr:
     formula = as_formula(thing)
     if not isinstance(formula, nodes.Condition) and isinstance(value := as_sympy(formula), sympy.Expr):
         value = value.doit() if value.has(sympy.Sum, sympy.Product) and not value.free_symbols else value
-        if value.free_symbols or value.is_real is not False:
-            if value is not sympy.nan:
-                return value
-            raise BadInput(f"{name} has no value: {thing}")
+        if not value.has(sympy.nan, sympy.zoo) and (value.free_symbols or value.is_real is not False):
+            return value
     raise BadInput(f"{name} must be a finite real number or a formula, not {thing}")
 
 
@@ -35,7 +33,13 @@ def whole(thing: Any, name: str, least: int = 0) -> int:
     return int(thing)
 
 
+def is_single(thing: Any) -> bool:
+    return isinstance(thing, str) or not isinstance(thing, Iterable | sympy.MatrixBase)
+
+
 def listed(things: Any, name: str) -> list[Any]:
+    if isinstance(things, sympy.MatrixBase):
+        return [things[i] for i in range(len(things))]
     if isinstance(things, str) or not isinstance(things, Iterable):
         raise BadInput(f"{name} must be a list, not {things!r}")
     return list(things.tolist() if hasattr(things, "dtype") and hasattr(things, "tolist") else things)
@@ -64,6 +68,8 @@ def known(given: Any, *things: Any) -> Domain:
     for thing in things:
         if isinstance(thing, Mapping | list | tuple):
             found += known((), *(thing.values() if isinstance(thing, Mapping) else thing)).stated
+        elif isinstance(thing, sympy.MatrixBase):
+            found += known((), *listed(thing, "a matrix")).stated
         else:
             found += assumptions(thing)
     if found and is_impossible(found):
@@ -117,8 +123,7 @@ class Colours:
 
     def subset(self, colours: Any) -> list[int]:
         """Of one colour, or of a collection."""
-        single = not isinstance(colours, Iterable) or isinstance(colours, str)
-        single = single or (isinstance(colours, tuple) and colours in self.labels)
+        single = is_single(colours) or (isinstance(colours, tuple) and colours in self.labels)
         return sorted(set(self.places([colours] if single else colours)))
 
     def entries(self, values: Any, name: str) -> list[Any]:
@@ -136,10 +141,13 @@ class Colours:
 
     def point(self, values: Any, name: str, domain: Domain) -> Vector:
         """Of the simplex. The last share may be left out, so one number will do for two colours."""
-        values = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        values = [values] if is_single(values) else values
         if not hasattr(values, "keys") and len(values := listed(values, name)) == len(self) - 1:
             values = [*values, 1 - sum(exact(value, name) for value in values)]
         shares = self.vector(values, name)
+        total, rounded = sum(shares), any(isinstance(value, float) for value in self.entries(values, name))
+        if rounded and total.is_number and abs(total - 1) < sympy.Rational(1, 10**12):
+            shares = tuple(share / total for share in shares)
         not_negative(domain, name, self, shares)
         if sympy.cancel(sum(shares) - 1) != 0:
             raise BadInput(f"the shares of {name} add up to {sum(shares)}, not to 1; the last may be left out")

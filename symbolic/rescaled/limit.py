@@ -19,7 +19,7 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.laplace.field import Field
 from finetti.symbolic.laplace.series import Cancelled, Expander, Series, in_a_root
 from finetti.symbolic.rescaled.diffusion import Diffusion, entries, variables
-from finetti.symbolic.rescaled.inputs import Expr, Vector, decided, exact, known, listed
+from finetti.symbolic.rescaled.inputs import Expr, Vector, decided, exact, known, listed, requiring
 from finetti.symbolic.rescaled.noise import Noise
 
 _LENGTHS = (4, 8, 16)
@@ -55,7 +55,7 @@ class Approach:
         """The first coefficient in powers of the distance, and its power. The coefficient is 0 if that is `past`."""
         if sympy.cancel(expression) == 0:
             return sympy.S.Zero, sympy.oo
-        t = sympy.Dummy("t", positive=True)
+        t = sympy.Dummy("distance", positive=True)
 
         def work(root: int) -> tuple[Expr, Expr]:
             near = self.point + (t**root if self.side == "+" else -(t**root))
@@ -119,9 +119,11 @@ def proposed_limit(
         steps = ((chance, [new - old for new, old in zip(after, x, strict=True)]) for chance, after in outcomes)
         return sum(noises.mean(chance * f(step)) for chance, step in steps)
 
-    for chance, _ in outcomes:
-        if decided(near.leading(noises.mean(chance))[0], "<", 0, domain):
-            raise BadInput(f"the chance {chance} is negative near the limit")
+    chances = [(noises.mean(chance), f"the chance {chance} is negative near the limit") for chance, _ in outcomes]
+    valid = Domain(tuple(fact for fact in domain.facts() if near.parameter not in fact.free_symbols))
+    for bound, complaint in (*noises.not_negative, *chances):
+        if not bound.free_symbols & noises.symbols:
+            valid = requiring(valid, near.leading(bound)[0], ">=", 0, complaint)
     total = mean(lambda _: sympy.S.One)
     if sympy.simplify(total - 1) != 0:
         raise BadInput(f"the chances add up to {sympy.factor(total)}, not to 1")
@@ -154,4 +156,4 @@ def proposed_limit(
         limits[places] = value
         claims.append(near.tends(moment / time, value, "-".join([kind, *dict.fromkeys(names)])))
     covariance = [[limits[min(i, j), max(i, j)] for j in size] for i in size]
-    return Diffusion(x, [limits[(i,)] for i in size], covariance, claims[-1].domain), time, claims
+    return Diffusion(x, [limits[(i,)] for i in size], covariance, valid), time, claims

@@ -51,8 +51,18 @@ _LAWS: dict[str, tuple[int | None, Callable[..., Expr]]] = {
 }
 
 
+def _bounds(name: str, values: Vector) -> Vector:
+    """What cannot be negative."""
+    if name in ("binomial", "multinomial"):
+        return (*values, 1 - sum(values[1:]))
+    if name == "moments":
+        return (values[1] - values[0] ** 2,) if len(values) > 1 else ()
+    return {"normal": values[1:], "uniform": (values[-1] - values[0],)}.get(name, values)
+
+
 class Noise:
     def __init__(self, laws: Mapping[Any, Any]) -> None:
+        self.not_negative: list[tuple[Expr, str]] = []  # each with what is wrong otherwise
         self._laws: list[tuple[Vector, Callable[..., Expr], Vector]] = []
         if not isinstance(laws, Mapping):
             raise BadInput("noise maps symbols to their laws, as in {'K': ('binomial', 'N', 'x')}")
@@ -67,6 +77,8 @@ class Noise:
             if count not in (None, len(values)):
                 raise BadInput(f"the {law[0]} law of {names} needs {count} parameters")
             self._laws.append((symbols, moment, values))
+            complaint = f"the parameters of {names} are outside the range of the {law[0]} law"
+            self.not_negative += [(bound, complaint) for bound in _bounds(law[0], values)]
         self.symbols = {symbol for symbols, _, _ in self._laws for symbol in symbols}
 
     def mean(self, f: Expr) -> Expr:

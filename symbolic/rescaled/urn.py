@@ -1,6 +1,6 @@
 """The rescaled Polya urn of Aletti and Crimaldi (Mathematics 9, 2909, 2021): its recursions, laws and moments."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from math import comb, prod
@@ -167,8 +167,11 @@ class UrnFormulas:
         """Of Pearson's statistic for the first n draws against p."""
         if (n := self._time(n)) == 0 or 0 in self.p:
             raise BadInput("Pearson's statistic needs a draw, and a positive weight in b for every colour")
-        squares = (self._mean(count_row, (0, 2), [[place]], n) for place in range(len(self.b)))
-        return sum(square / (n * p) for square, p in zip(squares, self.p, strict=True)) - n
+        b, B0, mean = self._fixed, sum(self.B0), -n
+        for (fixed, more), alike in Counter(zip(self.b, self.B0, strict=True)).items():
+            pair = UrnFormulas([fixed, b - fixed], [more, B0 - more], self.alpha, self.beta, self.domain)
+            mean += alike * pair._mean(count_row, (0, 2), [[0]], n) * b / (n * fixed)
+        return mean
 
     def inflation(self) -> Expr:
         """Pearson's statistic against p tends in law to this multiple of a chi-squared variable."""

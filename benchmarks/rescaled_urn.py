@@ -1,0 +1,53 @@
+"""The rescaled urn's simulator beside a plain Python loop, on one core; then its cost and memory as runs get longer."""
+
+import random
+import time
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import finetti
+
+
+def plain(b, beta, n):
+    """The counts of one run."""
+    added, counts = [weight / sum(b) / (1 - beta) for weight in b], [0] * len(b)
+    total = sum(b) + sum(added)
+    for _ in range(n):
+        left = random.random() * total
+        for colour in range(len(b)):
+            left -= b[colour] + added[colour]
+            if left < 0:
+                break
+        added = [beta * weight for weight in added]
+        added[colour] += 1
+        counts[colour] += 1
+    return counts
+
+
+def seconds(work, *arguments, **named):
+    """Of processor time, at best in five tries."""
+    times = []
+    for _ in range(5):
+        start = time.process_time()
+        work(*arguments, **named)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+with ThreadPoolExecutor(1) as core:
+    for k in (2, 3, 10, 100):
+        b, n = [1] * k, 2 * 10**7 // (1 + k // 10)
+        urn = finetti.RescaledUrn(b, beta="0.99")
+        ours = seconds(urn.simulate, n // 32, 32, executor=core) / n
+        peer = seconds(plain, b, 0.99, n // 100) / (n // 100)
+        print(f"{k:3} colours: {ours * 1e9:5.1f} ns a draw; plain Python {peer * 1e9:5.0f} ns: {peer / ours:.0f} times")
+
+    urn = finetti.RescaledUrn([1, 2, 3], [0, 0, 0], beta="0.999")
+    for power in (4, 5, 6, 7):
+        each = seconds(urn.simulate, 10**power, 8, executor=core) / (8 * 10**power)
+        tracemalloc.start()
+        urn.simulate(10**power, 8, executor=core)
+        print(
+            f"8 runs of 10^{power} draws: {each * 1e9:5.1f} ns a draw, peak {tracemalloc.get_traced_memory()[1]} bytes"
+        )
+        tracemalloc.stop()
