@@ -67,7 +67,8 @@ paper.claim(
     source="(5)",
 )
 paper.claim(
-    "The predictive mean weighs draw h by αβ^(n − h). Here the colour came at draws 1 and 3 of four.",
+    "The predictive mean gives a draw the weight α, times β for each later draw. "
+    "Here the colour came at draws 1 and 3 of four.",
     (
         urn.predictive([0, 1, 0, 1])[0],
         "(b*p + beta^4*B_0 + alpha*(beta^3 + beta))/(b + alpha/(1 - beta) + beta^4*(B - alpha/(1 - beta)))",
@@ -90,17 +91,15 @@ paper.claim(
 # Section 3: the limit.
 
 balanced = RescaledUrn(["b*p", "b*(1 - p)"], alpha="alpha", given=[URN, "0 < p < 1"])
-epsilon, delta = balanced.epsilon(), balanced.delta()
+epsilon, delta = "b*(1 - beta)^2/(alpha + b*(1 - beta))", "alpha*(1 - beta)/(alpha + b*(1 - beta))"
 paper.claim(
     "With α/(1 − β) added balls the total is constant, and so is the pull.",
-    (epsilon, "b*(1 - beta)^2/(alpha + b*(1 - beta))"),
+    (balanced.epsilon(), epsilon),
     given=URN,
     label="epsilon",
     source="(11), (12)",
 )
-paper.claim(
-    "So is the push.", (delta, "alpha*(1 - beta)/(alpha + b*(1 - beta))"), given=URN, label="delta", source="(11), (12)"
-)
+paper.claim("So is the push.", (balanced.delta(), delta), given=URN, label="delta", source="(11), (12)")
 paper.claim(
     "The pull is of the order of the square of the push.",
     f"Limit(({epsilon})/({delta})^2, beta, 1, '-') = b/alpha",
@@ -125,7 +124,10 @@ three = RescaledUrn(["b*p_1", "b*p_2", "b*(1 - p_1 - p_2)"], alpha="alpha", give
 limit = diffusion_limit(*three.one_step_rule(), "beta", 1, time_step="(1 - beta)^2", given=URN)
 steps = {check.claim.label: check.claim for check in limit.checks}
 for prose, label in (
-    ("Take three colours, and let a draw last (1 − β)². Expanding the mean of a step gives the drift.", "drift-x_1"),
+    (
+        "Take three colours, and let a draw last the square of 1 − β. Expanding the mean of a step gives the drift.",
+        "drift-x_1",
+    ),
     ("Its square gives the variance.", "covariance-x_1"),
     ("The product of two colours' steps gives their covariance.", "covariance-x_1-x_2"),
     ("The fourth moment vanishes, so the limit has no jumps.", "jumps-x_1"),
@@ -144,7 +146,7 @@ paper.claim(
 near = RescaledUrn(["b*p", "b*(1 - p)"], beta="1 - h", given="b > 0; 0 < p < 1; 0 < h < 1")
 (x,), rule = near.one_step_rule()
 paper.claim(
-    "Before the limit, with h = 1 − β and α = 1, the remainder is of the order of h. This is for f(x) = x³.",
+    "Before the limit, with h = 1 − β and α = 1, the remainder is of the order of h. This is for the cube.",
     (
         (sum(chance * after**3 for chance, (after,) in rule) - x**3) / sympy.Symbol("h") ** 2,
         "-b/(1 + b*h)*3*x_1^2*(x_1 - p) + 3*x_1^2*(1 - x_1)/(1 + b*h)^2 + O(h, (h, 0))",
@@ -160,7 +162,7 @@ factor, shares = process.noise_factor(), sympy.Matrix(process.state)
 gap = factor * factor.T - sympy.diag(*shares) + shares * shares.T
 paper.table("The factor Σ of the covariance, for three colours.", ["1", "2", "3"], factor.tolist(), label="factor")
 paper.claim(
-    "Its product with its transpose is diag(x) − xxᵀ: the squares of the differences add up to 0.",
+    "Its product with its transpose is the covariance: the squares of the differences add up to 0.",
     (sum(gap[i, j] ** 2 for i in range(3) for j in range(i + 1)), 0),
     given=INSIDE,
     label="factorisation",
@@ -214,18 +216,23 @@ paper.claim(
     source="(19)",
     expected="fails",
 )
-pull, push = f"({epsilon})", f"({delta})"
-SETTLED = f"p*(1 - p)*{push}^2/({pull}*(2 - {pull}) + {push}^2)"
+SETTLED = "p*(1 - p)*delta^2/(epsilon*(2 - epsilon) + delta^2)"
+
+
+def in_beta(text: str) -> Any:
+    return formula(text).doit().subs({"epsilon": formula(epsilon).doit(), "delta": formula(delta).doit()})
+
+
 paper.claim(
     "The urn agrees. One draw leaves this variance of its predictive mean unchanged.",
-    f"(1 - {pull})^2*{SETTLED} + {push}^2*(p*(1 - p) - {SETTLED}) = {SETTLED}",
-    given=balanced.domain,
+    f"(1 - epsilon)^2*{SETTLED} + delta^2*(p*(1 - p) - {SETTLED}) = {SETTLED}",
+    given="0 < epsilon < 1; 0 < delta < 1; 0 < p < 1",
     label="urn-variance",
     source="(11)",
 )
 paper.claim(
     "It tends to the variance of the Beta law with the total mass 2b/α.",
-    f"Limit({SETTLED}, beta, 1, '-') = p*(1 - p)/(2*b/alpha + 1)",
+    f"Limit({in_beta(SETTLED)}, beta, 1, '-') = p*(1 - p)/(2*b/alpha + 1)",
     given="alpha > 0; b > 0; 0 < p < 1",
     label="variance-limit",
     source="(19)",
@@ -243,8 +250,7 @@ paper.claim(
 )
 example, START, T = WrightFisher(["1/3", "2/3"], "3/2"), "4/5", "1/2"
 paper.claim(
-    "For c = 3/2 and p = 1/3, from 4/5, the mean square at t = 1/2 is the limit of the urn's, at n = m²/2 and "
-    "β = 1 − 1/m.",
+    "For c = 3/2 and p = 1/3, from 4/5, the mean square at t = 1/2 is the limit of the urn's, with β = 1 − 1/m.",
     (
         f"Limit({example.urn('1 - 1/m', START).moment([2, 0], 'm^2/2')}, m, oo)",
         example.moment([2, 0], T, START),
@@ -252,11 +258,10 @@ paper.claim(
     label="moment-limit",
     source="Theorem 1",
 )
-kernel = pair.kernel_polynomial(2, "x_1", "y")
+kernel = sympy.factor(example.kernel_polynomial(3, "x_1", "y"))
 paper.claim(
-    "The transition density is a series of kernel polynomials, which the generator only rescales. This is the second.",
-    (pair.diffusion().generator(kernel), -pair.decay_rate(2) * kernel),
-    given=[TWO, "0 < x_1 < 1"],
+    "The transition density is a series of kernel polynomials, which the generator only rescales. Here is the third.",
+    (example.diffusion().generator(kernel), -example.decay_rate(3) * kernel),
     label="kernel-polynomial",
     source="Remark 2",
 )
@@ -297,7 +302,7 @@ simulated(
 paper.claim(
     "By (11), the counts less their means are about 1 + δ/ε times a martingale, whose steps have the variance "
     "E ψ(1 − ψ). So Pearson's statistic is inflated by this factor λ.",
-    (f"(1 + {push}/{pull})^2*(1 - {SETTLED}/(p*(1 - p)))", balanced.inflation()),
+    (in_beta(f"(1 + delta/epsilon)^2*(1 - {SETTLED}/(p*(1 - p)))"), balanced.inflation()),
     given=balanced.domain,
     label="inflation",
     source="Section 1 (iii)",

@@ -48,7 +48,7 @@ class RescaledUrnFit(Report):
     def _sections(self) -> list[tuple[str, Grid]]:
         named: list[tuple[Any, str, float]] = [("beta", "beta", self.beta), ("rate", "b/alpha", self.rate)]
         named += [(("p", colour), f"p[{colour}]", share) for colour, share in self.p.items()]
-        rows = [("parameter", "estimate", "standard error")]
+        rows: Grid = [("parameter", "estimate", "standard error")]
         for key, name, value in named:
             if error := self.errors.get(key):
                 places = max(0, 1 - math.floor(math.log10(error)))
@@ -101,8 +101,7 @@ class _Likelihood:
         starts = sorted(peaks)[:_STARTS] if len(self.drawn) > _SHORT else grid[::2] + peaks
         bounds, options = [(-_EDGE, _EDGE)] * (2 + len(rest)), {"ftol": 1e-15, "gtol": 1e-7, "maxiter": 1000}
         climbs = (
-            minimize(self, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-            for _, start in starts
+            minimize(self, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options) for _, start in starts
         )
         return min(climbs, key=lambda climb: climb.fun).x
 

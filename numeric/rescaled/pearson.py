@@ -27,7 +27,7 @@ class InflatedPearsonTest(Report):
 
     def _headline(self) -> tuple[str, list[str]]:
         return f"Pearson's test of {self.n} draws from a rescaled urn", [
-            f"statistic: {self.statistic}, on {self.df} degrees of freedom",
+            f"statistic: {self.statistic}; degrees of freedom: {self.df}",
             f"inflation: {self.inflation}",
             f"p-value in the limit law: {self.p_value}",
             f"if the draws were independent: {self.naive_p_value}",

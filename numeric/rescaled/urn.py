@@ -1,7 +1,7 @@
 """The rescaled urn with its numbers: moments in digits, simulation, and its diffusion."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
@@ -61,7 +61,7 @@ class RescaledUrn(UrnFormulas):
 
     def pearson_test(self, data: Any, digits: int = 10) -> InflatedPearsonTest:
         """Test a sequence of draws, or a mapping from colours to their counts, against p."""
-        if hasattr(data, "keys"):
+        if isinstance(data, Mapping) or (hasattr(data, "keys") and len(data) <= len(self.b)):  # a column has keys too
             counts = [whole(count, "a count") for count in self.colours.entries(data, "the counts")]
         else:
             tally = Counter(self.colours.drawn(data))

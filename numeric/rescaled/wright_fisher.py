@@ -88,7 +88,8 @@ class WrightFisher(WrightFisherFormulas):
         B0 = [(self.rate + 1 / (1 - beta)) * share - fixed for share, fixed in zip(point, b, strict=True)]
         for weight in B0:
             requiring(domain, weight, ">=", 0, "the urn never comes so near the edge; move the start, or raise beta")
-        return RescaledUrn(*(dict(zip(self.colours.labels, v, strict=True)) for v in (b, B0)), 1, beta, domain)
+        fixed, added = (dict(zip(self.colours.labels, weights, strict=True)) for weights in (b, B0))
+        return RescaledUrn(fixed, added, 1, beta, domain)
 
     def _step(self, time: Expr, start: Any, count: int) -> tuple[Any, Any, Any]:
         import numpy

@@ -145,7 +145,7 @@ class Colours:
         if not hasattr(values, "keys") and len(values := listed(values, name)) == len(self) - 1:
             values = [*values, 1 - sum(exact(value, name) for value in values)]
         shares = self.vector(values, name)
-        total, rounded = sum(shares), any(isinstance(value, float) for value in self.entries(values, name))
+        total, rounded = sympy.Add(*shares), any(isinstance(value, float) for value in self.entries(values, name))
         if rounded and total.is_number and abs(total - 1) < sympy.Rational(1, 10**12):
             shares = tuple(share / total for share in shares)
         not_negative(domain, name, self, shares)

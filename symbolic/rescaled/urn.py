@@ -81,10 +81,10 @@ class UrnFormulas:
         if self.beta == 1:
             return b + start + n * self.alpha
         rest = self.alpha / (1 - self.beta)
-        if (excess := sympy.factor(start - rest)) == 0:
+        if self.is_balanced:
             return b + rest
         self._afford(n, 1)
-        return b + rest + self.beta**n * excess
+        return b + rest + self.beta**n * (start - rest)
 
     def epsilon(self, n: Any = "n") -> Expr:
         """How far draw n + 1 pulls the predictive means back to p."""
@@ -176,8 +176,7 @@ class UrnFormulas:
     def inflation(self) -> Expr:
         """Pearson's statistic against p tends in law to this multiple of a chi-squared variable."""
         self._require_forgetting("Pearson's statistic has no limit law")
-        total = sum(self.b) + self.alpha / (1 - self.beta)
-        e, d = sum(self.b) * (1 - self.beta) / total, self.alpha / total
+        e, d = self._settled_steps()
         # The counts are (1 + d/e) times a martingale, whose steps have e(2 - e)/(e(2 - e) + d^2) of the usual variance.
         return sympy.factor((1 + d / e) ** 2 * e * (2 - e) / (e * (2 - e) + d**2))
 
@@ -191,15 +190,21 @@ class UrnFormulas:
         if not self.is_balanced:
             raise BadInput("the rule changes with time unless B0 adds up to alpha/(1 - beta), as it does by default")
         *state, _ = self.colours.variables(self.parameters)
-        e, d = (sympy.factor(size) for size in (self.epsilon(0), self.delta(0)))
+        (e, d), p = self._settled_steps(), self.p
         return tuple(state), [
-            (chance, tuple(x - e * (x - self.p[i]) + d * (int(i == drawn) - x) for i, x in enumerate(state)))
+            (chance, tuple(x - e * (x - p[i]) + d * (int(i == drawn) - x) for i, x in enumerate(state)))
             for drawn, chance in enumerate([*state, 1 - sum(state)])
         ]
 
     @property
     def parameters(self) -> Vector:
         return (self.alpha, self.beta, *self.b, *self.B0)
+
+    def _settled_steps(self) -> tuple[Expr, Expr]:
+        """epsilon and delta of the balanced urn."""
+        lost = 1 - self.beta
+        scale = self.alpha + self._fixed * lost
+        return self._fixed * lost**2 / scale, self.alpha * lost / scale
 
     def _by_colour(self, values: Sequence[Expr]) -> dict[Hashable, Expr]:
         return dict(zip(self.colours.labels, values, strict=True))
