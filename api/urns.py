@@ -1,15 +1,16 @@
 """Measure-valued Pólya urns: exact laws, properties, limits and simulation."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy
 
 from finetti.numeric.clock import Clock
+from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
 from finetti.numeric.masses.arguments import whole
 from finetti.numeric.urns import limits, properties
 from finetti.numeric.urns.judge import require_signs
@@ -18,7 +19,7 @@ from finetti.numeric.urns.properties import UrnProperty
 from finetti.numeric.urns.runs import ContinuumRuns, UrnRuns
 from finetti.symbolic.claims.domain import Domain, as_conditions
 from finetti.symbolic.claims.result import Verdict
-from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut, Undefined
+from finetti.symbolic.errors import BadInput, TimedOut
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.urns import laws
@@ -49,16 +50,19 @@ __all__ = [
 ]
 
 TIMEOUT = 20.0
-_SUMMARIES = sympy.symbols("P F L T")
+T = TypeVar("T")
 
 
-def _tick(timeout: float | None) -> laws.Tick:
-    return Clock(timeout, "the time limit of {:g} s passed; take fewer draws or a longer timeout, or simulate").tick
+def _exact(timeout: float | None, work: Callable[..., T], *arguments: Any) -> T:
+    """In a process of its own, since one step on rational functions may outlast the time limit."""
+    Settings(15, timeout, "auto")  # refuses a bad timeout
+    clock = Clock(timeout, "the time limit of {:g} s passed; take fewer draws or a longer timeout, or simulate")
+    return last_within(timeout, lambda: [work(*arguments, clock.tick)])
 
 
-def _decided(work: Callable[[], UrnProperty]) -> UrnProperty:
+def _decided(timeout: float | None, work: Callable[..., UrnProperty], *arguments: Any) -> UrnProperty:
     try:
-        return work()
+        return _exact(timeout, work, *arguments)
     except TimedOut as error:
         return UrnProperty(Verdict.UNDECIDED, str(error))
 
@@ -102,30 +106,19 @@ class ReinforcedUrn:
         """The chance that the first draws have these colours, in this order."""
         if not is_list(sequence):
             raise BadInput(f"a sequence is a list of colours, not {sequence!r}")
-        return laws.sequence_chance(self.scheme, places(self.colours, [*sequence]), _tick(timeout))
+        return _exact(timeout, laws.sequence_chance, self.scheme, places(self.colours, [*sequence]))
 
     def counts_law(self, n: int, *, timeout: float | None = TIMEOUT) -> dict[tuple[int, ...], Formula]:
         """The chance of each tuple of the colours' counts in n draws."""
-        return laws.counts_law(self.scheme, whole("n", n, 0), _tick(timeout))
-
-    def _marginal(self, name: str, n: int, colours: Any, timeout: float | None) -> dict[Any, Formula]:
-        chosen, tick = subset(self.colours, colours), _tick(timeout)
-        paths, law = laws.summaries(self.scheme, whole("n", n, 0), chosen, {name}, tick)
-        if name == "P" and paths.continuous:
-            raise OutOfReach("with continuous weights the prediction has no discrete law; ask for an expectation")
-        found: dict[Any, Any] = defaultdict(int)
-        for values, chance in law.items():
-            found[int(values[2]) if name == "L" else sympy.factor(values[0])] += chance
-        ordered = all(isinstance(key, int) or key.is_number for key in found)
-        return {key: paths.mean(found[key]) for key in (sorted(found) if ordered else found)}
+        return _exact(timeout, laws.counts_law, self.scheme, whole("n", n, 0))
 
     def predictive_law(self, n: int, colours: Any = None, *, timeout: float | None = TIMEOUT) -> dict[Any, Formula]:
         """The law, after n draws, of the chance that the next is of these colours."""
-        return self._marginal("P", n, colours, timeout)
+        return _exact(timeout, laws.marginal, self.scheme, "P", whole("n", n, 0), subset(self.colours, colours))
 
     def distinct_law(self, n: int, *, timeout: float | None = TIMEOUT) -> dict[int, Formula]:
         """The law of the number of distinct values in n draws."""
-        return self._marginal("L", n, None, timeout)
+        return _exact(timeout, laws.marginal, self.scheme, "L", whole("n", n, 0), [])
 
     def expectation(self, quantity: Any, n: int, colours: Any = None, *, timeout: float | None = TIMEOUT) -> Formula:
         """The exact mean after n draws of a formula in `n`, the prediction `P` and the frequency `F` of these colours,
@@ -134,16 +127,8 @@ class ReinforcedUrn:
         wanted = {symbol.name for symbol in body.free_symbols}
         if not isinstance(body, sympy.Expr) or wanted & {"u", "v", "x"}:
             raise BadInput("the quantity is a formula in P, F, L, T and n; for an event, write Piecewise")
-        n, tick = whole("n", n, int("F" in wanted)), _tick(timeout)
-        paths, law = laws.summaries(self.scheme, n, subset(self.colours, colours), wanted, tick)
-        terms = []
-        for values, chance in law.items():
-            tick()
-            value = body.xreplace({sympy.Symbol("n"): sympy.Integer(n), **dict(zip(_SUMMARIES, values, strict=True))})
-            if value.has(sympy.nan, sympy.zoo) or value.is_extended_real is False or value.is_infinite:
-                raise Undefined(f"{quantity} has no finite real value on some of the paths")
-            terms.append(value * paths.formula(chance))
-        return paths.mean(sympy.Add(*terms))
+        size = whole("n", n, int("F" in wanted))
+        return _exact(timeout, laws.expectation, self.scheme, body, size, subset(self.colours, colours))
 
     def _require_colour_free(self, name: str, instead: str) -> None:
         if not all(self.scheme.is_colour_free(rows) for _, rows in self.scheme.regimes):
@@ -154,7 +139,7 @@ class ReinforcedUrn:
     ) -> tuple[Formula, Formula]:
         """The means of `P^2` and of `n*(P - F)^2`, by a recursion that reaches hundreds of draws."""
         self._require_colour_free("second_moments", "expectation")
-        return laws.second_moments(self.scheme, whole("n", n), subset(self.colours, colours), _tick(timeout))
+        return _exact(timeout, laws.second_moments, self.scheme, whole("n", n), subset(self.colours, colours))
 
     def expected_distinct(self, n: Any = "n") -> Formula:
         """The mean number of distinct values on a diffuse base, as an integral. n may be a symbol, or `oo`."""
@@ -168,19 +153,19 @@ class ReinforcedUrn:
 
     def martingale(self, up_to: int = 4, *, timeout: float | None = TIMEOUT) -> UrnProperty:
         """Whether the predictions are a martingale, given the draws and all that was added after them."""
-        return _decided(lambda: properties.martingale(self.scheme, whole("up_to", up_to, 2), _tick(timeout)))
+        return _decided(timeout, properties.martingale, self.scheme, whole("up_to", up_to, 2))
 
     def cid(self, up_to: int = 4, *, timeout: float | None = TIMEOUT) -> UrnProperty:
         """Whether, given the draws so far, all later draws have one law."""
         draws = whole("up_to", up_to, 2)
-        return _decided(lambda: properties.identically_distributed(self.scheme, draws, _tick(timeout)))
+        return _decided(timeout, properties.identically_distributed, self.scheme, draws)
 
     def exchangeable(
         self, up_to: int = 4, *, with_weights: bool = False, timeout: float | None = TIMEOUT
     ) -> UrnProperty:
         """Whether all orders of the draws, or of the pairs of a draw and what it added, are equally likely."""
         draws = whole("up_to", up_to, 2)
-        return _decided(lambda: properties.exchangeable(self.scheme, draws, with_weights, _tick(timeout)))
+        return _decided(timeout, properties.exchangeable, self.scheme, draws, with_weights)
 
     def limits(self, colours: Any = None) -> UrnLimits:
         """The dominant colours, the growth of the number of distinct values, and both variances for these colours."""
@@ -224,13 +209,13 @@ class ContinuumUrn:
 
     def martingale(self, *, timeout: float | None = TIMEOUT) -> UrnProperty:
         """As for `ReinforcedUrn`. If anything depends on x, only the laws of the first two draws are compared."""
-        return _decided(lambda: properties.on_continuum(self.scheme, "martingale", _tick(timeout)))
+        return _decided(timeout, properties.on_continuum, self.scheme, "martingale")
 
     def cid(self, *, timeout: float | None = TIMEOUT) -> UrnProperty:
-        return _decided(lambda: properties.on_continuum(self.scheme, "cid", _tick(timeout)))
+        return _decided(timeout, properties.on_continuum, self.scheme, "cid")
 
     def exchangeable(self, *, timeout: float | None = TIMEOUT) -> UrnProperty:
-        return _decided(lambda: properties.on_continuum(self.scheme, "exchangeable", _tick(timeout)))
+        return _decided(timeout, properties.on_continuum, self.scheme, "exchangeable")
 
     def simulate(
         self,

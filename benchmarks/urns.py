@@ -30,8 +30,10 @@ def plain_values(n, theta, weight):
         masses[place] += weight(values[place])
 
 
-def stable_half():
-    return 0.5 / draw.gauss(0, 1) ** 2
+def stable(alpha=0.7):
+    angle, wait = math.pi * draw.random(), draw.expovariate(1)
+    ratio = math.sin((1 - alpha) * angle) / (wait * math.sin(angle))
+    return math.sin(alpha * angle) / math.sin(angle) * ratio ** ((1 - alpha) / alpha)
 
 
 def seconds(work):
@@ -62,8 +64,8 @@ CASES = {
         partial(plain_colours, k=2, weight=lambda: -math.log(1 - draw.random())),
     ),
     "2 colours, stable weights": (
-        Urn([1, 1], finetti.stable_weights("1/2")),
-        partial(plain_colours, k=2, weight=stable_half),
+        Urn([1, 1], finetti.stable_weights("0.7")),
+        partial(plain_colours, k=2, weight=stable),
     ),
     "continuum, weights 1 + x": (
         finetti.ContinuumUrn(20, "1 + x"),

@@ -299,7 +299,7 @@ paper.claim(
     source="Proposition 4",
 )
 paper.claim(
-    "The chance of a new value after n draws has the mean ∫ θ exp(−θt − n t^α) dt. Without θt, this is its bound.",
+    "After n draws, the mean chance of a new value is this integral with one more factor, exp(−θt). So it is less.",
     "Integral(theta*exp(-n*t^alpha), (t, 0, oo)) = theta*gamma(1 + 1/alpha)/n^(1/alpha)",
     given="0 < alpha < 1; theta > 0; n > 0",
     label="stable-bound",
@@ -400,7 +400,7 @@ paper.table(
 )
 LINES = {"exact": RATIOS, "16/25": [16 / 25] * len(SIZES), "16/41, as transcribed": [16 / 41] * len(SIZES)}
 paper.figure(
-    "It falls towards 16/25.",
+    "From n = 10 on, it falls towards 16/25.",
     lambda: plot_curves({name: (SIZES, line) for name, line in LINES.items()}, "n", "factor of U"),
     label="factors",
 )
@@ -459,7 +459,7 @@ paper.claim(
 )
 paper.claim(
     "Given any function of the weights, here the square of the mass, later draws keep the law of the first.",
-    (mixture.expectation("(F - 1/3)*T^2", 3), 0),
+    (mixture.expectation("F*T^2", 3), mixture.chance([0]) * mixture.expectation("T^2", 3)),
     given=mixture.domain,
     label="partially-cid",
     source="(43), (44)",

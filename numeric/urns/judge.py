@@ -47,7 +47,7 @@ def _on_odds(amount: Formula) -> Formula:
 
 
 def is_evidently_positive(amount: Formula) -> bool:
-    return bool(_on_odds(amount).is_positive)
+    return not amount.has(sympy.Integral) and bool(_on_odds(amount).is_positive)
 
 
 def is_bounded(amount: Formula) -> bool:
@@ -66,6 +66,11 @@ def is_bounded(amount: Formula) -> bool:
     return isinstance(amount, closed) and all(map(is_bounded, amount.args))
 
 
+def _proposal(body: Formula) -> Formula:
+    found = sympy.integrate(body, (u, 0, 1), conds="none")
+    return found.replace(lambda node: node.is_Pow and node.base == 0, lambda _: sympy.S.Zero)
+
+
 def moment(amount: Formula, order: int, given: Sequence[Formula], evidence: list[Result]) -> Formula:
     """The mean of a power, over u. A closed form that SymPy proposes is kept only if the checker accepts it."""
     if amount.has(Stable):
@@ -82,7 +87,7 @@ def moment(amount: Formula, order: int, given: Sequence[Formula], evidence: list
         except EvaluationError as error:
             raise OutOfReach(f"{integral}, a moment of the weights, may be infinite: {error}") from None
     with suppress(FinettiError):
-        proposal = last_within(4, lambda: [as_formula(sympy.integrate(body, (u, 0, 1), conds="none"))])
+        proposal = last_within(4, lambda: [as_formula(_proposal(body))])
         result = compared(integral, "=", proposal, given) if not proposal.has(nodes.Integral, sympy.oo) else None
         if result and result.verdict in HOLDS:
             evidence.append(result)

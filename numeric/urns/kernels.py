@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy
+from numpy import uint64  # an unsigned index spares the test for a negative one
 
 from finetti.numeric.jit import cached, inner
 from finetti.numeric.urns.program import REGISTERS, computed, uniform
@@ -17,8 +18,8 @@ def _drawn(tree: Any, leaves: int, share: float) -> int:
     left, node = share * tree[1], 1
     while node < leaves:
         node *= 2
-        right = (left >= tree[node]) & (tree[node + 1] > 0)
-        left -= tree[node] * right
+        right = (left >= tree[uint64(node)]) & (tree[uint64(node + 1)] > 0)
+        left -= tree[uint64(node)] * right
         node += right
     return node - leaves
 
@@ -26,7 +27,7 @@ def _drawn(tree: Any, leaves: int, share: float) -> int:
 @inner
 def _add(tree: Any, node: int, amount: float) -> None:
     while node:
-        tree[node] += amount
+        tree[uint64(node)] += amount
         node >>= 1
 
 
@@ -35,7 +36,7 @@ def _located(ends: Any, first: int, count: int, share: float) -> int:
     """The first of these cumulative chances that lies above the share."""
     while count > 1:
         half = count >> 1
-        first += half * (ends[first + half - 1] <= share)
+        first += half * (ends[uint64(first + half - 1)] <= share)
         count -= half
     return first
 
@@ -43,20 +44,20 @@ def _located(ends: Any, first: int, count: int, share: float) -> int:
 @inner
 def _advance(random: Any, tables: Any, row: int, tree: Any, counts: Any, stack: Any, path: Any, span: Any) -> bool:
     """False if a weight was negative or had no value."""
-    _, rows, ends, entries, targets, amounts, starts, steps, numbers = tables
+    _, ends, amounts, rows, entries, targets, starts, steps, numbers = tables
     leaves, formulas, kept = len(tree) // 2, len(steps) > 1, len(path) > 0
     for draw in range(*span):
         colour = _drawn(tree, leaves, random.random())
-        counts[colour] += 1
+        counts[uint64(colour)] += 1
         if kept:
             path[draw] = colour
-        outcome = rows[row + colour]
-        count = rows[row + colour + 1] - outcome
+        outcome: Any = numpy.int64(rows[uint64(row + colour)])
+        count = rows[uint64(row + colour + 1)] - outcome
         if count > 1:
             outcome = _located(ends, outcome, count, random.random())
         if formulas:
             stack[U] = uniform(random)
-        for entry in range(entries[outcome], entries[outcome + 1]):
+        for entry in range(uint64(entries[uint64(outcome)]), uint64(entries[uint64(outcome + 1)])):
             amount = amounts[entry]
             if formulas and starts[entry]:
                 amount = computed(random, steps, numbers, starts[entry], stack)

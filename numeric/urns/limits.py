@@ -186,7 +186,11 @@ def _variance(factors: dict[int, Formula], chosen: set[int]) -> Formula:
         if not side:
             return sympy.S.Zero
         single = len(values := {sympy.factor(factors[i]) for i in side}) == 1
-        sides.append(sympy.Mul(values.pop(), share, evaluate=False) if single else sum(factors[i] * sympy.Symbol(f"P_{i + 1}") for i in side))
+        sides.append(
+            sympy.Mul(values.pop(), share, evaluate=False)
+            if single
+            else sum(factors[i] * sympy.Symbol(f"P_{i + 1}") for i in side)
+        )
     if len(values := {sympy.factor(factor) for factor in factors.values()}) == 1:
         return P * (1 - P) * values.pop()
     return (1 - P) ** 2 * sides[0] + P**2 * sides[1]

@@ -94,9 +94,10 @@ def _erfinv(y: float) -> float:
 @inner
 def _stable(random: Any, alpha: float) -> float:
     """Kanter's representation."""
-    angle, wait = math.pi * uniform(random), -math.log(uniform(random))
-    power = (1 - alpha) * math.log(math.sin((1 - alpha) * angle) / wait) - math.log(math.sin(angle))
-    return math.sin(alpha * angle) * math.exp(power / alpha)
+    angle, wait = math.pi * uniform(random), random.standard_exponential()
+    sine = math.sin(angle)
+    ratio = math.sin((1 - alpha) * angle) / (wait * sine)
+    return float(math.sin(alpha * angle) / sine * ratio ** ((1 - alpha) / alpha))
 
 
 @inner

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -162,7 +163,7 @@ def exchangeable(scheme: Scheme, up_to: int, with_weights: bool, tick: Tick) -> 
     if structure.is_exchangeable(scheme, tick):
         return UrnProperty(Verdict.PROVED, f"{subject} exchangeable, for every n")
     continuous = Paths(scheme, tick).continuous
-    if continuous and (found := _uneven_weights(_halved(scheme), subject, tick)) is not None:
+    if (continuous or not with_weights) and (found := _uneven_weights(_halved(scheme), subject, tick)) is not None:
         return found
     note = _with_rows if with_weights and not continuous else _plain
     return _searched(scheme, subject, "exchangeable", _orders(note), up_to, tick)
@@ -174,19 +175,29 @@ def _uneven_weights(scheme: Scheme, subject: str, tick: Tick) -> UrnProperty | N
         return None
     a, b = scheme.reachable(scheme.regimes[0][1])[:2]
     for _, rows in scheme.regimes:
-        weights = [outcome.own for outcome in rows[a]]
-        # Away from the jumps of a formula, two values that differ do so with positive chance.
-        points = [{u: sympy.Rational(k, 10007), v: sympy.Rational(6173, 10007)} for k in (977, 4001, 9311)]
-        first, *others = (weight.xreplace(point) for weight in weights for point in points)
-        if any(w.has(Stable) for w in weights) or any(
-            w != first and compared(w, "=", first, scheme.given).verdict is Verdict.REFUTED for w in others
-        ):
+        if _vary([outcome.own for outcome in rows[a]], scheme.given, tick):
             orders = ((a, a, b), (b, a, a))
             names = tuple(f"P({_shown(scheme, order)})" for order in orders)
             values = tuple(sequence_chance(scheme, order, tick) for order in orders)
             reason = f"{subject} not exchangeable: the weights vary, which makes the second order the likelier"
             return UrnProperty(Verdict.REFUTED, reason, 3, names, values, _labels(scheme, *orders))
     return None
+
+
+def _vary(weights: list[Formula], given: tuple[Formula, ...], tick: Tick) -> bool:
+    """Away from the jumps of a formula, two values that differ do so with positive chance."""
+    if any(weight.has(Stable) for weight in weights):
+        return True
+    marks = {mark for weight in weights if weight.has(u, v) for mark in weight.atoms(sympy.Rational) if 0 < mark < 1}
+    pieces = pairwise(sorted({0, 1, *marks}))
+    inside = [low + (high - low) * sympy.Rational(k, 10007) for low, high in pieces for k in (977, 4001, 9311)]
+    for latent in inside:
+        first, *others = dict.fromkeys(weight.xreplace({u: at, v: latent}) for weight in weights for at in inside)
+        for other in others:
+            tick()
+            if (other - first).is_Rational or compared(other, "=", first, given).verdict is Verdict.REFUTED:
+                return True
+    return False
 
 
 def on_continuum(urn: Continuum, name: str, tick: Tick) -> UrnProperty:

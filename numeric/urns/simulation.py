@@ -61,7 +61,9 @@ def _tables(scheme: Scheme) -> tuple[Any, ...]:
                     added.append((target, as_float(amount), 0) if fixed else (target, 0.0, program.start_of(amount)))
                 entries.append(len(added))
     regimes = [*accumulate(as_float(chance) for chance, _ in scheme.regimes)]
-    return (*map(numpy.array, (regimes, rows, ends, entries, *zip(*added, strict=True))), *_code(program))
+    targets, amounts, starts = zip(*added, strict=True)
+    places = (numpy.array(table, dtype=numpy.uint32) for table in (rows, entries, targets, starts))
+    return (*map(numpy.array, (regimes, ends, amounts)), *places, *_code(program))
 
 
 def _tree(masses: Sequence[float]) -> Any:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import sympy
+from gmpy2 import mpq
 from sympy.polys.fields import sfield
 
-from finetti.symbolic.errors import OutOfReach
+from finetti.symbolic.errors import OutOfReach, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.special.wright import stable_pdf
@@ -50,7 +51,7 @@ class Paths:
         self.continuous = any(is_drawn(value) or value.has(v) for value in values)
         self._numbers: dict[Formula, Any] = {}
         if all(value.is_Rational for value in values):
-            self._numbers = {value: sympy.QQ.from_sympy(value) for value in values}
+            self._numbers = {value: mpq(value.p, value.q) for value in values}
         elif not self.continuous:
             self._numbers = dict(zip(values, sfield(values, domain=sympy.QQ)[1], strict=True))
         self._indices: dict[Formula, Formula] = {}
@@ -59,12 +60,16 @@ class Paths:
         return named(value, step, self._indices) if self.continuous else self._numbers[value]
 
     def formula(self, number: Any) -> Formula:
-        return number.as_expr() if hasattr(number, "as_expr") else sympy.QQ.to_sympy(sympy.QQ.convert(number))
+        if hasattr(number, "as_expr"):
+            return number.as_expr()
+        return sympy.Rational(int(number.numerator), int(number.denominator))
 
     def mean(self, number: Any) -> Formula:
         """With the continuous weights integrated out."""
         value = self.formula(number)
-        return integrated(value, self._indices) if self.continuous else sympy.factor(value)
+        if self.continuous:
+            return integrated(value, self._indices)
+        return value if value.is_Rational else sympy.factor(value)
 
     def start(self, record: Hashable) -> States:
         masses = tuple(map(self.number, self.scheme.masses))
@@ -139,6 +144,32 @@ def summaries(
         mass = paths.formula(total) if "T" in wanted else zero
         found[predictive, sympy.Rational(hits, n or 1), distinct, mass] += chance
     return paths, found
+
+
+def marginal(scheme: Scheme, name: str, n: int, chosen: Sequence[int], tick: Tick) -> dict[Any, Formula]:
+    """The law of P or of L."""
+    paths, law = summaries(scheme, n, chosen, {name}, tick)
+    if name == "P" and paths.continuous:
+        raise OutOfReach("with continuous weights the prediction has no discrete law; ask for an expectation")
+    found: dict[Any, Any] = defaultdict(int)
+    for values, chance in law.items():
+        found[int(values[2]) if name == "L" else sympy.factor(values[0])] += chance
+    ordered = all(isinstance(key, int) or key.is_number for key in found)
+    return {key: paths.mean(found[key]) for key in (sorted(found) if ordered else found)}
+
+
+def expectation(scheme: Scheme, body: Formula, n: int, chosen: Sequence[int], tick: Tick) -> Formula:
+    paths, law = summaries(scheme, n, chosen, {symbol.name for symbol in body.free_symbols}, tick)
+    terms, names = [], sympy.symbols("P F L T n")
+    for values, chance in law.items():
+        tick()
+        value = body.xreplace(dict(zip(names, (*values, sympy.Integer(n)), strict=True)))
+        if value.has(sympy.nan, sympy.zoo) or value.is_extended_real is False or value.is_infinite:
+            raise Undefined(f"{body} has no finite real value on some of the paths")
+        terms.append(value * paths.formula(chance))
+    if scheme.parameters and not paths.continuous and body.is_rational_function():
+        return paths.mean(sum(sfield(terms, domain=sympy.QQ)[1]))  # far quicker than one common denominator
+    return paths.mean(sympy.Add(*terms))
 
 
 def second_moments(scheme: Scheme, n: int, chosen: Sequence[int], tick: Tick) -> tuple[Formula, Formula]:

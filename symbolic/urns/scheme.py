@@ -125,6 +125,10 @@ def scheme_of(initial: Any, weights: Any, replacement: Any, diffuse: bool, reade
         if isinstance(law, UrnWeights) and law.kind == "by colour":
             laws = zip(colours, _each(colours, dict(law.parts), "weights_by_colour"), strict=True)
             values = [reader.values(own, f"a weight of {colour!r}") for colour, own in laws]
+        elif isinstance(law, Mapping) and any(
+            isinstance(key, str) and key.isidentifier() for key in law.keys() & start
+        ):
+            raise BadInput("a mapping takes weights to their chances; for a law for each colour, use weights_by_colour")
         else:
             values = [reader.values(law)] * len(colours)
         regimes.append((chance, tuple(_row(i, values[i], spreads[i], diffuse) for i in range(len(colours)))))

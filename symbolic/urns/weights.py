@@ -69,6 +69,8 @@ class Reader:
 
     def __init__(self, given: Iterable[Formula], variables: Iterable[Formula]) -> None:
         self.given, self.variables = dict.fromkeys(given), set(variables)
+        if any(condition.free_symbols & {u, v, x} for condition in self.given):
+            raise BadInput("conditions are on parameters, and u, v and x stand for random variables")
         self.unsigned: dict[Formula, str] = {}  # random amounts, whose sign is left to the checker
 
     def value(self, thing: Any, name: str, random: bool = False) -> Formula:
@@ -124,12 +126,7 @@ class Reader:
                 raise BadInput("exchangeable_weights goes outermost, and weights_by_colour next, on named colours")
             return ((sympy.S.One, self._stable(*law.parts)),)
         if isinstance(law, Mapping):
-            try:
-                pairs = self.mixture([(chance, amount) for amount, chance in law.items()], "the weights")
-            except BadInput as error:
-                raise BadInput(
-                    f"{error}; a mapping takes weights to their chances, else use weights_by_colour"
-                ) from None
+            pairs = self.mixture([(chance, amount) for amount, chance in law.items()], "a mapping's weights")
         else:
             amounts = listed(law) if is_list(law) else [law]
             pairs = [(sympy.Rational(1, len(amounts)), amount) for amount in amounts]

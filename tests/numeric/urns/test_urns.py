@@ -101,6 +101,8 @@ def test_verdicts_and_witnesses_agree_with_single_paths(seed):
         (Urn([1, 1], [1, 9]), "pprr"),
         (Urn([1, 2], "-log(u)"), "pprr"),
         (Urn([1, 0], [1, 9]), "pppp"),
+        (Urn([1, 1], "Piecewise((0, u < 99/100), (1, True))"), "pprr"),
+        (Urn([1] * 40, [1, 9]), "pprr"),
         (Urn([1, 1], "1 + v"), "pppp"),
         (Urn([1, 1], exchangeable_weights([("1/3", 1), ("2/3", 9)])), "pppp"),
         (Urn([1, 1], exchangeable_weights([("1/3", 1), ("2/3", [1, 9])])), "pprr"),
@@ -164,6 +166,11 @@ def test_limits_for_one_law_of_weights(weights, rate, factor):
     assert (limits.dominant, limits.distinct_rate) == ((0, 1), sympy.S(rate))
     assert sympy.expand(limits.frequency_variance - factor * P * (1 - P)) == 0
     assert sympy.expand(limits.limit_variance - (factor + 1) * P * (1 - P)) == 0
+
+
+def test_moments_without_a_closed_form_stay_integrals():
+    limits = Urn([1, 1], "u^u", diffuse=True).limits()
+    assert float(finetti.evaluate(limits.distinct_rate, digits=10)) == pytest.approx(2 / 0.7834305107)
 
 
 def test_dominant_colours():
@@ -311,12 +318,13 @@ def test_results_pickle_and_print():
         (lambda: Urn([1, 1], weights_by_colour({0: 1, 1: -1})), "a weight of 1 is negative"),
         (lambda: Urn([1, 1], replacement=[[1, -1], [0, 1]]), "the row of 0 is negative"),
         (lambda: Urn([1, 1], stable_weights("3/2")), "negative values"),
+        (lambda: Urn([1, 1], "u - 1/2", given="u > 1/2"), "conditions are on parameters"),
         (lambda: Urn([1, -1]), "initial mass of 1 is negative"),
         (lambda: Urn([0, 0]), "empty"),
         (lambda: Urn(2), "diffuse=True"),
         (lambda: Urn([1, 1], []), "empty"),
         (lambda: Urn([1, 1], {1: "1/2", 2: "1/3"}), "add up to 5/6"),
-        (lambda: Urn({"a": 1, "b": 1}, {"a": 2, "b": 3}), "weights_by_colour"),
+        (lambda: Urn({"a": 1, "b": 1}, {"a": 0.3, "b": 0.7}), "weights_by_colour"),
         (lambda: Urn([1, 1], replacement=[[1, 0]]), "each of the 2 colours"),
         (lambda: Urn([1, 1], "1 + x"), "ContinuumUrn"),
         (lambda: Urn([1, 1], "P"), "another name"),
@@ -342,3 +350,5 @@ def test_limits_of_size():
         Urn([1, 1], stable_weights("1/1000")).simulate(100)
     with pytest.raises(finetti.TimedOut):
         Urn([1, 1], [1, 9]).counts_law(10**6, timeout=0.05)
+    with pytest.raises(finetti.TimedOut):
+        Urn(["a", "b"], ["w", "c"]).counts_law(12, timeout=0.3)
