@@ -67,12 +67,12 @@ for f in ("x < 1/3", "x"):
     fast = ours(diffuse, f, 20_000, 2048)
     print(f"  diffuse, f = {f:7} {fast:6.1f}; plain loop {slow:7.0f}: {slow / fast:4.0f} times")
 
-print("Against the number of steps, in 512 runs")
+print("Against the number of steps, in 256 runs")
 for name, (model, f) in {"4 colours": on_colours(4), "diffuse": (diffuse, "x")}.items():
     for steps in (10**4, 10**5, 10**6):
         start = time.process_time()
-        model.simulate(f, steps, 512)
-        cost = 1e9 * (time.process_time() - start) / (512 * steps)
+        model.simulate(f, steps, 256)
+        cost = 1e9 * (time.process_time() - start) / (256 * steps)
         tracemalloc.start()
         model.simulate(f, steps, 2)
         peak = tracemalloc.get_traced_memory()[1] / 1e6

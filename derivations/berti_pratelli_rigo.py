@@ -4,7 +4,17 @@ from itertools import product
 from statistics import NormalDist
 from typing import Any
 
-from finetti import Derivation, Measured, evaluate, formula, in_law, predictive_kernel, recursive_predictive, tends_to
+from finetti import (
+    Derivation,
+    Measured,
+    as_printed,
+    evaluate,
+    formula,
+    in_law,
+    predictive_kernel,
+    recursive_predictive,
+    tends_to,
+)
 
 paper = Derivation(
     "A central limit theorem for predictive distributions",
@@ -297,10 +307,12 @@ for (label, (source, errors, prose)), factor in product(CASES.items(), (1, 3)):
 # Inference on mu
 REACH = "1.959964*sqrt((j + 1)*(101 - j)*trigamma(103))/102"
 ENDS = f"Max(0, (j + 1)/102 - {REACH}), Min(1, (j + 1)/102 + {REACH})"
-paper.claim(
+EXACT = evaluate(f"Sum(betainc_regularized(j + 1, 101 - j, {ENDS}), (j, 0, 100))/101", digits=10)
+paper.measured(
     "The theorem gives an interval for mu(f). Under a uniform prior on the mass of a set, each count j in 100 draws is"
-    " as likely as any other, and the posterior is beta. The exact coverage of the 95% interval is close to its level.",
-    f"Abs(Sum(betainc_regularized(j + 1, 101 - j, {ENDS}), (j, 0, 100))/101 - 0.95) < 0.003",
+    " as likely as any other, and the posterior is beta. So the coverage of the 95% interval is a finite sum of"
+    f" incomplete beta functions. It is {float(EXACT):.4f}, which rounds to the level.",
+    as_printed("coverage", "n", {100: (EXACT, "0.95")}),
     label="exact-coverage",
     source="remark (v)",
 )

@@ -17,14 +17,14 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
-from finetti.symbolic.recursive.decay import Decay, Geometric, Rapid, proposals
+from finetti.symbolic.recursive.decay import Decay, Geometric, Rapid, proposals, tail_by_fractions
 from finetti.symbolic.recursive.weights import Weights, k, n
 from finetti.symbolic.search.deriving import Deriver
 
 _SUMMABLE = "the sum of (1 - q_n)^2 is finite"
 _NEGLIGIBLE = "d_n sup(1 - q_(k-1), k >= n) tends to 0"
 _HOLDING = (Verdict.PROVED, Verdict.VERIFIED)
-_PATIENCE = 3.0  # seconds for a closed form, which only shortens an answer
+_PATIENCE = 10.0  # seconds for a closed form, which only shortens an answer
 
 Findings = tuple[PredictiveHypothesis, PredictiveHypothesis, Formula | None]
 
@@ -67,8 +67,9 @@ def closed(formula: Formula, judge: Judge) -> Formula:
         return formula
     counting = [nodes.Member(n, "Naturals0"), nodes.Member(k, "Naturals"), nodes.Compare(">=", k, 2)]
     given = [*judge.domain.stated, *(test for test in counting if test.free_symbols <= formula.free_symbols)]
+    settings = Settings(DIGITS, min(_PATIENCE, judge.timeout or _PATIENCE), "auto")
     try:
-        found = best_guess(claim((formula, formula), given), Deriver.closed_form, Settings(DIGITS, _PATIENCE, "auto"))
+        found = best_guess(claim((formula, formula), given), Deriver.closed_form, settings)
     except (BadInput, EvaluationError):
         return formula
     return found.expression if found.verdict in _HOLDING and not found.excluded else formula
@@ -79,11 +80,17 @@ def limit_theorem(
 ) -> PredictiveLimit:
     weights.reach(float("inf"))
     summable, negligible, equivalent = _findings(weights.step, judge)
-    squares = weights.squares()
-    if summable.holds and as_sympy(weights.step).is_rational_function(n):
-        squares = closed(squares, judge)
-    rate = fill("1/sqrt(t)", t=squares) if summable.holds else None
+    rate = fill("1/sqrt(t)", t=_squares(weights, judge)) if summable.holds else None
     return PredictiveLimit(kernel, in_range, summable, negligible, rate, equivalent)
+
+
+def _squares(weights: Weights, judge: Judge) -> Formula:
+    try:
+        tail = last_within(judge.timeout, lambda: [tail_by_fractions(weights.step)])
+    except EvaluationError:
+        tail = None
+    checked = tail is not None and judge(nodes.Compare("=", weights.squares(), tail), nodes.Member(n, "Naturals0"))
+    return tail if checked and checked.verdict in _HOLDING and not checked.excluded else weights.squares()
 
 
 def _open(reason: str, checks: tuple[Result, ...] = ()) -> Findings:

@@ -1,5 +1,6 @@
 """The simulators. Each takes many runs through a chunk of steps side by side, and draws a cell at each step."""
 
+import math
 from typing import Any
 
 import numpy
@@ -48,10 +49,10 @@ def many_cells(random: Any, steps: Any, trees: Any, used: Any, diffuse: bool, dr
             for run in range(runs):
                 node = at[run]
                 left = trees[run, node]
-                right = numpy.int64(u[run] >= left)
+                right = 0.5 + math.copysign(0.5, u[run] - left)  # a comparison would be compiled to a branch
                 trees[run, node] = left + (gain[run] - right * gain[run])
                 u[run] -= right * left
-                at[run] = node + node + numpy.uint64(right)
+                at[run] = node + node + numpy.uint64(numpy.int64(right))
         for run in range(runs):
             cell = 2 * leaves - 1 - numpy.int64(at[run])
             if diffuse and cell == 0:  # the way there went right at every node, and changed none

@@ -132,3 +132,18 @@ def _leading(s: Any) -> tuple[Any, Any, Any] | None:
     ) is None:
         return None
     return (c, b, a) if (c := _limit(s * _N**b * log**a)) else None
+
+
+def tail_by_fractions(step: Formula) -> Formula | None:
+    """For a rational step with linear poles, the sum of its squares from n on. A pole gives a polygamma function."""
+    if not (s := as_sympy(step)).is_rational_function():
+        return None
+    total = sympy.S.Zero
+    for term in sympy.Add.make_args(sympy.apart(s**2, n)):
+        c, moving = sympy.factor(term).as_independent(n, as_Add=False)
+        base, power = moving.as_base_exp()
+        if not power.is_negative or (slope := base.diff(n)).has(n):
+            return None
+        size = c * (-slope) ** power / sympy.factorial(-power - 1)
+        total += size * sympy.polygamma(-power - 1, sympy.expand(base / slope))
+    return as_formula(total)

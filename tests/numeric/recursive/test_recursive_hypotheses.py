@@ -35,6 +35,7 @@ def test_the_exact_rate():
     theorem = recursive_predictive("(n + 1)/(n + 2)", BASE).theorem
     tail = float(sympy.pi) ** 2 / 6 - sum(1 / j**2 for j in range(1, 7))
     assert float(finetti.evaluate(theorem.rate, {"n": 5})) == pytest.approx(tail**-0.5)
+    assert str(theorem.rate) == "1/sqrt(polygamma(1, n + 2))"
     assert str(pickle.loads(pickle.dumps(theorem))) == str(theorem)
 
 
