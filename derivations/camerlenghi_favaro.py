@@ -199,11 +199,12 @@ paper.claim(
 )
 
 examples = {"Stable beta": stable_beta(3, 2, "1/2"), "Stable scaled": stable_scaled("1/2", shape=2)}
+predictions = {name: model.predict(5, [1, 3, 5]) for name, model in examples.items()}
 paper.table(
     "Five individuals show three features, 1, 3 and 5 times. Here σ = 1/2; the first model has α = 3 and c = 2, "
     "and the second a gamma prior of shape 2 and rate 1.",
     ["Model", "Mean of new", "Seen once", "Seen 3 times", "Seen 5 times"],
-    [[name, (after := model.predict(5, [1, 3, 5])).new.mean, *after.old] for name, model in examples.items()],
+    [[name, after.new.mean, *after.old] for name, after in predictions.items()],
     label="predictions",
 )
 
@@ -249,7 +250,7 @@ paper.claim(
     source="Theorem 4",
 )
 
-compared = {
+compared: dict[str, Any] = {
     "Dirichlet": ewens(1),
     "Pitman-Yor": pitman_yor("1/2", 1),
     "Indian buffet": indian_buffet(3),

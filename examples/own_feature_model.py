@@ -12,7 +12,7 @@ print(model.predict(10, counts, further=5))
 print("new features depend on:", *finetti.sufficientness(model).new.statistics)
 
 # Under a scaled process the sample also tells how rich the population is.
-scaled = finetti.scaled_process("s^(-3/2)", prior="1", support=(1, 100))
+scaled = finetti.scaled_process("s^(-3/2)", prior="1/(1 + a^2)")
 print(scaled.predict(10, counts, further=5))
 print("new features depend on:", *finetti.sufficientness(scaled).new.statistics)
 

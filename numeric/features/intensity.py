@@ -54,7 +54,8 @@ def _require_finite(work: Work, name: str, integral: Formula, domain: Domain, pa
 
     def values() -> Iterator[tuple[list[Point], bool]]:
         sampler = Sampler(stated, settings.arithmetics()[0](work.settings.deadline()))
-        function, points, vanishes = Evaluator(integral, sampler.symbols, settings), [], True
+        function, vanishes = Evaluator(integral, sampler.symbols, settings), True
+        points: list[Point] = []
         for sample in islice(filter(None, plans.early(sampler)), _POINTS if integral.free_symbols else 1):
             point = tuple(pair for pair in sample.point if sympy.Symbol(pair[0]) in integral.free_symbols)
             where = f" at {point_text(point)}; a condition may be missing" * bool(point)

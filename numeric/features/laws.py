@@ -13,8 +13,8 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.features.values import plain, shown
 from finetti.numeric.layout import Grid, Report
 from finetti.symbolic.errors import BadInput
-from finetti.symbolic.features.jumps import ONE, ZERO, refuse_reserved
-from finetti.symbolic.features.posterior import Observed
+from finetti.symbolic.features.jumps import ZERO, refuse_reserved
+from finetti.symbolic.features.posterior import Marks, Observed
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
@@ -32,6 +32,12 @@ def whole(value: Any, name: str, least: int = 0) -> Formula:
         raise BadInput(f"{name} is a whole number from {least} up, not {value!r}")
     refuse_reserved(formula, *sympy.symbols("n m k"))
     return formula
+
+
+def _poisson(observed: Observed, rate: Formula, value: Any, marks: Marks = ()) -> Formula:
+    y = whole(value, "a number of features")
+    weight = observed.average(rate, y, damped=True, marks=marks)
+    return plain(weight if y in (0, 1) else nodes.Over(weight, nodes.Call("factorial", y)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,11 +71,9 @@ class FeatureCount(Report):
             return plain(fill("u + u^2/c", u=self.mean, c=shape))
         return plain(nodes.Plus(self.mean, self.factorial_moment(2), nodes.Minus(nodes.Power(self.mean, 2))))
 
-    def chance(self, value: Any, _factor: Formula = ONE) -> Formula:
+    def chance(self, value: Any) -> Formula:
         """That it takes this value, which may be a symbol."""
-        y = whole(value, "a number of features")
-        weight = self._observed.average(self._rate, y, damped=True, factor=_factor)
-        return plain(weight if y in (0, 1) else nodes.Over(weight, nodes.Call("factorial", y)))
+        return _poisson(self._observed, self._rate, value)
 
     def chances(self, up_to: int, digits: int = 15, *, timeout: float | None = 60.0) -> dict[int, Any]:
         """The chances of 0, 1, ..., up_to as mpmath numbers. The time limit is that of each."""
@@ -91,14 +95,12 @@ class FeaturePrediction(Report):
     new: FeatureCount
     _observed: Observed
 
-    def _old(self, count: Formula) -> Formula:
-        return fill(self._observed.jumps.old, n=self._observed.size, m=count)
-
     @cached_property
     def old(self) -> tuple[Formula, ...]:
         """For each feature of the sample, the chance that the next individual shows it."""
         observed = self._observed
-        chances = {c: plain(observed.average(ZERO, 0, factor=self._old(c))) for c in set(observed.counts)}
+        places = {count: place for place, count in enumerate(observed.counts)}
+        chances = {count: plain(observed.average(ZERO, 0, marks=[(place, 1)])) for count, place in places.items()}
         return tuple(chances[count] for count in observed.counts)
 
     @property
@@ -113,9 +115,7 @@ class FeaturePrediction(Report):
         observed, marks = self._observed, list(old)
         if len(marks) != len(observed.counts) or any(mark not in (0, 1) for mark in marks):
             raise BadInput(f"give a 0 or a 1 for each of the {len(observed.counts)} features of the sample")
-        chances = map(self._old, observed.counts)
-        factors = (p if mark else nodes.difference(ONE, p) for p, mark in zip(chances, marks, strict=True))
-        return FeatureCount("", observed, observed.jumps.gained(observed.size, 1)).chance(new, nodes.times(*factors))
+        return _poisson(observed, observed.jumps.gained(observed.size, 1), new, [*enumerate(map(int, marks))])
 
     def _headline(self) -> tuple[str, list[str]]:
         return self.new._headline()

@@ -4,7 +4,7 @@ Given the largest jump, the features are the points of a Poisson process. So the
 individuals show are independent Poisson variables, and so are the numbers that successive individuals add.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache
@@ -73,7 +73,8 @@ def _plan(jumps: Jumps, columns: Columns) -> _Plan:
     if largest.shape is not None:
         return _Plan(means(0.0)[None], (in_floats(largest.shape)(), in_floats(largest.rate)()))
     prior = distribution(largest)
-    edges = numpy.linspace(*quantiles(prior, numpy.array([0.0, 1.0])), _STEPS + 1)
+    least, most = quantiles(prior, numpy.array([0.0, 1.0]))
+    edges = numpy.linspace(least, most, _STEPS + 1)
     if jumps.is_entangled:
         return _Plan(prior=prior, varying=tabulated(lambda place: numpy.log1p(means(place)), edges))
     scale = in_floats(nodes.Call("log", _on_chart(jumps, jumps.scale)), a)
@@ -124,7 +125,7 @@ def spectra(jumps: Jumps, size: Any, up_to: Any, runs: Any, seed: Any, executor:
 
 
 def paths(jumps: Jumps, sizes: Iterable[Any], runs: Any, seed: Any, executor: Executor | None) -> Any:
-    if not isinstance(sizes, Iterable) or (hasattr(sizes, "__len__") and len(sizes) > MAX_COLUMNS):
+    if not isinstance(sizes, Iterable) or (isinstance(sizes, Sized) and len(sizes) > MAX_COLUMNS):
         raise BadInput("the sizes are a list of at most 10^5 whole numbers")
     _require(jumps, "runs", runs, 1, MAX_CELLS)
     steps = [*pairwise([0, *sizes])]
@@ -135,14 +136,19 @@ def paths(jumps: Jumps, sizes: Iterable[Any], runs: Any, seed: Any, executor: Ex
     return _replicated(jumps, columns, False, runs, seed, executor).cumsum(axis=1)
 
 
+@lru_cache(maxsize=16)
+def _whole_plan(jumps: Jumps, size: int) -> _Plan:
+    """Kept by the size, since comparing so many columns would take longer than a sample."""
+    return _plan(jumps, _spectrum(jumps, size, size))
+
+
 def matrix(jumps: Jumps, size: Any, seed: Any) -> Any:
     size, random = _require(jumps, "the number of individuals", size, 1, MAX_COLUMNS), generator(seed)
-    columns = _spectrum(jumps, size, size)
     if jumps.largest and jumps.is_entangled:  # one value of the largest jump needs no table
         (place,) = quantiles(distribution(jumps.largest), random.random(1))
-        plan = _Plan(_means(jumps, columns)(place)[None])
+        plan = _Plan(_means(jumps, _spectrum(jumps, size, size))(place)[None])
     else:
-        plan = _plan(jumps, columns)
+        plan = _whole_plan(jumps, size)
     (spectrum,) = draws(random, 1, plan, False)
     if int(spectrum.sum()) * size > MAX_CELLS:
         raise OutOfReach(f"a matrix of {size} individuals and {spectrum.sum()} features is too large; use simulate")

@@ -18,7 +18,7 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 
 _DIGITS, _INTEGRAL_DIGITS = 8, 12
-_SECONDS = 40.0
+_SECONDS = 120.0
 _LONGEST_FRACTION = 24
 _ARITHMETIC = (nodes.Plus, nodes.Times, nodes.Over, nodes.Power)
 

@@ -6,6 +6,7 @@ moments of the intensity: Camerlenghi and Favaro, Mathematics 9, 2891 (2021), Th
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import sympy
@@ -98,7 +99,7 @@ class Jumps:
         """Whether the largest jump, if there is one, changes nothing."""
         return self.scale == 1 and not self.is_entangled
 
-    @property
+    @cached_property
     def parameters(self) -> set[Formula]:
         prior = [self.largest.integral()] if self.largest else []
         return set(sympy.Tuple(self.levy, *prior).free_symbols) - {s}

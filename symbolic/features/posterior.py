@@ -1,6 +1,7 @@
 """Averages over the largest jump, given the counts of the features of a sample."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,9 @@ from finetti.symbolic.features.jumps import ONE, ZERO, Jumps, LargestJump
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
+
+# Places among the features, each with a 1 if the next individual shows it and a 0 if not.
+Marks = Sequence[tuple[int, int]]
 
 
 def _power(base: Formula, exponent: Any) -> Formula:
@@ -40,14 +44,21 @@ class Observed:
         largest = self.jumps.largest
         return fill("c + k", c=largest.shape, k=len(self.counts)) if largest and largest.shape is not None else None
 
-    def _moments(self) -> list[Formula]:
-        counted = Counter(self.counts).items()
-        return [_power(fill(self.jumps.moment, n=self.size, m=count), times) for count, times in counted]
+    def _moments(self, marks: Marks = ()) -> list[Formula]:
+        """A marked feature has been seen by one more individual."""
+        states, later = [(self.size, count) for count in self.counts], fill("n + 1", n=self.size)
+        for place, mark in marks:
+            states[place] = later, fill("m + x", m=self.counts[place], x=mark)
+        return [_power(fill(self.jumps.moment, n=n, m=m), times) for (n, m), times in Counter(states).items()]
 
-    def _likelihood(self) -> Formula:
+    def _chance(self, place: int, mark: int) -> Formula:
+        chance = fill(self.jumps.old, n=self.size, m=self.counts[place])
+        return chance if mark else nodes.difference(ONE, chance)
+
+    def _likelihood(self, marks: Marks = ()) -> Formula:
         """Its factors that hold the largest jump."""
         if self.jumps.is_entangled:
-            return nodes.times(_damping(self.seen), *self._moments())
+            return nodes.times(_damping(self.seen), *self._moments(marks))
         scale = self.jumps.scale
         damping = ONE if self.size == 0 else _damping(nodes.times(self.seen, scale))
         return nodes.times(_power(scale, len(self.counts)), damping)
@@ -60,13 +71,14 @@ class Observed:
     def density(self, largest: LargestJump) -> Formula:
         return _over(nodes.times(self._likelihood(), largest.density), self._mass(largest))
 
-    def average(self, rate: Formula, power: Any, *, damped: bool = False, factor: Formula = ONE) -> Formula:
-        """The mean of factor R^power, times exp(-R) if `damped`, where R is the rate with its scale."""
-        largest, plain = self.jumps.largest, nodes.times(factor, _power(rate, power))
+    def average(self, rate: Formula, power: Any, *, damped: bool = False, marks: Marks = ()) -> Formula:
+        """The mean of R^power times the chance of the marks, and exp(-R) if `damped`. R is the rate with its scale."""
+        largest = self.jumps.largest
+        plain = nodes.times(*(self._chance(*mark) for mark in marks), _power(rate, power))
         if largest is None or self.jumps.is_random_measure:
             return nodes.times(plain, _damping(rate if damped else ZERO))
         if self.jumps.is_entangled:
-            weighed = largest.integral(plain, _damping(rate if damped else ZERO), self._likelihood())
+            weighed = largest.integral(_power(rate, power), _damping(rate if damped else ZERO), self._likelihood(marks))
             return _over(weighed, self._mass(largest))
         if power == 0 and not damped:
             return plain

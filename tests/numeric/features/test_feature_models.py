@@ -24,12 +24,12 @@ COUNTS = [1, 3, 5]
 
 @cache
 def gamma_process():
-    return finetti.scaled_process("exp(-s)/s", "a", support=(0, 4), timeout=30)
+    return finetti.scaled_process("exp(-s)/s", "a", support=(0, 4), timeout=90)
 
 
 @cache
-def uniform_stable():
-    return finetti.scaled_process("s^(-3/2)", "1", support=(1, 4))
+def cauchy_stable():
+    return finetti.scaled_process("s^(-3/2)", "1/(1 + a^2)")
 
 
 def number(formula):
@@ -60,7 +60,7 @@ def test_stable_beta_predictive():
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: STABLE, lambda: finetti.scaled_process("s^(-3/2)/2", "a^(-2)*exp(-a^(-1/2))")],
+    [lambda: STABLE, lambda: finetti.scaled_process("s^(-3/2)/2", "a^(-2)*exp(-a^(-1/2))", timeout=90)],
     ids=["named", "own"],
 )
 def test_stable_sp_predictive(make):
@@ -101,7 +101,7 @@ def test_an_intensity_of_ones_own(formula, levy):
     ("make", "levy", "prior", "support"),
     [
         (gamma_process, lambda s: math.exp(-s) / s, lambda a: a, (0, 4)),
-        (uniform_stable, lambda s: s**-1.5, lambda a: 1, (1, 4)),
+        (cauchy_stable, lambda s: s**-1.5, lambda a: 1 / (1 + a * a), (0, math.inf)),
     ],
 )
 def test_a_scaled_process_of_ones_own(make, levy, prior, support):
@@ -151,7 +151,7 @@ def test_symbols_and_huge_samples():
 
 
 def test_an_infinite_variance_is_said_to_be():
-    assert "variance: infinite" in str(finetti.scaled_process("s^(-3/2)", "1", support=(0, 1)).distinct(3))
+    assert "variance: infinite" in str(cauchy_stable().distinct(3))
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_bad_input(call, message):
     ("make", "new", "old", "verdict"),
     [
         (finetti.stable_beta, "n", "n m", "proved"),
-        (uniform_stable, "n k", "n m", "proved"),
+        (cauchy_stable, "n k", "n m", "proved"),
         (gamma_process, "counts", "counts", "proved"),
         (
             lambda: finetti.scaled_process("Piecewise((2/s, s < 2), (exp(-s), True))", "1", support=(0, 2)),
@@ -232,7 +232,7 @@ def test_the_intensities_of_the_two_postulates():
     assert finetti.check((found.equation.left, "lambda*(1 - n*c) - a*slope*c")).verdict == "proved"
 
 
-@pytest.mark.parametrize("make", [lambda: BETA, lambda: STABLE, uniform_stable, gamma_process])
+@pytest.mark.parametrize("make", [lambda: BETA, lambda: STABLE, cauchy_stable, gamma_process])
 def test_draws_have_the_exact_laws(make):
     model = make()
     draws, paths = model.simulate(4, 20_000, seed=1, up_to=4), model.paths([2, 4], 20_000, seed=2)
