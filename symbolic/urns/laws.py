@@ -6,12 +6,12 @@ from typing import Any
 
 import sympy
 from gmpy2 import mpq
-from sympy.polys.fields import sfield
 
 from finetti.symbolic.errors import OutOfReach, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.special.wright import stable_pdf
+from finetti.symbolic.urns.quotients import quotients
 from finetti.symbolic.urns.scheme import Outcome, Scheme
 from finetti.symbolic.urns.weights import Stable, is_drawn, u, v
 
@@ -53,7 +53,7 @@ class Paths:
         if all(value.is_Rational for value in values):
             self._numbers = {value: mpq(value.p, value.q) for value in values}
         elif not self.continuous:
-            self._numbers = dict(zip(values, sfield(values, domain=sympy.QQ)[1], strict=True))
+            self._numbers = dict(zip(values, quotients(values), strict=True))
         self._indices: dict[Formula, Formula] = {}
 
     def number(self, value: Formula, step: int = 0) -> Any:
@@ -67,9 +67,7 @@ class Paths:
     def mean(self, number: Any) -> Formula:
         """With the continuous weights integrated out."""
         value = self.formula(number)
-        if self.continuous:
-            return integrated(value, self._indices)
-        return value if value.is_Rational else sympy.factor(value)
+        return integrated(value, self._indices) if self.continuous else value
 
     def start(self, record: Hashable) -> States:
         masses = tuple(map(self.number, self.scheme.masses))
@@ -153,7 +151,7 @@ def marginal(scheme: Scheme, name: str, n: int, chosen: Sequence[int], tick: Tic
         raise OutOfReach("with continuous weights the prediction has no discrete law; ask for an expectation")
     found: dict[Any, Any] = defaultdict(int)
     for values, chance in law.items():
-        found[int(values[2]) if name == "L" else sympy.factor(values[0])] += chance
+        found[int(values[2]) if name == "L" else values[0]] += chance
     ordered = all(isinstance(key, int) or key.is_number for key in found)
     return {key: paths.mean(found[key]) for key in (sorted(found) if ordered else found)}
 
@@ -167,9 +165,10 @@ def expectation(scheme: Scheme, body: Formula, n: int, chosen: Sequence[int], ti
         if value.has(sympy.nan, sympy.zoo) or value.is_extended_real is False or value.is_infinite:
             raise Undefined(f"{body} has no finite real value on some of the paths")
         terms.append(value * paths.formula(chance))
-    if scheme.parameters and not paths.continuous and body.is_rational_function():
-        return paths.mean(sum(sfield(terms, domain=sympy.QQ)[1]))  # far quicker than one common denominator
-    return paths.mean(sympy.Add(*terms))
+    total = sympy.Add(*terms)
+    if not (total.is_Rational or paths.continuous) and body.is_rational_function():
+        return paths.mean(sum(quotients(terms)))
+    return paths.mean(total)
 
 
 def second_moments(scheme: Scheme, n: int, chosen: Sequence[int], tick: Tick) -> tuple[Formula, Formula]:

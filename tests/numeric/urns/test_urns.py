@@ -129,6 +129,19 @@ def test_a_failure_beyond_the_search_is_not_called_proved():
     assert urn.cid(timeout=1e-9).verdict == "undecided"
 
 
+def test_parameters_give_the_laws_of_their_values():
+    def urn(a, w, q):
+        return Urn([a, "1/2"], {w: q, 3: f"1 - {q}"})
+
+    free, fixed, point = urn("a", "w", "q"), urn(2, "1/3", "1/4"), {"a": 2, "w": sympy.S("1/3"), "q": sympy.S("1/4")}
+    assert {counts: chance.subs(point) for counts, chance in free.counts_law(4).items()} == fixed.counts_law(4)
+    assert {p.subs(point): c.subs(point) for p, c in free.predictive_law(1).items()} == fixed.predictive_law(1)
+    assert free.expectation("L*P^2", 3).subs(point) == fixed.expectation("L*P^2", 3)
+    assert tuple(moment.subs(point) for moment in free.second_moments(3)) == fixed.second_moments(3)
+    assert (free.expectation("P", 3), free.expectation(0, 2)) == (free.chance([0]), 0)
+    assert float(Urn([1, 1], "sqrt(2)").expectation("P^2", 1)) == pytest.approx((2 + 2**0.5) / (2 + 2**0.5) ** 2)
+
+
 def test_continuous_weights_give_integrals():
     urn = Urn([1, 1], "2*u")
     likelier = mpmath.quad(lambda a, b: 0.5 / (2 + 2 * a) * (1 + 2 * b) / (2 + 2 * a + 2 * b), [0, 1], [0, 1])
@@ -351,4 +364,4 @@ def test_limits_of_size():
     with pytest.raises(finetti.TimedOut):
         Urn([1, 1], [1, 9]).counts_law(10**6, timeout=0.05)
     with pytest.raises(finetti.TimedOut):
-        Urn(["a", "b"], ["w", "c"]).counts_law(12, timeout=0.3)
+        Urn(["a", "b"], ["w", "c"]).counts_law(50, timeout=0.3)
