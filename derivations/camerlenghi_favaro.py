@@ -27,7 +27,8 @@ SIZE, COUNT = "n in Naturals0", "n in Naturals, m in Naturals, m <= n"
 
 
 def moment(intensity: Any, shows: str, lacks: str) -> str:
-    return f"Integral(s^({shows})*(1 - s)^({lacks})*({intensity}), (s, 0, 1))"
+    weight = ("s" if shows == "1" else f"s^({shows})") + f"*(1 - s)^({lacks})" * (lacks != "0")
+    return f"Integral({weight}*({intensity}), (s, 0, 1))"
 
 
 def simulated(

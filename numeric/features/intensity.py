@@ -33,6 +33,10 @@ _HALF = nodes.Over(1, 2)
 _COUNTS = "n in Naturals, m in Naturals, m <= n"
 
 
+def is_kinked(formula: Formula) -> bool:
+    return formula.has(nodes.Cases) or any(call.name in _KINKED for call in formula.atoms(nodes.Call))
+
+
 def _on(domain: Domain, *conditions: object) -> Domain:
     return joined(domain.conditions, as_conditions(conditions))
 
@@ -143,8 +147,7 @@ def _scale(work: Work, levy: Formula, span: Range) -> tuple[Formula, Formula] | 
     minor = nodes.Times(at(a, s), at(b, u)), nodes.Times(at(a, u), at(b, s))
     result = work.tried(SCALING[0], "=", *minor, pairs)
     # Points could miss one case of an intensity, and the general formulas are right either way.
-    by_cases = levy.has(nodes.Cases) or any(call.name in _KINKED for call in levy.atoms(nodes.Call))
-    if not holds(result) or (by_cases and result.verdict is not Verdict.PROVED):
+    if not holds(result) or (is_kinked(levy) and result.verdict is not Verdict.PROVED):
         return None
     work.checks.append(result)
     middle = fill("(l + u)/2", l=span.lower, u=span.upper) if not nodes.is_infinite(span.upper) else ONE
@@ -160,6 +163,8 @@ def scaled(work: Work, levy: Formula, prior: Formula | None, span: Range) -> Jum
     """With no prior, the largest jump keeps the law that the intensity gives it."""
     domain, inner = span.rest, _on(span.rest, span.conditions())
     fault = "the support of the prior must be an interval of positive numbers"
+    if nodes.is_infinite(span.lower) or span.upper == nodes.Minus(sympy.oo):
+        raise BadInput(fault)
     work.require(work.tried("the support is positive", ">=", span.lower, ZERO, domain), fault, "its lower end")
     if not nodes.is_infinite(span.upper):
         work.require(

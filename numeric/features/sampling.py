@@ -16,7 +16,7 @@ import numpy
 from finetti.numeric.draws import generator
 from finetti.numeric.features import kernels
 from finetti.numeric.features.tables import Pieces, chart, clock, distribution, in_floats, quantiles, tabulated
-from finetti.numeric.replicates import replicated
+from finetti.numeric.replicates import MAX_RUNS, replicated
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.features.jumps import ZERO, Jumps, a, m, n
 from finetti.symbolic.formula import nodes
@@ -108,7 +108,7 @@ def _require(jumps: Jumps, name: str, value: Any, least: int, most: int) -> int:
 
 
 def _replicated(jumps: Jumps, columns: Columns, with_total: bool, runs: Any, seed: Any, executor: Any) -> Any:
-    runs = _require(jumps, "runs", runs, 1, MAX_CELLS // 8 // len(columns))
+    runs = _require(jumps, "runs", runs, 1, min(MAX_RUNS, MAX_CELLS // 8 // len(columns)))
     return replicated(draws, runs, generator(seed), _plan(jumps, columns), with_total, executor=executor)
 
 
@@ -127,7 +127,7 @@ def spectra(jumps: Jumps, size: Any, up_to: Any, runs: Any, seed: Any, executor:
 def paths(jumps: Jumps, sizes: Iterable[Any], runs: Any, seed: Any, executor: Executor | None) -> Any:
     if not isinstance(sizes, Iterable) or (isinstance(sizes, Sized) and len(sizes) > MAX_COLUMNS):
         raise BadInput("the sizes are a list of at most 10^5 whole numbers")
-    _require(jumps, "runs", runs, 1, MAX_CELLS)
+    _require(jumps, "runs", runs, 1, MAX_RUNS)
     steps = [*pairwise([0, *sizes])]
     if not steps or not all(hasattr(after, "__index__") and after > before for before, after in steps):
         raise BadInput("the sizes are whole numbers from 1 up, in rising order")

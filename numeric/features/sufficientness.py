@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 
 import sympy
 
-from finetti.numeric.features.intensity import SCALING
+from finetti.numeric.features.intensity import SCALING, is_kinked
 from finetti.numeric.features.model import FeatureModel
 from finetti.numeric.fiducial.work import Work, weakest
 from finetti.numeric.layout import Grid, Report
@@ -235,8 +235,12 @@ def of_species(model: EPPF | PredictionRule, up_to: int, timeout: float | None) 
             [nodes.Compare("!=", as_formula(found), 0)] if found.free_symbols and found.is_rational_function() else []
         )
 
+    def whole(known: Dependence | None, place: int) -> bool:
+        """A formula by cases may need a statistic only in larger samples."""
+        return known is None or not is_kinked(rule.formulas[place])
+
     cases = [*_orders(up_to)]
     return Sufficientness(
-        _Search(work, rule.domain, cases, value, possible).dependence(_NAMES["new"], new, True),
-        _Search(work, rule.domain, _about_each(cases), value, possible).dependence(_NAMES["old"], old, True),
+        _Search(work, rule.domain, cases, value, possible).dependence(_NAMES["new"], new, whole(new, 1)),
+        _Search(work, rule.domain, _about_each(cases), value, possible).dependence(_NAMES["old"], old, whole(old, 0)),
     )

@@ -199,6 +199,7 @@ def test_bad_input(call, message):
             *("n", "n m", "proved"),
         ),
         (finetti.ewens, "n", "n m", "proved"),
+        (finetti.fisher, "n k", "n m", "verified"),
         (finetti.pitman_yor, "n k", "n m", "proved"),
         (lambda: finetti.gnedin("1/2"), "n k", "n k m", "proved"),
         (lambda: finetti.PredictionRule("n[j]^2/(1 + Sum(n[i]^2, (i, 1, k)))"), "counts", "counts", "proved"),
@@ -219,6 +220,12 @@ def test_sufficient_statistics(make, new, old, verdict):
             others = ["n", "k", "m"] if names == ["counts"] else [x for x in names if x != witness.statistic]
             assert len({sample.statistics(others) for sample in witness.samples}) == 1
             assert witness.evidence.verdict == "refuted"
+
+
+def test_a_statistic_that_only_large_samples_need_is_not_dropped():
+    rule = finetti.PredictionRule("n[j]/(N + Max(k, 20))", "Max(k, 20)/(N + Max(k, 20))")
+    found = finetti.sufficientness(rule).new
+    assert (found.statistics, found.verdict) == (("n", "k"), "undecided")
 
 
 def test_the_intensities_of_the_two_postulates():
