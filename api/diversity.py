@@ -53,15 +53,14 @@ def species(
         raise BadInput(f"the layout is counts, spectrum or sequence, not {layout!r}")
     if model not in PARAMETERS:
         raise BadInput(f"the model is dirichlet, pitman-yor or ngg, not {model!r}")
-    if not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
-        raise BadInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
-    if not isinstance(level, float) or not 0 < level <= 0.999999:
-        raise BadInput(f"the level must be above 0 and at most 0.999999, as in 0.95, not {level!r}")
-    draws = None if further is None else _size(further, "further", LARGEST)
-    values = {str(name): _fraction(name, value) for name, value in (parameters or {}).items()}
-    reading = read_species(data, Choices(layout, column, _several(label)), sheet, delimiter, decimal, encoding)
+    check_accuracy(digits, level)
+    draws = None if further is None else whole_number(further, "further", LARGEST)
+    values = {str(name): exact_parameter(name, value) for name, value in (parameters or {}).items()}
+    reading = read_species(data, Choices(layout, column, several(label)), sheet, delimiter, decimal, encoding)
     n = reading.spectrum.n
-    sizes = [_size(size, "a subsample", n) for size in _several(subsample)] or [-(-n // part) for part in (10, 4, 2)]
+    sizes = [whole_number(size, "a subsample", n) for size in several(subsample)] or [
+        -(-n // part) for part in (10, 4, 2)
+    ]
     return analysed(
         reading.spectrum,
         model,
@@ -75,23 +74,30 @@ def species(
     )
 
 
-def _several(things: Any) -> tuple[Any, ...]:
+def check_accuracy(digits: int, level: float) -> None:
+    if not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
+        raise BadInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
+    if not isinstance(level, float) or not 0 < level <= 0.999999:
+        raise BadInput(f"the level must be above 0 and at most 0.999999, as in 0.95, not {level!r}")
+
+
+def several(things: Any) -> tuple[Any, ...]:
     return tuple(things) if isinstance(things, Iterable) and not isinstance(things, str) else (things,)
 
 
-def _size(value: Any, what: str, largest: int) -> int:
+def whole_number(value: Any, what: str, largest: int, least: int = 0) -> int:
     from finetti.reading.numerals import count
     from finetti.reading.sheets import cleaned
 
     try:
-        if (size := count(cleaned(value), ".")) <= largest:
+        if least <= (size := count(cleaned(value), ".")) <= largest:
             return size
     except BadInput:
         pass
-    raise BadInput(f"{what} must be a whole number from 0 to {largest}, not {value!r}")
+    raise BadInput(f"{what} must be a whole number from {least} to {largest}, not {value!r}")
 
 
-def _fraction(name: str, value: Any) -> Exact:
+def exact_parameter(name: str, value: Any) -> Exact:
     formula = as_formula(value)
     exact = None if formula.free_symbols else Evaluator(formula, (), Settings(DIGITS, 10, "auto")).detailed().exact
     if exact is None:

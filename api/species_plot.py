@@ -1,13 +1,18 @@
 """The accumulation curve, and the fitted spectrum against the observed one."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from finetti.numeric.incidence.result import FeaturesResult
 from finetti.numeric.species.result import SpeciesResult
 from finetti.panels import with_panels
 from finetti.symbolic.errors import BadInput
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+Result = SpeciesResult | FeaturesResult
+Curve = Iterable[tuple[float, ...]]
 
 _MOST_CLASSES = 14  # that can all be named on the axis
 
@@ -16,35 +21,49 @@ def plot_species(result: SpeciesResult, title: str | None = None) -> "Figure":
     """A Matplotlib figure of what `species` returned. The title is shown as it is written."""
     if not isinstance(result, SpeciesResult):
         raise BadInput(f"plot_species takes what species returns, not a {type(result).__name__}")
+    from finetti.numeric.species import curve
+
+    return sample_figure(
+        result, curve.rarefaction(result), curve.extrapolation(result), "observations", "species", title
+    )
+
+
+def sample_figure(
+    result: Result, rarefied: Curve, predicted: Curve, units: str, things: str, title: str | None
+) -> "Figure":
+    """`predicted` holds further units, the mean number of new things, and the ends of one interval or two."""
     has_classes = len(result.adequacy.classes) > 1
     figure, panels = with_panels(1 + has_classes, share_y=False)
     figure.set_size_inches(5 * len(panels), 4)
-    _accumulation(panels[0], result)
+    _accumulation(panels[0], result, rarefied, predicted)
+    panels[0].set(xlabel=units, ylabel=things)
     if has_classes:
         _spectrum(panels[1], result)
+        panels[1].set(ylabel=things)
     if title:
         figure.suptitle(title, parse_math=False)
     return figure
 
 
-def _accumulation(panel: Any, result: SpeciesResult) -> None:
+def _accumulation(panel: Any, result: Result, rarefied: Curve, predicted: Curve) -> None:
     import numpy as np
 
-    from finetti.numeric.species import curve
-
-    panel.plot(*zip(*curve.rarefaction(result), strict=True), color="black", label="rarefaction")
+    panel.plot(*zip(*rarefied, strict=True), color="black", label="rarefaction")
     if result.further:
-        further, mean, lower, upper = np.array([*curve.extrapolation(result)]).T
+        further, mean, lower, upper, *wider = np.array([*predicted]).T
         sizes, interval = result.n + further, f"{100 * result.level:g}% interval, given the parameters"
         panel.plot(sizes, result.k + mean, color="C0", linestyle="--", label=f"{result.model} prediction")
         panel.fill_between(sizes, result.k + lower, result.k + upper, color="C0", alpha=0.25, lw=0, label=interval)
+        if wider:
+            ends = (result.k + end for end in wider)
+            panel.fill_between(sizes, *ends, color="C0", alpha=0.12, lw=0, label="with the error of the fit")
     panel.plot(result.n, result.k, "o", color="black", label="the sample")
-    panel.set(xlabel="observations", ylabel="species", title="Accumulation", xlim=(0, None), ylim=(0, None))
+    panel.set(title="Accumulation", xlim=(0, None), ylim=(0, None))
     panel.locator_params(nbins=5, integer=True)
     panel.legend(frameon=False, loc="lower right")
 
 
-def _spectrum(panel: Any, result: SpeciesResult) -> None:
+def _spectrum(panel: Any, result: Result) -> None:
     classes = result.adequacy.classes
     places, expected = range(len(classes)), [float(group.expected.value) for group in classes]
     observed = [group.observed for group in classes]
@@ -56,6 +75,6 @@ def _spectrum(panel: Any, result: SpeciesResult) -> None:
         panel.set_yscale("symlog", linthresh=1, linscale=0.3)
     named = places[:: -(-len(classes) // _MOST_CLASSES)]
     panel.set_xticks(named, [classes[place].name for place in named], rotation=45, ha="right", rotation_mode="anchor")
-    panel.set(xlabel="times seen", ylabel="species", title=f"Spectrum: the fit is {result.adequacy.verdict}")
+    panel.set(xlabel="times seen", title=f"Spectrum: the fit is {result.adequacy.verdict}")
     panel.set_ylim(0, None)
     panel.legend(frameon=False)

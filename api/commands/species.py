@@ -6,11 +6,22 @@ from typing import Annotated, Any
 import typer
 
 from finetti import diversity, terminal
-from finetti.commands.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
+from finetti.commands.data_options import (
+    Decimal,
+    Delimiter,
+    Encoding,
+    Level,
+    Plot,
+    Settings,
+    Sheet,
+    Subsample,
+    plot_target,
+)
 from finetti.commands.shell import Digits, Json, finish, pairs, reported
 from finetti.figures import write_plot
 from finetti.numeric.compiler.evaluator import Evaluation
-from finetti.numeric.species.result import Layout, ModelName, SpeciesResult
+from finetti.numeric.incidence.result import FeaturesFit, FeaturesResult
+from finetti.numeric.species.result import Layout, ModelName, SpeciesFit, SpeciesResult
 from finetti.species_plot import plot_species
 
 
@@ -25,11 +36,9 @@ def species(
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The column to read, by header or place.")] = None,
     model: Annotated[ModelName, typer.Option(help="The model that predicts; all three are compared.")] = "pitman-yor",
     further: Annotated[str | None, typer.Option(metavar="M", help="Further draws; by default as many again.")] = None,
-    level: Annotated[float, typer.Option(help="Of the credible interval.")] = diversity.LEVEL,
-    subsample: Annotated[list[str] | None, typer.Option(metavar="SIZE", help="A size to rarefy to.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give the parameters, and do not fit them.")
-    ] = None,
+    level: Level = diversity.LEVEL,
+    subsample: Subsample = None,
+    settings: Settings = None,
     digits: Digits = diversity.DIGITS,
     plot: Plot = None,
     label: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A column that names the species.")] = None,
@@ -67,17 +76,18 @@ def _text(value: Evaluation | None) -> str | None:
     return None if value is None else value.text
 
 
-def _data(found: SpeciesResult) -> dict[str, Any]:
-    comparison = [
-        {
-            "model": fit.model,
-            "parameters": {name: _text(value) for name, value in fit.parameters.items()},
-            "log_likelihood": fit.log_likelihood.text,
-            "aic": fit.aic.text,
-            "boundary": fit.boundary,
-        }
-        for fit in found.comparison
-    ]
+def fit_data(fit: SpeciesFit | FeaturesFit) -> dict[str, Any]:
+    return {
+        "model": fit.model,
+        "parameters": {name: _text(value) for name, value in fit.parameters.items()},
+        "log_likelihood": fit.log_likelihood.text,
+        "aic": fit.aic.text,
+        "boundary": fit.boundary,
+    }
+
+
+def sample_data(found: SpeciesResult | FeaturesResult) -> dict[str, Any]:
+    """The keys that `species` and `features` share."""
     classes = [
         {"low": group.low, "high": group.high, "observed": group.observed, "expected": group.expected.text}
         for group in found.adequacy.classes
@@ -88,17 +98,22 @@ def _data(found: SpeciesResult) -> dict[str, Any]:
         "model": found.model,
         "parameters": {name: _text(value) for name, value in found.parameters.items()},
         "fitted": found.is_fitted,
-        "discovery_probability": found.discovery_probability.text,
-        "good_turing": found.good_turing.text,
         "further": found.further,
         "expected_new": found.expected_new.text,
-        "good_toulmin": _text(found.good_toulmin),
         "level": found.level,
         "interval": found.interval,
         "interval_slack": found.interval_slack,
-        "rarefaction": [{"size": size, "species": mean.text} for size, mean in found.rarefaction],
-        "comparison": comparison,
         "adequacy": {"verdict": found.adequacy.verdict, "statement": found.adequacy.statement, "classes": classes},
         "read_as": found.read_as,
         "notes": found.notes,
+    }
+
+
+def _data(found: SpeciesResult) -> dict[str, Any]:
+    return sample_data(found) | {
+        "discovery_probability": found.discovery_probability.text,
+        "good_turing": found.good_turing.text,
+        "good_toulmin": _text(found.good_toulmin),
+        "rarefaction": [{"size": size, "species": mean.text} for size, mean in found.rarefaction],
+        "comparison": [*map(fit_data, found.comparison)],
     }

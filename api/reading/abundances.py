@@ -27,19 +27,17 @@ from finetti.reading.numerals import Cell, count, is_number
 from finetti.reading.sheets import Row, Sheet, cleaned, read_sheet
 from finetti.symbolic.errors import BadInput
 
-_SPECIES = (
+SPECIES = (
     "species|sp|spp|taxon|taxa|otus?|asvs?|words?|tokens?|types?|variants?|alleles?|haplotypes?|clones?|clonotypes?|"
-    "k ?mers?|names?|labels?|items?|terms?|category|art|arten|especes?|especies?|specie|soort"
+    "k ?mers?|names?|labels?|items?|terms?|category|features?|art|arten|especes?|especies?|specie|soort"
 )
 # These match a header's plain name.
-_LABEL = re.compile(rf"(scientific |common |latin )?({_SPECIES})( name| id| code)?")
+_LABEL = re.compile(rf"(scientific |common |latin )?({SPECIES})( name| id| code)?")
 _SURELY_LABEL = re.compile(r"(species|taxon|otu|word|token)( name| id| code)?")
 _TIMES = re.compile(rf"{COUNT}|r|m|j|k|times( seen| observed)?|size|multiplicity|(number|no|n) of (times|{COUNT})")
-_HOW_MANY = re.compile(rf"((number|no|num|n|count)( of)? )?({_SPECIES})( count)?|[mfnv] ?[rmjk]|number|counts?|n|f")
-_HEADER = re.compile(
-    "|".join(f"({names.pattern})" for names in (_LABEL, _TIMES, _HOW_MANY, COUNTED)) + "|observations?"
-)
-_SUMMARY = re.compile(r"(?i:(number|no\.?|n) of .+|(species )?richness|(mean|average) \w+)|Mean|Average|MEAN|AVERAGE")
+_HOW_MANY = re.compile(rf"((number|no|num|n|count)( of)? )?({SPECIES})( count)?|[mfnv] ?[rmjk]|number|counts?|n|f")
+HEADER = re.compile("|".join(f"({names.pattern})" for names in (_LABEL, _TIMES, _HOW_MANY, COUNTED)) + "|observations?")
+SUMMARY = re.compile(r"(?i:(number|no\.?|n) of .+|(species )?richness|(mean|average) \w+)|Mean|Average|MEAN|AVERAGE")
 _SPECTRUM_ENTRY = re.compile(r"[fFQ]_?\(?\d+\)?")
 _TALLY = re.compile(r".*\D\s*([:=])\s*\d+")
 _SURE_TOTAL = 5  # rows whose sum is not equalled by chance
@@ -47,11 +45,15 @@ _SURE_TOTAL = 5  # rows whose sum is not equalled by chance
 
 @dataclass(frozen=True)
 class Choices:
-    """`label` names the columns that tell the species apart; in a spectrum, the column of frequencies."""
+    """`label` names the columns that tell the species apart; in a spectrum, the column of frequencies.
+
+    With `individuals`, a count says how many of them hold a feature, so it has a ceiling and cannot be added to.
+    """
 
     layout: Layout | None = None
     column: str | int | None = None
     label: tuple[str | int, ...] = ()
+    individuals: int | None = None
 
 
 @dataclass(frozen=True)
@@ -110,14 +112,14 @@ def from_sheet(sheet: Sheet, choices: Choices, mark: str | None = None) -> Readi
     if choices.column is None and choices.layout != "spectrum" and _is_running_text(sheet, choices.layout):
         tally = Counter(cell for row in rows for cell in row.filled())
         return Reading(Spectrum.of_counts(tally.values()), "a sequence of words, with case and punctuation kept")
-    if choices.column is None and _runs_across(rows):
+    if choices.column is None and runs_across(rows):
         *names, values = (row.cells for row in rows)
         if names and INDEX.fullmatch(plain_name(names[0][0])):
             raise BadInput(f"the first column, {names[0][0]!r}, seems to name the sample and not a species; remove it")
         cells = [Row(rows[-1].number, found) for found in itertools.zip_longest(*names, values, fillvalue="")]
         return from_table(Columns(as_columns(None, cells, mark, sheet.delimiter), sheet.notes), choices)
     asked = [name for name in (choices.column, *choices.label) if name is not None]
-    return from_table(table_of(sheet, _HEADER, asked, mark), choices)
+    return from_table(table_of(sheet, HEADER, asked, mark), choices)
 
 
 def _is_running_text(sheet: Sheet, layout: Layout | None) -> bool:
@@ -128,26 +130,30 @@ def _is_running_text(sheet: Sheet, layout: Layout | None) -> bool:
     numbers = sum(is_number(row.cells[0]) or is_number(row.cells[-1]) for row in rows)
     if 2 * numbers <= len(rows):
         names = [plain_name(cell) for cell in rows[0].cells]
-        is_header = len({*names}) == len(names) and any(_HEADER.fullmatch(name) for name in names if name[1:])
+        is_header = len({*names}) == len(names) and any(HEADER.fullmatch(name) for name in names if name[1:])
         return layout != "counts" and (bool(rows[1:]) or layout == "sequence" or not is_header)
     return layout == "sequence" and all(is_number(cell) for row in rows for cell in row.cells)
 
 
-def _runs_across(rows: Sequence[Row]) -> bool:
+def runs_across(rows: Sequence[Row]) -> bool:
     """One row of numbers, alone or under the names of the species."""
     *above, last = rows[:3]
     if above[1:] or not last.cells[2:] or not all(map(is_number, last.cells)):
         return False
     names = [str(cell).lower() for row in above for cell in row.cells]
-    return not any(is_number(name) or (name[1:] and _HEADER.fullmatch(name)) for name in names)
+    return not any(is_number(name) or (name[1:] and HEADER.fullmatch(name)) for name in names)
 
 
 def from_table(table: Columns, choices: Choices) -> Reading:
     chosen = None if choices.column is None else table.named(choices.column)
     labels = [table.named(name) for name in choices.label]
-    layout = choices.layout or _layout(table, chosen, labels)
-    read = {"counts": _counts, "spectrum": _spectrum, "sequence": _sequence}[layout]
-    found = read(table, chosen, labels, choices.layout is not None)
+    layout = choices.layout or layout_of(table, chosen, labels)
+    if layout == "counts":
+        found = _counts(table, chosen, labels, choices.layout is not None, choices.individuals)
+    else:
+        found = {"spectrum": _spectrum, "sequence": _sequence}[layout](
+            table, chosen, labels, choices.layout is not None
+        )
     return replace(found, notes=table.notes + found.notes)
 
 
@@ -161,7 +167,7 @@ def _is_counted(column: Column) -> bool:
 
 def _is_plural(column: Column) -> bool:
     """A header such as words, or number of species, is over numbers of species and not over their labels."""
-    return column.plain != "species" and bool(re.fullmatch(rf".*\b(?=\w+s$)({_SPECIES})", column.plain))
+    return column.plain != "species" and bool(re.fullmatch(rf".*\b(?=\w+s$)({SPECIES})", column.plain))
 
 
 def _candidates(table: Columns) -> list[Column]:
@@ -192,7 +198,7 @@ def _rises(column: Column) -> bool:
         return False
 
 
-def _layout(table: Columns, chosen: Column | None, labels: list[Column]) -> Layout:
+def layout_of(table: Columns, chosen: Column | None, labels: list[Column]) -> Layout:
     numeric = [column for column in table.columns if column.is_numeric and not column.is_index]
     pairs = [
         (times, many)
@@ -247,7 +253,7 @@ def _layout_with_text(table: Columns, chosen: Column | None, texts: list[Column]
     return "sequence"
 
 
-def _counts(table: Columns, chosen: Column | None, labels: list[Column], is_stated: bool) -> Reading:
+def _counts(table: Columns, chosen: Column | None, labels: list[Column], is_stated: bool, most: int | None) -> Reading:
     values = chosen or _only_count(table, labels, is_stated)
     keys = labels or _keys(table, values)
     names = [*zip(*(key.cells for key in keys), strict=True)] if keys else [()] * len(values.cells)
@@ -263,6 +269,16 @@ def _counts(table: Columns, chosen: Column | None, labels: list[Column], is_stat
         if name and all(cell == "" for cell in name):
             raise BadInput(
                 f"row {values.rows[place]}, column {listed(keys)}: the species is missing; name it in every row"
+            )
+        if most and found > most:
+            raise BadInput(
+                f"row {values.rows[place]}, column {values}: the count {found} is above the number of individuals, "
+                f"{most}; a count says how many individuals have the feature"
+            )
+        if most and name in tally:
+            raise BadInput(
+                f"row {values.rows[place]}: the label {str(name[0])!r} comes twice, and its counts cannot be added, "
+                "since they may share individuals; merge the rows, or name more columns with --label"
             )
         tally[name or place] += found
     if keys and not is_stated and all(_SPECTRUM_ENTRY.fullmatch(str(cell)) for cell in keys[0].cells):
@@ -334,7 +350,7 @@ def _totals(counts: list[int], rows: Sequence[int], beside: Sequence[Sequence[Ce
                 f"row {rows[place]} is the sum of the rows above; remove it if it is a total, "
                 "or move it up if it is a species"
             )
-        summary = any(_SUMMARY.fullmatch(str(cell)) or (cell in ("N", "n") and value == whole) for cell in cells)
+        summary = any(SUMMARY.fullmatch(str(cell)) or (cell in ("N", "n") and value == whole) for cell in cells)
         if is_typed and summary and place >= max(last - 3, 2):
             raise BadInput(f"row {rows[place]} seems to sum up the others; remove it, or move it up if it is a species")
         whole, part = whole + value, part + value

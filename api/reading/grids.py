@@ -23,12 +23,12 @@ def grid_of(table: Columns, has_labels: bool, choices: Choices) -> Crosstab:
     rows = columns[0].rows
     within_limit((len(rows), len(columns)))
     mark = columns[0].mark or decimal_mark([cell for column in columns for cell in column.cells], columns[0].delimiter)
-    down = [_counts(replace(column, mark=mark)) for column in columns]
+    down = [counts_or_gaps(replace(column, mark=mark)) for column in columns]
     row_labels = [*map(label, side.cells)] if side else None
     column_labels = None if columns[0].name is None else [label(column.name or "") for column in columns]
     row_names, column_names = [f"row {row}" for row in rows], [f"column {column}" for column in columns]
     guess = choices.totals if table.is_typed or choices.totals else False
-    kept_rows, kept_columns = _without_totals(down, row_labels, column_labels, row_names, column_names, guess)
+    kept_rows, kept_columns = without_totals(down, row_labels, column_labels, row_names, column_names, guess)
     if choices.totals is None:
         _refuse_summaries([*zip(*down, strict=True)], kept_rows, row_labels, row_names)
         _refuse_summaries(down, kept_columns, column_labels, column_names)
@@ -75,7 +75,7 @@ def is_share(name: str) -> bool:
     return not re.search(r"\d", name) and ("%" in name or bool(_SHARE.fullmatch(plain_name(name))))
 
 
-def _counts(column: Column) -> Line:
+def counts_or_gaps(column: Column) -> Line:
     known = replace(column, cells=tuple(0 if is_missing(cell) else cell for cell in column.cells)).counts()
     return [None if is_missing(cell) else count for cell, count in zip(column.cells, known, strict=True)]
 
@@ -92,7 +92,7 @@ def _labels(labels: list[str] | None, kept: dict[int, None], names: list[str]) -
     return tuple(labels[place] for place in kept)
 
 
-def _without_totals(
+def without_totals(
     down: Sequence[Line],
     row_labels: list[str] | None,
     column_labels: list[str] | None,
@@ -107,7 +107,7 @@ def _without_totals(
     for (lines, _, names), totals in zip(sides, found, strict=True):
         if totals or unlabelled is False or not lines[2:]:
             continue
-        if (end := len(lines) - 1 if _is_sum(lines[-1], lines[:-1]) else 0) == 0 and not _is_sum(lines[0], lines[1:]):
+        if (end := len(lines) - 1 if is_sum(lines[-1], lines[:-1]) else 0) == 0 and not is_sum(lines[0], lines[1:]):
             continue
         if unlabelled is None:
             raise BadInput(
@@ -123,7 +123,7 @@ def _without_totals(
     return rows, columns
 
 
-def _is_sum(line: Line, others: Sequence[Line]) -> bool:
+def is_sum(line: Line, others: Sequence[Line]) -> bool:
     sums = (sum(other[place] or 0 for other in others) for place in range(len(line)))
     return bool(others) and any(line) and all(value in (None, total) for value, total in zip(line, sums, strict=True))
 
@@ -135,7 +135,7 @@ def _totals(lines: Sequence[Line], labels: list[str], names: list[str]) -> set[i
     found, start = set(), 0
     for place in sorted(called):
         line = lines[place]
-        if _is_sum(line, plain) or _is_sum(line, lines[start:place]) or not any(map(_is_given, line)):
+        if is_sum(line, plain) or is_sum(line, lines[start:place]) or not any(map(_is_given, line)):
             found.add(place)
             start = place + 1
         elif labels[place] and (is_only_total(labels[place]) or _is_largest(line, plain)):

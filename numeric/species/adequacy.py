@@ -4,7 +4,7 @@ Given n and k, every model of Gibbs type with discount sigma expects k g_r [t^(n
 that are seen r times, where g_r = (1 - sigma)_(r - 1)/r! is a coefficient of g.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from finetti.numeric.species.coefficients import Array, log_coefficients
 from finetti.numeric.species.digits import rough
 from finetti.numeric.species.result import Adequacy, FrequencyClass
 from finetti.numeric.species.spectrum import Spectrum
-from finetti.numeric.species.sums import pieces, summed
+from finetti.numeric.species.sums import LogTerms, pieces, summed
 from finetti.symbolic.errors import OutOfReach
 
 _POOR, _DOUBTFUL = 0.01, 0.05  # p-values
@@ -23,9 +23,10 @@ _FEWEST = 5  # expected in a class, for the chi-squared approximation
 _LAST_SHARE = 1e-4  # of the species, below which the remaining classes are one
 _DIGITS = 4
 
+Expected = tuple[int, int | None, float, float]  # the ends of a class, the species expected in it, and the error
 
-def expected_classes(spectrum: Spectrum, sigma: Exact) -> Iterator[tuple[int, int | None, float, float]]:
-    """Ends, expected species and error for 1, 2, 3, 4-7, 8-15, ..., joined where too few are expected."""
+
+def expected_classes(spectrum: Spectrum, sigma: Exact) -> Iterator[Expected]:
     n, k = spectrum.n, spectrum.k
     [log_whole], whole_error = log_coefficients([n], [k], 0.0, float(sigma))
     scale = arb(k).log() - arb(1 - sigma).lgamma() - log_whole
@@ -36,8 +37,13 @@ def expected_classes(spectrum: Spectrum, sigma: Exact) -> Iterator[tuple[int, in
         whole = [float(scale + factor + log) for factor, log in zip(factors, logs.tolist(), strict=True)]
         return np.array(whole), error + whole_error
 
+    yield from grouped(log_expected, k, n - k + 1)
+
+
+def grouped(log_expected: LogTerms, k: int, largest: int) -> Iterator[Expected]:
+    """The classes 1, 2, 3, 4-7, 8-15, ... of the frequencies up to `largest`, joined where too few are expected."""
     low, start, rest, rest_error, held, held_error = 1, 1, float(k), 0.0, 0.0, 0.0
-    while (end := start if start < 4 else 2 * start - 1) <= n - k and rest >= max(2 * _FEWEST, k * _LAST_SHARE):
+    while (end := start if start < 4 else 2 * start - 1) < largest and rest >= max(2 * _FEWEST, k * _LAST_SHARE):
         found, error = summed([*pieces(log_expected, start, end)], start, end)
         start, held, held_error = end + 1, held + found, held_error + error
         if rest - held < _FEWEST:
@@ -49,18 +55,22 @@ def expected_classes(spectrum: Spectrum, sigma: Exact) -> Iterator[tuple[int, in
 
 
 def adequacy(spectrum: Spectrum, sigma: Exact, is_estimated: bool) -> Adequacy:
+    return pearson(spectrum, expected_classes(spectrum, sigma), is_estimated, "species")
+
+
+def pearson(spectrum: Spectrum, expectations: Iterable[Expected], estimated: int, things: str) -> Adequacy:
     """Pearson's test, which is approximate. Call it at a working precision."""
     if spectrum.k < 2 * _FEWEST:
-        return Adequacy("untested", "The fit is not tested: there are too few species.")
+        return Adequacy("untested", f"The fit is not tested: there are too few {things}.")
     classes = []
     try:
-        for low, high, mean, error in expected_classes(spectrum, sigma):
+        for low, high, mean, error in expectations:
             if (expected := rough(mean, error, max(_DIGITS, len(str(round(mean)))))) is None:
                 raise OutOfReach("rounding errors hide the expected spectrum")
             classes.append(FrequencyClass(low, high, spectrum.between(low, high or spectrum.n), expected))
     except OutOfReach as error:
         return Adequacy("untested", f"The fit is not tested, because {error}.")
-    freedom = len(classes) - 1 - is_estimated
+    freedom = len(classes) - 1 - estimated
     if freedom < 1:
         return Adequacy("untested", "The fit is not tested: the spectrum has too few classes.", tuple(classes))
     statistic = sum(group.misfit for group in classes)
@@ -72,7 +82,7 @@ def adequacy(spectrum: Spectrum, sigma: Exact, is_estimated: bool) -> Adequacy:
     verdict: Literal["poor", "doubtful"] = "poor" if p_value < _POOR else "doubtful"
     statement = (
         f"The fit is {verdict} (chi-squared test, p < {_POOR if verdict == 'poor' else _DOUBTFUL}): {worst.observed} "
-        f"species were seen {seen}, where the model expects {worst.expected}. "
+        f"{things} were seen {seen}, where the model expects {worst.expected}. "
         "The interval assumes the model, so it may miss the truth."
     )
     return Adequacy(verdict, statement, tuple(classes))

@@ -12,7 +12,7 @@ from finetti.symbolic.errors import OutOfReach
 _BITS = 24
 
 
-def _sizes(largest: int, points: int) -> list[int]:
+def spaced_sizes(largest: int, points: int) -> list[int]:
     """Denser near 0, where the curve bends."""
     return sorted({round(largest * (step / points) ** 2) for step in range(points + 1)})
 
@@ -20,13 +20,13 @@ def _sizes(largest: int, points: int) -> list[int]:
 def rarefaction(result: SpeciesResult, points: int = 40) -> list[tuple[int, float]]:
     spectrum = Spectrum(result.spectrum)
     with working(_BITS, result.n):
-        return [(size, float(spectrum.rarefied(size))) for size in _sizes(result.n, points)]
+        return [(size, float(spectrum.rarefied(size))) for size in spaced_sizes(result.n, points)]
 
 
 def extrapolation(result: SpeciesResult, points: int = 10) -> Iterator[tuple[int, float, float, float]]:
     """Further draws, the mean number of new species, and the ends of its interval, which are NaN if not found."""
     spectrum, point = Spectrum(result.spectrum), result._point
-    for further in _sizes(result.further, points):
+    for further in spaced_sizes(result.further, points):
         mean = float(further * result.discovery_probability.value)
         if point is not None:
             with working(_BITS, result.n + further):

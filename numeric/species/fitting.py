@@ -13,7 +13,7 @@ from finetti.numeric.arithmetic.values import ZERO, Ball, Exact
 from finetti.numeric.roots import Probe
 from finetti.numeric.species.digits import working
 from finetti.numeric.species.ngg import NGG
-from finetti.numeric.species.pitman_yor import PitmanYor
+from finetti.numeric.species.pitman_yor import PitmanYor, summed_reciprocals
 from finetti.numeric.species.roots import root_between
 from finetti.numeric.species.spectrum import Spectrum
 
@@ -21,7 +21,6 @@ Model = PitmanYor | NGG
 
 _GRID = 16
 _SCAN_BITS = 32
-_SHORT_GAP = 12  # divisions that cost less than a digamma
 
 
 def log_likelihood(model: Model, spectrum: Spectrum) -> Ball:
@@ -33,15 +32,7 @@ def log_likelihood(model: Model, spectrum: Spectrum) -> Ball:
 
 def _cost(spectrum: Spectrum, discount: Ball) -> Ball:
     """The sum over the species of 1/(1 - discount) + ... + 1/(r - 1 - discount)."""
-    first = (1 - discount).digamma()
-    total, running, reached = arb(0), arb(0), 1
-    for r, species in spectrum.pairs:
-        if r - reached > _SHORT_GAP:
-            running = (r - discount).digamma() - first
-        else:
-            running += sum(1 / (j - discount) for j in range(reached, r))
-        total, reached = total + species * running, r
-    return total
+    return summed_reciprocals(1 - discount, ((r - 1, species) for r, species in spectrum.pairs))
 
 
 class Search:

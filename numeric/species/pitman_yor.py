@@ -1,11 +1,14 @@
 """The Pitman-Yor process at numbers of any size. With discount 0 it is the Dirichlet process."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flint import arb, fmpq
 
 from finetti.numeric.arithmetic.values import Ball, Exact, Value
 from finetti.numeric.species.roots import root_near
+
+_SHORT_GAP = 12  # divisions that cost less than a digamma
 
 
 def log_rising(x: Value, count: int) -> Ball:
@@ -15,6 +18,19 @@ def log_rising(x: Value, count: int) -> Ball:
 def reciprocals(x: Value, count: int) -> Ball:
     """1/x + 1/(x + 1) + ..., to that many terms."""
     return arb(x + count).digamma() - arb(x).digamma()
+
+
+def summed_reciprocals(x: Ball, pairs: Iterable[tuple[int, int]]) -> Ball:
+    """The sum of weight * reciprocals(x, count) over pairs (count, weight), which come by rising count."""
+    first = x.digamma()
+    total, running, reached = arb(0), arb(0), 0
+    for count, weight in pairs:
+        if count - reached > _SHORT_GAP:
+            running = (x + count).digamma() - first
+        else:
+            running += sum(1 / (x + j) for j in range(reached, count))
+        total, reached = total + weight * running, count
+    return total
 
 
 @dataclass(frozen=True)

@@ -97,31 +97,38 @@ class SpeciesResult(Report):
         origin = "maximum likelihood" if self.is_fitted else "as given"
         return f"{self.n} observations of {self.k} species", [
             f"read as: {self.read_as}",
-            f"model: {self.model}, {_listed(self.parameters)} ({origin})",
+            f"model: {self.model}, {listed_parameters(self.parameters)} ({origin})",
             f"discovery probability: {self.discovery_probability} (Good-Turing: {self.good_turing})",
             f"expected new species in {self.further} more draws: {self.expected_new}"
             + f" (Good-Toulmin: {self.good_toulmin})" * (self.good_toulmin is not None),
             f"{100 * self.level:g}% credible interval: {ends}{slack}, taking the parameters as known",
         ]
 
-    def _preference(self) -> str:
-        best, *rest = sorted(self.comparison, key=lambda fit: fit.aic.value)
-        close = [fit.model for fit in rest if fit.aic.value - best.aic.value < _DECISIVE - 0.01]
-        return f"AIC is least for {best.model}" + f", but within {_DECISIVE} for {' and '.join(close)}" * bool(close)
-
     def _sections(self) -> list[tuple[str, Grid]]:
         classes = [(group.name, str(group.observed), group.expected.text) for group in self.adequacy.classes]
         fits: Grid = [
-            (fit.model, fit.log_likelihood.text, fit.aic.text, _listed(fit.parameters)) for fit in self.comparison
+            (fit.model, fit.log_likelihood.text, fit.aic.text, listed_parameters(fit.parameters))
+            for fit in self.comparison
         ]
+        scores: dict[str, Evaluation] = {fit.model: fit.aic for fit in self.comparison}
         rarefied = [(str(size), mean.text) for size, mean in self.rarefaction]
         return [
             *((note, []) for note in self.notes),
             (self.adequacy.statement, [("times seen", "species", "expected"), *classes] if classes[1:] else []),
-            *([(f"{self._preference()}.", [("model", "log-likelihood", "AIC", "parameters"), *fits])] if fits else []),
+            *(
+                [(f"AIC is {preference(scores)}.", [("model", "log-likelihood", "AIC", "parameters"), *fits])]
+                if fits
+                else []
+            ),
             ("Rarefaction, without replacement:", [("subsample", "expected species"), *rarefied]),
         ]
 
 
-def _listed(parameters: dict[str, Evaluation | None]) -> str:
+def preference(scores: dict[str, Evaluation]) -> str:
+    best, *rest = sorted(scores, key=lambda model: scores[model].value)
+    close = [model for model in rest if scores[model].value - scores[best].value < _DECISIVE - 0.01]
+    return f"least for {best}" + f", but within {_DECISIVE} for {' and '.join(close)}" * bool(close)
+
+
+def listed_parameters(parameters: dict[str, Evaluation | None]) -> str:
     return ", ".join(f"{name} = {value}" if value else f"{name} undetermined" for name, value in parameters.items())

@@ -49,17 +49,21 @@ class Spectrum:
         far = [species * arb(ratio) ** r for r, species in self.pairs if r > _EXACT_TERMS]
         return -near - sum(far)
 
-    def rarefied(self, size: int) -> Value:
-        """The mean number of species in `size` of the n observations, taken without replacement."""
+    def rarefied(self, size: int, units: int | None = None) -> Value:
+        """The mean number of species in `size` of the n observations, taken without replacement.
+
+        With `units`, r counts the units that hold a species, and the subsample is of those.
+        """
+        n = units or self.n
         if size <= 1:
-            return fmpq(size)
-        rest = self.n - size
-        scale = arb(rest + 1).lgamma() - arb(self.n + 1).lgamma()
+            return fmpq(size * self.n, n)
+        rest = n - size
+        scale = arb(rest + 1).lgamma() - arb(n + 1).lgamma()
         found = fmpq(self.k)
         for r, species in self.pairs:
             if r > rest:
                 break
-            if r * size > self.n * ctx.prec:  # a species is missed with a chance below exp(-r size / n)
+            if r * size > n * ctx.prec:  # a species is missed with a chance below exp(-r size / n)
                 return found + self.k * arb(0, arb(-ctx.prec).exp().upper())
-            found -= species * (scale + arb(self.n - r + 1).lgamma() - arb(rest - r + 1).lgamma()).exp()
+            found -= species * (scale + arb(n - r + 1).lgamma() - arb(rest - r + 1).lgamma()).exp()
         return found

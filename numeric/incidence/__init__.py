@@ -1,0 +1,1 @@
+"""Feature sampling models fitted to data: which individuals have which features."""
