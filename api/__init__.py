@@ -33,6 +33,7 @@ from finetti.exchangeability import (
 )
 from finetti.expanding import Expansion, expansion, laplace, laplace_mean, laplace_variance
 from finetti.export import latex, report
+from finetti.incidence import FeaturesResult, features, plot_features
 from finetti.markov import markov_basis, toric_ideal, write_matrix
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.exchangeability.almost import AlmostExchangeablePrior
@@ -191,6 +192,7 @@ __all__ = [
     "FeatureCount",
     "FeatureModel",
     "FeaturePrediction",
+    "FeaturesResult",
     "Fiber",
     "Fiducial",
     "FinettiError",
@@ -274,6 +276,7 @@ __all__ = [
     "exchangeable_weights",
     "expansion",
     "feature_model",
+    "features",
     "fiber",
     "fiducial",
     "fisher",
@@ -318,6 +321,7 @@ __all__ = [
     "plot_concavity",
     "plot_curves",
     "plot_empirical_bayes",
+    "plot_features",
     "plot_null_law",
     "plot_rescaled_urn",
     "plot_species",

@@ -11,6 +11,7 @@ import typer
 from finetti import checking, deriving, evaluation, export, proofs, scripts, terminal
 from finetti.commands.blocks import blocks
 from finetti.commands.compatibility import compatibility
+from finetti.commands.features import features
 from finetti.commands.laplace import laplace
 from finetti.commands.markov import markov
 from finetti.commands.shell import Digits, Json, finish, pairs, reported
@@ -235,6 +236,7 @@ app.command()(markov)
 app.command()(table)
 app.command()(compatibility)
 app.command()(laplace)
+app.command()(features)
 
 
 def main() -> None:
