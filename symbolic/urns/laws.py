@@ -87,7 +87,7 @@ class Paths:
                     grown = [*masses]
                     for other, amount in ((colour, outcome.own), *outcome.spread):
                         grown[other] += self.number(amount, number)
-                    after[regime, tuple(grown), noted] += chance * masses[colour] / total * self.number(outcome.chance)
+                    after[regime, tuple(grown), noted] += masses[colour] / total * self.number(outcome.chance) * chance
             if len(after) * len(masses) > 2 * MAX_STATES:
                 raise OutOfReach(f"the urn has too many states after {number} draws; take fewer, or simulate it")
         return after

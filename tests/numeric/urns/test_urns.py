@@ -142,6 +142,11 @@ def test_parameters_give_the_laws_of_their_values():
     assert float(Urn([1, 1], "sqrt(2)").expectation("P^2", 1)) == pytest.approx((2 + 2**0.5) / (2 + 2**0.5) ** 2)
 
 
+def test_a_long_law_with_parameters_is_factored():
+    a, b = sympy.symbols("a b")
+    assert Urn(["a", "b"]).counts_law(30)[1, 29] == 30 * a * sympy.rf(b, 29) / sympy.rf(a + b, 30)
+
+
 def test_continuous_weights_give_integrals():
     urn = Urn([1, 1], "2*u")
     likelier = mpmath.quad(lambda a, b: 0.5 / (2 + 2 * a) * (1 + 2 * b) / (2 + 2 * a + 2 * b), [0, 1], [0, 1])
