@@ -42,6 +42,7 @@ _CHARACTERS = {
     "…": r"\ldots{}",
     "√": r"\ensuremath{\surd}",
     "′": r"\ensuremath{'}",
+    **{c: rf"\textsuperscript{{{i}}}" for c, i in zip("⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ", "0123456789T", strict=True)},
     **{c: rf"\textsubscript{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{
         c: rf"\ensuremath{{{name}}}"

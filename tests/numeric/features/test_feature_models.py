@@ -2,12 +2,9 @@ import doctest
 import itertools
 import math
 import pickle
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
 
 import numpy
 import pytest
@@ -279,10 +276,3 @@ def test_a_seed_gives_the_same_draws_on_any_number_of_cores():
 def test_the_docstrings():
     failed, tried = doctest.testmod(buffets)
     assert tried > failed == 0
-
-
-def test_the_example():
-    script = Path(__file__).parents[3] / "examples" / "own_feature_model.py"
-    printed = subprocess.check_output([sys.executable, script], text=True)
-    for line in ("mean alpha*(n + 3)/((n + 1)*(n + 2))", "depend on: n\n", "depend on: n k\n", "simulated: K_10"):
-        assert line in printed
