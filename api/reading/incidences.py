@@ -202,7 +202,7 @@ def _from_pairs(table: Columns, choices: Choices) -> Incidence:
     what = what or [column for column in sides if FEATURE.fullmatch(column.plain)]
     rest, notes = [column for column in sides if column not in (*who, *what)], [*table.notes]
     if not (who or what) and len(rest) == 2:
-        who, what, remarks = _unnamed_pair(*rest, choices.individuals)
+        who, what, remarks = _unnamed_pair(rest[0], rest[1], choices.individuals)
         notes += remarks
     elif len(rest) == 1:
         who, what = who or rest, what or rest

@@ -10,7 +10,7 @@ from finetti.reading.abundances import SPECIES, SUMMARY
 from finetti.reading.columns import COUNTED, Column, Columns, is_missing, listed, plain_name, says_total
 from finetti.reading.crosstabs import label
 from finetti.reading.grids import TWO_NAMES, Line, counts_or_gaps, is_share, is_sum, without_totals
-from finetti.reading.numerals import Cell, decimal_mark
+from finetti.reading.numerals import Cell, count, decimal_mark
 from finetti.symbolic.errors import BadInput
 
 _INDIVIDUALS = (
@@ -48,12 +48,20 @@ class Incidence:
     notes: tuple[str, ...] = ()
 
 
+def _value(cell: Cell) -> int | None:
+    """However it is spelled, as in 0.000 or 1E+00. The faults of a cell are reported when it is read as a count."""
+    try:
+        return count(cell, "," if "," in str(cell) else ".")
+    except BadInput:
+        return None
+
+
 def is_binary(cells: Sequence[Cell]) -> bool:
-    return all(is_missing(cell) or label(cell) in ("0", "1") for cell in {*cells})
+    return all(is_missing(cell) or _value(cell) in (0, 1) for cell in {*cells})
 
 
 def has_zero(column: Column) -> bool:
-    return any(is_missing(cell) or label(cell) == "0" for cell in {*column.cells})
+    return any(is_missing(cell) or _value(cell) == 0 for cell in {*column.cells})
 
 
 def names_rows(column: Column) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, special, stats
 
-from finetti import features, plot_features
+from finetti import evaluator, features, plot_features, stable_beta, stable_scaled
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 TREES = Path(__file__).parents[2] / "examples" / "data" / "barro-colorado-trees.csv"
@@ -68,6 +68,16 @@ def test_given_parameters_give_the_poisson_and_negative_binomial_laws():
     assert scaled.interval == stats.nbinom.interval(0.95, 5, 1 / (1 + more * 63 / 256))
 
 
+def test_the_fast_formulas_agree_with_the_derived_ones():
+    for name, model, values in [
+        ("stable-beta", stable_beta(3, "-1/5", "1/3"), {"mass": 3, "c": "-1/5", "sigma": "1/3"}),
+        ("stable-scaled", stable_scaled("1/3", 2, 5), {"sigma": "1/3", "shape": 2, "rate": 5}),
+    ]:
+        found = features([1, 3, 5], individuals=5, model=name, further=7, parameters=values)
+        derived = evaluator(model.predict(5, [1, 3, 5], 7).new.mean, [], digits=15)()
+        assert float(found.expected_new) == pytest.approx(float(derived), rel=1e-10)
+
+
 def test_chao2():
     assert features([1, 1, 2, 4], individuals=4).chao2.exact == "11/2"
     assert features([1, 1, 1, 4], individuals=4).chao2.exact == "25/4"
@@ -98,6 +108,7 @@ def test_huge_samples_keep_their_digits():
         "species;A;B;C;Total\noak;1;1;1;3\nash;0;1;1;2\nelm;0;0;1;1\nyew;1;0;0;1",
         ",plot1,plot2,plot3\noak,x,x,x\nash,,x,x\nelm,,,x\nyew,x,,",
         "id,11,12,13,14\n1,1,0,0,1\n2,1,1,0,0\n3,1,1,1,0",
+        "plot,a,b,c,d\nA,1E0,0E0,0E0,1E0\nB,3E0,1E0,0E0,0E0\nC,1E0,1E0,1E0,0E0",
         "0,1,2,3\n1,0,0,1\n1,1,0,0\n1,1,1,0",
         "species,site\noak,1\nyew,1\noak,2\nash,2\noak,3\nash,3\nelm,3\nelm,3",
         "site,species,count\nA,oak,2\nA,yew,1\nA,ash,0\nB,oak,1\nB,ash,1\nC,oak,1\nC,ash,4\nC,elm,1",
