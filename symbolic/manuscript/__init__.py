@@ -1,0 +1,1 @@
+"""LaTeX mathematics, read as formulas and claims."""
