@@ -22,8 +22,9 @@ _PIECE = re.compile(
         | (?P<definition>{_COMMANDS})(?![A-Za-z])
         | (?P<percent>%+[ \t]*(?i:finetti)[ \t]*:.*)
       )
-    | <!--(?P<comment>(?s:.*?))(?:-->|\Z)
-    | <(?P<html>pre|code|script|style)\b(?s:.*?)(?:</(?P=html)>|\n\n\#|\Z)
+    | <!--(?P<comment>(?s:.*?))-->
+    | (?P<unclosed><!--)
+    | <(?P<html>pre|code|script|style)\b(?:[^<]|<(?!/?(?P=html)))*+</(?P=html)>
     | (?<!`)(?P<ticks>`+)(?!`)(?:.|{_SAME_PARAGRAPH})*?(?<!`)(?P=ticks)(?!`)
     | (?P<dollars>\$\$)
     | \$`(?P<quoted>[^`\n]+)`\$
@@ -35,7 +36,7 @@ _PIECE = re.compile(
 )
 _DOLLARS = re.compile(r"((?:[^$\\]|\\.|\$(?!\$))*+)\$\$(?:[ \t]*\{#([^\s}]+)[^}\n]*\})?", re.DOTALL)
 _BRACKET = re.compile(r"((?:[^\\]|\\[^][])*+)\\\][ \t]*$", re.MULTILINE)
-_NEW_PARAGRAPH = re.compile(r"\S[ \t]*\n[ \t>]*\n\s*(?:#|[A-Za-z]{2,}\b)")
+_NEW_PARAGRAPH = re.compile(r"\S[ \t]*\n[ \t>]*\n\s*(?:#|[A-Z][a-z]|[a-z]{3}|[a-z]{2} [a-z]{2})")
 _COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
 
 
@@ -74,6 +75,8 @@ class Markdown:
                 )
             self._formula("$$", piece.start(), piece.start(kind), end + len(closing))
             return end + len(closing)
+        if kind == "unclosed":
+            raise self._token("<!--", piece.start()).error("this <!-- is never closed; add the missing -->")
         if kind == "bracket":
             return self._bracket(piece)
         if kind == "definition":

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 from finetti.reading.macros import DEFINERS, Macro, unreadable
 from finetti.reading.tex_files import Folder
@@ -18,10 +19,40 @@ _COPYING = ("\\let", "\\LetLtxMacro", "\\NewCommandCopy", "\\RenewCommandCopy", 
 _UNKNOWN_TEST = re.compile(
     r"\\if(?:|x|cat|num|dim|odd|case|[vh]mode|inner|void|[hv]box|eof|defined|csname|pdf|(?:pdf|xe|lua)tex|@\w+|CLASS\w+)"
 )
+# The arguments that state the test, and the branches that follow them.
+_CHOICES = {
+    "\\ifthenelse": (1, 2),
+    "\\iftoggle": (1, 2),
+    "\\ifbool": (1, 2),
+    "\\ifdef": (1, 2),
+    "\\ifundef": (1, 2),
+    "\\@ifundefined": (1, 2),
+    "\\@ifpackageloaded": (1, 2),
+    "\\@ifclassloaded": (1, 2),
+    "\\DeclareOption": (1, 1),
+}
 # A document that redefines these changes their looks, not what they mean.
 _FIXED = frozenset(
     [*DEFINERS, *_INPUTS, *_COPYING]
-    + [r"\begin", r"\end", r"\[", r"\]", r"\(", r"\)", r"\\", r"\label", r"\tag", r"\nonumber", r"\notag", r"\intertext", r"\eqno", r"\verb", r"\csname", r"\else", r"\fi"]
+    + [
+        r"\begin",
+        r"\end",
+        r"\[",
+        r"\]",
+        r"\(",
+        r"\)",
+        r"\\",
+        r"\label",
+        r"\tag",
+        r"\nonumber",
+        r"\notag",
+        r"\intertext",
+        r"\eqno",
+        r"\verb",
+        r"\csname",
+        r"\else",
+        r"\fi",
+    ]
     + [f"\\{verb}{{{name}}}" for verb in ("begin", "end") for name in (*DISPLAYS, "document", "comment", "verbatim")]
 )
 _BARE = {f"\\{name}": f"\\begin{{{name}}}" for name in DISPLAYS} | {f"\\end{n}": f"\\end{{{n}}}" for n in DISPLAYS}
@@ -186,6 +217,12 @@ class Expander:
         elif text in self._switches or text == "\\ifmmode":
             if self._switches.get(text, self.mode != "prose") or self._skip_branch(token) == "\\else":
                 self._branches.append(True)
+        elif text in _CHOICES:
+            tests, branches = _CHOICES[text]
+            parts = [self.stream.argument() or [] for _ in range(tests + branches)]
+            self.stream.put([*chain(*parts[tests:]), token.saying("\\fi")])
+            self._branches.append(False)
+            self.trouble = self.trouble or f"only TeX can make the test {text}"
         elif _UNKNOWN_TEST.fullmatch(text):
             operands = [self.stream.name() for _ in range({"\\ifx": 2, "\\ifdefined": 1}.get(text, 0))]
             self._branches.append(False)

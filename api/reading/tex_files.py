@@ -10,9 +10,11 @@ MAX_BYTES = 5_000_000
 MAX_FILES = 1000
 
 # These come with TeX and hold no mathematics.
-_TEX_FILES = frozenset(
-    ["glyphtounicode", "glyphtounicode-cmr", "epsf", "epsfig", "psfig", "xy", "xypic", "xyv2", "amssym", "amssym.def", "amstex", "pictex", "prepictex", "postpictex", "cyracc.def", "pdfcolor", "supp-pdf", "colordvi", "rotate", "diagxy", "tikz", "pstricks", "ulem.sty", "binhex", "random"]
-)
+_TEX_FILES = {
+    "glyphtounicode", "glyphtounicode-cmr", "epsf", "epsfig", "psfig", "xy", "xypic", "xyv2", "amssym",
+    "amssym.def", "amstex", "pictex", "prepictex", "postpictex", "cyracc.def", "pdfcolor", "supp-pdf", "colordvi",
+    "rotate", "diagxy", "tikz", "pstricks", "ulem.sty", "binhex", "random",
+}  # fmt: skip
 
 
 class Folder:
@@ -38,7 +40,7 @@ class Folder:
             raise place.error(f"{file} cannot be read ({error.strerror}); check its name and permissions") from None
         if "\0" in text:
             raise place.error(f"{file} is not UTF-8 text; save it as UTF-8")
-        return text
+        return text + "\n"
 
     def find(self, *names: str) -> Path | None:
         return next((self.path / name for name in names if os.path.isfile(self.path / name)), None)

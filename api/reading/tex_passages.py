@@ -10,8 +10,12 @@ from finetti.symbolic.manuscript.passages import Directive, Display, Passage
 
 _DEFINING = re.compile(r":\s*=|=\s*:|\\(?:coloneqq|eqqcolon|triangleq)|[≔≕≜]")
 _CLOSING = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
+_ONE_PARAGRAPH = ("$", "$$", "\\)")
 _INLINE = ("$", "\\(", "\\begin{math}")
-_VERBATIM = ["verbatim", "Verbatim", "BVerbatim", "lstlisting", "minted", "comment", "alltt", "filecontents", "Sinput", "Soutput", "CCSXML"]
+_VERBATIM = {
+    "verbatim", "Verbatim", "BVerbatim", "lstlisting", "minted", "comment", "alltt", "filecontents", "Sinput",
+    "Soutput", "CCSXML",
+}  # fmt: skip
 _DELIMITED = r"(?:\{(?:[^{}\n]|\{[^{}\n]*\})*\}|([^\s{]).*?\1)"
 _LITERAL = {
     "\\verb": re.compile(r"\*?(.).*?\1"),
@@ -24,8 +28,24 @@ _LITERAL = {
 }
 _UNSEEN = ("\\relax", "\\protect", "\\xspace", "\\begingroup", "\\endgroup", "\\ignorespaces")
 # These take their arguments before they are expanded: \frac\a\b is \frac{\a}{\b}, whereas x^\a is not x^{\a}.
-_ARITY = {f"\\{name}": 2 for name in ["frac", "dfrac", "tfrac", "cfrac", "nicefrac", "binom", "dbinom", "tbinom", "overset", "underset"]} | {
-    f"\\{name}": 1 for name in ["text", "mathrm", "mathbf", "mathcal", "mathbb", "boldsymbol", "operatorname", "bar", "hat", "tilde", "boxed"]
+_ARITY = {
+    f"\\{name}": 2
+    for name in ["frac", "dfrac", "tfrac", "cfrac", "nicefrac", "binom", "dbinom", "tbinom", "overset", "underset"]
+} | {
+    f"\\{name}": 1
+    for name in [
+        "text",
+        "mathrm",
+        "mathbf",
+        "mathcal",
+        "mathbb",
+        "boldsymbol",
+        "operatorname",
+        "bar",
+        "hat",
+        "tilde",
+        "boxed",
+    ]
 }
 
 
@@ -79,7 +99,9 @@ class Reader:
     def _verbatim(self, opening: Token, name: str) -> None:
         stream, closing = self.tex.stream, f"\\end{{{name}}}"
         # A user's environment that opens a verbatim one is closed by its own name.
-        ends = [closing] + [end for end, macro in self.tex.macros.items() if closing in spelled(macro.body)]
+        ends = [closing] + [
+            end for end, macro in self.tex.macros.items() if end.startswith("\\end{") and closing in spelled(macro.body)
+        ]
         while not stream.source and (token := stream.take()):
             if token.text == "\\end" and stream.name() == name:
                 return
@@ -156,7 +178,7 @@ class Reader:
                 continue
             if not token.blank:
                 owed[-1] = _ARITY.get(text, max(0, owed[-1] - 1))
-            if closing and (begun in DISPLAYS or text == "\\[" or (text == PARAGRAPH and closing in _CLOSING)):
+            if closing and (begun in DISPLAYS or text == "\\[" or (text == PARAGRAPH and closing in _ONE_PARAGRAPH)):
                 break
             if text == "{" or begun:
                 opened.append(token)
@@ -179,7 +201,8 @@ class Reader:
         if token and not opened and (token.text == "}" or not closing):
             raise token.error(f"this {token.text} closes nothing; remove it, or add what it should close")
         culprit, missing = (opened[-1], _closer(opened[-1])) if opened else (opening, closing)
-        raise culprit.error(f"this {culprit.text} is never closed; add the missing {missing}")
+        remedy = ", or remove the blank line" if token and token.text == PARAGRAPH else ""
+        raise culprit.error(f"this {culprit.text} is never closed; add the missing {missing}{remedy}")
 
 
 def _closer(opening: Token) -> str:

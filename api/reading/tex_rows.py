@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from finetti.reading.tex_tokens import Stream, Token, spelled, written
 from finetti.symbolic.manuscript.passages import Row
@@ -10,9 +11,10 @@ _NUMBERED = "equation align alignat xalignat flalign gather multline eqnarray di
 DISPLAYS = frozenset(name + star for name in _NUMBERED.split() for star in ("", "*"))
 _LAYOUTS = DISPLAYS | {"aligned", "alignedat", "split", "gathered", "multlined", "lgathered", "subequations"}
 _WITH_COLUMNS = ("alignat", "xalignat", "alignedat", "IEEEeqnarray", "empheq")
-_SILENT = frozenset(
-    [r"\nonumber", r"\notag", r"\qedhere", r"\allowbreak", r"\displaybreak", r"\IEEEnonumber", r"\IEEEyesnumber", r"\IEEEyessubnumber"]
-)
+_SILENT = {
+    r"\nonumber", r"\notag", r"\qedhere", r"\allowbreak", r"\displaybreak", r"\IEEEnonumber", r"\IEEEyesnumber",
+    r"\IEEEyessubnumber",
+}  # fmt: skip
 _PROSE = ("\\intertext", "\\shortintertext", "\\noalign")
 _SHOVED = ("\\lefteqn", "\\shoveleft", "\\shoveright")
 _LENGTH = r"[-+ ]*(?:[\d.,]+ *(?:pt|em|ex|mm|cm|in|bp|pc|mu|sp)|[\d. ]*\\(?:jot|[a-z]*(?:skip|skipamount|width)))"
@@ -105,7 +107,7 @@ def _without_marks(stream: Stream, token: Token, draft: _Draft) -> bool:
 
 def _share(condition: list[Token], drafts: list[_Draft]) -> None:
     """A condition beside a block of equations is on each of them."""
-    for draft, following in zip(drafts, drafts[1:], strict=False):
+    for draft, following in pairwise(drafts):
         code = spelled(following.tokens)
         if code and spelled(draft.tokens) and not _CONTINUATION.match(code):
             draft.tokens += [token._replace(line=draft.tokens[-1].line) for token in condition]
