@@ -34,6 +34,7 @@ from finetti.exchangeability import (
 from finetti.expanding import Expansion, expansion, laplace, laplace_mean, laplace_variance
 from finetti.export import latex, report
 from finetti.incidence import FeaturesResult, features, plot_features
+from finetti.manuscripts import CheckedLink, CheckedManuscript, check_manuscript, read_latex
 from finetti.markov import markov_basis, toric_ideal, write_matrix
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.exchangeability.almost import AlmostExchangeablePrior
@@ -168,6 +169,8 @@ __all__ = [
     "BoundaryForecast",
     "ChainPaths",
     "CheckedDerivation",
+    "CheckedLink",
+    "CheckedManuscript",
     "Claim",
     "Compatibility",
     "Connectivity",
@@ -258,6 +261,7 @@ __all__ = [
     "blocks",
     "check",
     "check_derivation",
+    "check_manuscript",
     "check_script",
     "claim",
     "closed_form",
@@ -332,6 +336,7 @@ __all__ = [
     "predictive_kernel",
     "prior_free_conditions",
     "proof",
+    "read_latex",
     "read_matrix",
     "recheck",
     "records",

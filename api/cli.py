@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from finetti import checking, deriving, evaluation, export, proofs, scripts, terminal
+from finetti import checking, deriving, evaluation, export, manuscripts, proofs, scripts, terminal
 from finetti.commands.blocks import blocks
 from finetti.commands.compatibility import compatibility
 from finetti.commands.features import features
@@ -20,6 +20,9 @@ from finetti.commands.table import table
 from finetti.numeric.compiler.precision import Backend
 from finetti.symbolic.claims.result import CheckedStep, Verdict
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.parse import is_latex
+from finetti.symbolic.formula.text import text
 from finetti.symbolic.latex.display import WIDTH
 from finetti.symbolic.latex.notation import Notation
 
@@ -32,7 +35,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
-_FILE_SUFFIXES = (".py", ".tex", ".md", ".txt", ".ipynb")
+_FILE_SUFFIXES = (".txt", ".ipynb", ".pdf", ".docx")
 
 Given = Annotated[
     list[str] | None, typer.Option(metavar="COND", help="A condition, such as '0 < alpha < 1' or 'n in Naturals'.")
@@ -79,7 +82,7 @@ def _with_proofs(readable: str, steps: Sequence[CheckedStep], proof: bool) -> st
 
 @app.command(context_settings=_MAY_START_WITH_MINUS)
 def check(
-    claim: Annotated[str, typer.Argument(metavar="CLAIM|FILE", help="'LHS = RHS', an inequality, or a .py script.")],
+    claim: Annotated[str, typer.Argument(metavar="CLAIM|FILE", help="A claim, a .tex or .md file, or a .py script.")],
     given: Given = None,
     digits: Digits = checking.DIGITS,
     timeout: Timeout = checking.TIMEOUT,
@@ -88,26 +91,38 @@ def check(
     notation: NotationOption = None,
     proof: ShowProof = False,
     save_proofs: SaveProofs = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes to use; by default, one a core.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Prove a claim or hunt for a counterexample; or do so for every claim of a script."""
+    """Prove a claim or hunt for a counterexample; or do so for every claim of a manuscript or a script."""
     options: dict[str, Any] = {"digits": digits, "timeout": timeout, "backend": backend}
     with reported(as_json):
         choices = _prepared(report, notation, save_proofs)
         checked: Sequence[Any]
-        if claim.lower().endswith(".py"):
+        if claim.lower().endswith(manuscripts.SUFFIXES):
+            with terminal.progress_bar() as progress:
+                options |= {"notation": choices, "jobs": jobs, "progress": progress}
+                found = manuscripts.check_manuscript(claim, given or (), **options)
+            checked, readable = [found.derivation], terminal.manuscript_text(found)
+            steps = [*found.derivation.checked]
+        elif claim.lower().endswith(".py"):
             with terminal.progress_bar() as progress:
                 checked = scripts.check_script(claim, given or (), progress=progress, **options)
             steps = [step for derivation in checked for step in derivation.checked]
             readable = "\n\n".join(map(terminal.derivation_text, checked))
         elif claim.lower().endswith(_FILE_SUFFIXES):
-            raise BadInput(f"{claim} is not a Python script; the files that can be checked end in .py")
+            raise BadInput(f"{claim} cannot be checked; give a manuscript (.tex or .md) or a Python script (.py)")
         else:
-            checked = [checking.check(claim, given or (), **options)]
-            steps, readable = [CheckedStep("", checked[0])], terminal.result_text(checked[0])
+            checked = [checking.check(link, **options) for link in checking.links(claim, given or (), choices)]
+            steps, readable = [CheckedStep("", each) for each in checked], "\n".join(map(terminal.result_text, checked))
         _write(checked, report, choices, proof, save_proofs)
     status = terminal.exit_status([step.result.verdict for step in steps])
-    finish(as_json, {"results": [_data(step, proof) for step in steps]}, _with_proofs(readable, steps, proof), status)
+    data: dict[str, Any] = {"results": [_data(step, proof) for step in steps]}
+    if claim.lower().endswith(manuscripts.SUFFIXES):
+        each = iter(data["results"])
+        results = [(next(each) if link.result else {}) | terminal.link_json(link) for link in found.links]
+        data = {"results": results, "summary": found.summary}
+    finish(as_json, data, _with_proofs(readable, steps, proof), status)
 
 
 @app.command()
@@ -165,9 +180,12 @@ def evaluate(
 ) -> None:
     """Print a formula's value, with every digit right."""
     with reported(as_json):
-        found = evaluation.evaluate(expression, pairs(at, "--at"), digits, timeout=timeout, backend=backend)
+        formula = as_formula(expression)
+        if is_latex(expression) and not as_json:
+            typer.echo(terminal.plain(f"read as: {text(formula)}"), err=True)
+        found = evaluation.evaluate(formula, pairs(at, "--at"), digits, timeout=timeout, backend=backend)
     data = {"value": found.text, "digits": digits, "certified": found.certified, "backend": found.backend}
-    finish(as_json, data | {"exact": found.exact}, found.text)
+    finish(as_json, data | {"exact": found.exact, "formula": text(formula)}, found.text)
 
 
 @app.command(context_settings=_MAY_START_WITH_MINUS)
