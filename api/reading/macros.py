@@ -75,7 +75,7 @@ def _latex_macro(stream: Stream) -> Macro:
 
 def _command(command: Token, stream: Stream) -> Definitions:
     stream.accept("*")
-    yield stream.name(), _latex_macro(stream)
+    yield stream.command(), _latex_macro(stream)
 
 
 def _environment(command: Token, stream: Stream) -> Definitions:
@@ -86,7 +86,7 @@ def _environment(command: Token, stream: Stream) -> Definitions:
 
 
 def _primitive(command: Token, stream: Stream) -> Definitions:
-    name = stream.name()
+    name = stream.command()
     parameters: list[str] = []
     while (token := stream.take()) and token.text not in ("{", "}"):
         if parameters or not token.blank:
@@ -111,7 +111,7 @@ def _document_command(command: Token, stream: Stream) -> Definitions:
 
 def _operator(command: Token, stream: Stream) -> Definitions:
     stream.accept("*")
-    yield stream.name(), Macro((*_said(command, "\\operatorname", "{"), *_body(stream), *_said(command, "}")))
+    yield stream.command(), Macro((*_said(command, "\\operatorname", "{"), *_body(stream), *_said(command, "}")))
 
 
 def _delimiters(command: Token, stream: Stream) -> Definitions:

@@ -16,9 +16,6 @@ _COPIES = 20
 
 _INPUTS = ("\\input", "\\include", "\\subfile", "\\subfileinclude", "\\import", "\\subimport")
 _COPYING = ("\\let", "\\LetLtxMacro", "\\NewCommandCopy", "\\RenewCommandCopy", "\\DeclareCommandCopy")
-_UNKNOWN_TEST = re.compile(
-    r"\\if(?:|x|cat|num|dim|odd|case|[vh]mode|inner|void|[hv]box|eof|defined|csname|pdf|(?:pdf|xe|lua)tex|@\w+|CLASS\w+)"
-)
 # The arguments that state the test, and the branches that follow them.
 _CHOICES = {
     "\\ifthenelse": (1, 2),
@@ -32,29 +29,10 @@ _CHOICES = {
     "\\DeclareOption": (1, 1),
 }
 # A document that redefines these changes their looks, not what they mean.
-_FIXED = frozenset(
-    [*DEFINERS, *_INPUTS, *_COPYING]
-    + [
-        r"\begin",
-        r"\end",
-        r"\[",
-        r"\]",
-        r"\(",
-        r"\)",
-        r"\\",
-        r"\label",
-        r"\tag",
-        r"\nonumber",
-        r"\notag",
-        r"\intertext",
-        r"\eqno",
-        r"\verb",
-        r"\csname",
-        r"\else",
-        r"\fi",
-    ]
-    + [f"\\{verb}{{{name}}}" for verb in ("begin", "end") for name in (*DISPLAYS, "document", "comment", "verbatim")]
-)
+_STRUCTURE = r"\begin \end \[ \] \( \) \\ \label \tag \nonumber \notag \intertext \eqno \verb \else \fi"
+_FIXED = {*DEFINERS, *_INPUTS, *_COPYING, *_STRUCTURE.split()} | {
+    f"\\{verb}{{{name}}}" for verb in ("begin", "end") for name in (*DISPLAYS, "document", "comment", "verbatim")
+}
 _BARE = {f"\\{name}": f"\\begin{{{name}}}" for name in DISPLAYS} | {f"\\end{n}": f"\\end{{{n}}}" for n in DISPLAYS}
 
 
@@ -68,8 +46,8 @@ class Expander:
         self.mode = "prose"
         self.trouble = ""
         self._groups: list[dict[str, Macro | None]] = []
-        self._switches = {"\\iftrue": True, "\\iffalse": False}
-        self._branches: list[bool] = []  # for each open conditional, whether its outcome is known
+        self._switches: dict[str, bool | None] = {"\\iftrue": True, "\\iffalse": False}
+        self._branches: list[tuple[bool, str]] = []  # of each open conditional: whether it is decided, and its file
         self._runaways: set[str] = set()
         self._use = Token("\\relax", "", 0)
         self._spent = self._total = 0
@@ -77,6 +55,18 @@ class Expander:
     @property
     def in_package(self) -> bool:
         return bool(self.stream.sources) and self.stream.sources[-1].kind == "package"
+
+    @property
+    def _certain(self) -> bool:
+        """Whether TeX is sure to come here."""
+        return all(decided for decided, _ in self._open_branches())
+
+    def _open_branches(self) -> list[tuple[bool, str]]:
+        """A conditional ends with its file at the latest."""
+        files = {source.file for source in self.stream.sources}
+        while self._branches and self._branches[-1][1] not in files:
+            self._branches.pop()
+        return self._branches
 
     def begin_group(self) -> None:
         self._groups.append({})
@@ -167,18 +157,21 @@ class Expander:
             self.stream.stack[:] = [item for item in self.stream.stack if not (isinstance(item, Token) and item.depth)]
             self._spent = 0
 
-    def define(self, command: Token, *, everywhere: bool = False) -> bool:
+    def define(self, command: Token) -> bool:
         """Whether the token begins a definition, which is then read."""
+        everywhere = command.text in ("\\gdef", "\\xdef")
         if command.text == "\\global":
             following = self.stream.argument() or []
-            if not (following and self.define(following[0], everywhere=True)):
+            if spelled(following) not in (*DEFINERS, *_COPYING):
                 self.stream.put(following)
-        elif command.text in _COPYING:
-            name = self.stream.name()
+                return True
+            command, everywhere = following[0], True
+        if command.text in _COPYING:
+            name = self.stream.command()
             self.stream.accept("=")
             meaning = self.stream.argument() or []
             if spelled(meaning) in self._switches:
-                self._switches[name] = self._switches[spelled(meaning)]
+                self._switches[name] = self._switches[spelled(meaning)] if self._certain else None
             elif meaning:
                 own = None if meaning[0].frozen else self.macros.get(meaning[0].text)
                 self._set(name, own or Macro((meaning[0]._replace(frozen=True),)), command, everywhere)
@@ -187,7 +180,7 @@ class Expander:
                 if command.text in ("\\edef", "\\xdef") and not macro.trouble:
                     macro = replace(macro, body=tuple(self._expanded([*macro.body])))
                 if not (command.text.lower().startswith("\\provide") and name in self.macros):
-                    self._set(name, macro, command, everywhere or command.text in ("\\gdef", "\\xdef"))
+                    self._set(name, macro, command, everywhere)
         else:
             return False
         return True
@@ -196,7 +189,7 @@ class Expander:
         if name in _FIXED or not name.startswith("\\"):
             return
         old = self.macros.get(name)
-        if old and not all(self._branches) and (old.trouble or spelled(old.body) != spelled(macro.body)):
+        if old and not self._certain and (old.trouble or spelled(old.body) != spelled(macro.body)):
             macro = Macro(trouble=unreadable(name, command, "depends on a test that only TeX can make"))
         if everywhere:
             for group in self._groups:
@@ -211,39 +204,53 @@ class Expander:
         text = token.text
         setting = re.fullmatch(r"\\(.+)(true|false)", text)
         if text == "\\newif":
-            self._switches[self.stream.name()] = False
+            self._switches[self.stream.command()] = False
         elif setting and f"\\if{setting[1]}" in self._switches:
-            self._switches[f"\\if{setting[1]}"] = setting[2] == "true"
-        elif text in self._switches or text == "\\ifmmode":
-            if self._switches.get(text, self.mode != "prose") or self._skip_branch(token) == "\\else":
-                self._branches.append(True)
+            self._switches[f"\\if{setting[1]}"] = setting[2] == "true" if self._certain else None
         elif text in _CHOICES:
             tests, branches = _CHOICES[text]
             parts = [self.stream.argument() or [] for _ in range(tests + branches)]
             self.stream.put([*chain(*parts[tests:]), token.saying("\\fi")])
-            self._branches.append(False)
-            self.trouble = self.trouble or f"only TeX can make the test {text}"
-        elif _UNKNOWN_TEST.fullmatch(text):
-            operands = [self.stream.name() for _ in range({"\\ifx": 2, "\\ifdefined": 1}.get(text, 0))]
-            self._branches.append(False)
-            self.trouble = self.trouble or f"only TeX can make the test {text}{''.join(operands)}"
-        elif text == "\\else" and self._branches:
-            if self._branches[-1]:
-                self._skip_branch(token)
+            self._undecided(token)
+        elif self._is_test(text):
+            outcome = self.mode != "prose" if text == "\\ifmmode" else self._switches.get(text)
+            if outcome is None:
+                for _ in range({"\\ifx": 2, "\\ifdefined": 1}.get(text, 0)):
+                    self.stream.argument()
+                self._undecided(token)
+            elif outcome or self._skip_branch(token) == "\\else":
+                self._branches.append((True, token.file))
+        elif text in ("\\else", "\\fi") and self._open_branches() and self._branches[-1][1] == token.file:
+            if text == "\\fi" or (self._branches[-1][0] and self._skip_branch(token)):
                 self._branches.pop()
-        elif text == "\\fi" and self._branches:
-            self._branches.pop()
         else:
             return False
         return True
 
+    def _undecided(self, test: Token) -> None:
+        self._branches.append((False, test.file))
+        self.trouble = self.trouble or f"only TeX can make the test {test.text}"
+
+    def _is_test(self, text: str) -> bool:
+        """Whether a \\fi belongs to it. One that takes its branches in braces has none."""
+        if text in self._switches or text in ("\\ifmmode", "\\ifx", "\\if"):
+            return True
+        if not text.startswith("\\if") or text == "\\iff" or text in self.macros:
+            return False
+        brace = self.stream.accept("{")
+        self.stream.put([brace] if brace else [])
+        return brace is None
+
     def _skip_branch(self, opening: Token) -> str:
+        package = self.stream.sources[-1] if self.in_package else None
         depth = 0
         while token := self.stream.take():
             if depth == 0 and token.text in ("\\else", "\\fi"):
                 return token.text
-            opens = token.text in self._switches or token.text == "\\ifmmode" or _UNKNOWN_TEST.fullmatch(token.text)
-            depth += bool(opens) - (token.text == "\\fi")
+            # A style file can hide a \fi in ways that only TeX follows.
+            if package and package.position >= len(package.text):
+                return "\\fi"
+            depth += self._is_test(token.text) - (token.text == "\\fi")
         raise opening.error(f"this {opening.text} is never closed; add the missing \\fi")
 
     def _load(self, command: Token) -> bool:
@@ -261,7 +268,7 @@ class Expander:
             stream.option()
             self.folder.use(self._name(), command, stream)
         elif text == "\\endinput":
-            if stream.sources and all(self._branches):
+            if stream.sources and self._certain:
                 stream.sources[-1].position = len(stream.sources[-1].text)
         elif text in ("\\makeatletter", "\\makeatother"):
             if stream.sources and not self.in_package:

@@ -15,6 +15,8 @@ _TEX_FILES = {
     "amssym.def", "amstex", "pictex", "prepictex", "postpictex", "cyracc.def", "pdfcolor", "supp-pdf", "colordvi",
     "rotate", "diagxy", "tikz", "pstricks", "ulem.sty", "binhex", "random",
 }  # fmt: skip
+# A copy of one of these beside the manuscript would turn \binom and \log into typesetting commands.
+_STANDARD_PACKAGES = ("amsmath", "amsopn", "amstex", "amssymb", "amsfonts", "amstext", "amsbsy", "mathtools", "bm")
 
 
 class Folder:
@@ -75,7 +77,7 @@ class Folder:
         """A package that is not in the folder is taken to be one of TeX's."""
         for name in reversed([name.strip() for name in names.split(",")]):
             file = self.find(f"{name}.sty")
-            if file is None or file in self._packages:
+            if file is None or file in self._packages or name in _STANDARD_PACKAGES:
                 continue
             if not self._holds(file):
                 raise self._outside(name, command)

@@ -28,25 +28,9 @@ _LITERAL = {
 }
 _UNSEEN = ("\\relax", "\\protect", "\\xspace", "\\begingroup", "\\endgroup", "\\ignorespaces")
 # These take their arguments before they are expanded: \frac\a\b is \frac{\a}{\b}, whereas x^\a is not x^{\a}.
-_ARITY = {
-    f"\\{name}": 2
-    for name in ["frac", "dfrac", "tfrac", "cfrac", "nicefrac", "binom", "dbinom", "tbinom", "overset", "underset"]
-} | {
-    f"\\{name}": 1
-    for name in [
-        "text",
-        "mathrm",
-        "mathbf",
-        "mathcal",
-        "mathbb",
-        "boldsymbol",
-        "operatorname",
-        "bar",
-        "hat",
-        "tilde",
-        "boxed",
-    ]
-}
+_BINARY = "frac dfrac tfrac cfrac nicefrac binom dbinom tbinom overset underset"
+_UNARY = "text mathrm mathbf mathcal mathbb boldsymbol operatorname bar hat tilde boxed"
+_ARITY = {f"\\{name}": arity for arity, names in enumerate((_UNARY, _BINARY), 1) for name in names.split()}
 
 
 class Reader:

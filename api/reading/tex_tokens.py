@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from finetti.symbolic.errors import BadInput
 
+MAX_NESTING = 200
 PARAGRAPH = "\n\n"
 DIRECTIVE = re.compile(r"[%\s]*finetti\s*:(.*)", re.IGNORECASE | re.DOTALL)
 _WORD = re.compile(r"\\[A-Za-z]+")
@@ -150,6 +151,12 @@ class Stream:
     def name(self) -> str:
         return spelled(self.argument() or ())
 
+    def command(self) -> str:
+        """The name that a definition gives a meaning, which may be spelled out with \\csname."""
+        self.accept("\\expandafter")
+        opening = self.accept("\\csname")
+        return "\\" + spelled(self.until("\\endcsname", opening)) if opening else self.name()
+
     def until(self, closing: str, opening: Token) -> list[Token]:
         tokens: list[Token] = []
         depth = 0
@@ -157,6 +164,8 @@ class Stream:
             if depth == 0 and token.text == closing:
                 return tokens
             depth += (token.text == "{") - (token.text == "}")
+            if depth > MAX_NESTING:
+                raise token.error(f"braces are nested over {MAX_NESTING} deep in an argument; close some, or split it")
             tokens.append(token)
         raise opening.error(f"this {opening.text} is never closed; add the missing {closing}")
 

@@ -99,6 +99,7 @@ def test_only_inline_definitions_are_passed_on(name):
         r"\begin{comment} \input{gone} \[ x \] \end{comment}",
         r"\verb|\[ x { %| \verb*+$$+ \lstinline{$$} \url{a%20b}",
         r"\iffalse \[ x \iff y \] \ifx\a\b \else \fi \[ x \] \fi",
+        r"\iffalse \ifanonymous \fi \ifthenelse{a}{b}{c} \[ x \] \fi",
         r"\iftrue \else \[ x \] \fi",
         r"\newif\iflong \iflong \[ x \] \fi \longtrue \iflong \else \[ x \] \fi",
         r"\newcommand{\hide}[1]{} \hide{\[ x \]}",
@@ -175,6 +176,8 @@ def test_directives():
         (r"\makeatletter\def\a@b{1}\def\a{\a@b}\makeatother", r"\a", "1"),
         (r"\def\a{1}{\def\a{2}\gdef\b{3}}\begin{proof}\def\a{4}\end{proof}", r"\a\b", "13"),
         (r"\documentclass{x}\AtBeginDocument{\def\a{1}}\begin{document}", r"\a", "1"),
+        (r"\def\a{1}{\global\expandafter\relax\global\let\b\a}", r"\b", "1"),
+        (r"\def\a{1}\expandafter\def\csname a\endcsname{2}", r"\a", "2"),
         (r"\NewDocumentCommand\f{m m}{#2#1}", r"\f ab", "ba"),
     ],
 )
@@ -208,6 +211,7 @@ def test_macros_that_open_a_display(text):
         (r"\def\f#1{#1} \[ {\f} \]", "lacks an argument"),
         (r"\ifx\b\c \def\a{1} \else \def\a{2} \fi \[ \a \]", "only TeX"),
         (r"\documentclass{x}\ifthenelse{\b}{\def\a{1}}{\def\a{2}} \[ \a \]", "only TeX"),
+        (r"\newif\ifa \ifx\b\c \atrue \fi \ifa \def\x{1} \else \def\x{2} \fi \[ \x \]", "only TeX"),
         (r"\[ \ifnum1>2 a \else b \fi \]", "only TeX"),
         (b"\\[ 2\xb2 \\]", "UTF-8"),
         (b"\\def\\a{\xb5} \\[ \\a \\]", "UTF-8"),
@@ -229,10 +233,11 @@ def test_lines(end):
 
 def test_files_are_followed():
     write("paper/mine.sty", "\\RequirePackage{mine}\\def\\a{\\a@b}\\def\\a@b{1}\\endinput\\def\\a{2}")
+    write("paper/amsmath.sty", "\\def\\a{0}")
     write("paper/parts/one.tex", "\n\\[\\a\\]\\input parts/two")
     write("paper/parts/two.tex", "\\[2\\]")
     write("paper/sub.tex", "\\documentclass[p]{subfiles}\\begin{document}\\[3\\]\\end{document}\\[0\\]")
-    text = r"\usepackage[x]{amsmath, mine}\def\d{parts}\begin{document}\include{\d/one}\subfile{sub.tex}\[4\]"
+    text = r"\usepackage[x]{url, mine, amsmath}\def\d{parts}\begin{document}\include{\d/one}\subfile{sub.tex}\[4\]"
     assert [(Path(d.file).as_posix(), d.line, d.rows[0].code) for d in read(text, "paper/p.tex")] == [
         ("paper/parts/one.tex", 2, "1"),
         ("paper/parts/two.tex", 1, "2"),
@@ -269,6 +274,7 @@ DOUBLING = "".join(
         ("p.tex", "\\[ a} \\]", "closes nothing"),
         ("p.tex", "\\def\\a{x\n\\[ y \\]", "missing }"),
         ("p.tex", "\\section{One\n\\[ y \\]", "missing }"),
+        ("p.tex", "\\def\\a" + "{" * 300 + "}" * 300, "nested over 200"),
         ("p.tex", "\\iffalse\n", r"missing \\fi"),
         ("p.tex", "\\begin{verbatim}\n", "never closed"),
         ("p.md", "$$ x\n\nThen\n\n$$ y $$", r"missing \$\$"),
