@@ -13,9 +13,11 @@ from finetti.numeric.partitions.exchangeability import Exchangeability, exchange
 from finetti.numeric.printed import compared
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.derivation import Derivation, Figure, Step, Table
+from finetti.symbolic.claims.domain import as_conditions
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Measured, Result
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.parse import is_latex
 from finetti.symbolic.partitions.eppf import PredictionRule
 
 DIGITS = 50
@@ -36,6 +38,16 @@ def check(
     'proved'
     """
     return decide(claim(statement, given), Settings(digits, timeout, backend))
+
+
+def links(statement: str, given: Any, notation: Mapping[str, str]) -> list[Claim]:
+    """The claim; or, if it is a chain in LaTeX, its links."""
+    if not is_latex(statement):
+        return [claim(statement, given)]
+    from finetti.symbolic.manuscript.single import latex_claims
+
+    found = latex_claims(statement, as_conditions(given), notation)
+    return [replace(link, label=str(number)) for number, link in enumerate(found, 1)] if found[1:] else found
 
 
 def check_derivation(

@@ -19,6 +19,7 @@ from finetti.symbolic.latex.display import WIDTH, Typesetter
 from finetti.symbolic.latex.markdown import markdown_document
 from finetti.symbolic.latex.moves import classes_latex
 from finetti.symbolic.latex.notation import Notation
+from finetti.symbolic.manuscript.results import CheckedManuscript
 from finetti.symbolic.proof.account import Proof
 
 # The first line of a report. A file without it is somebody's own work, and is never replaced.
@@ -68,8 +69,9 @@ def report(
     target, suffix = report_path(path), Path(path).suffix.lower()
     checked = checked.values() if isinstance(checked, Mapping) else checked  # as `papers` returns them
     items = list(checked) if isinstance(checked, Iterable) else [checked]
+    items = [item.derivation if isinstance(item, CheckedManuscript) else item for item in items]
     if not items or not all(isinstance(item, Result | CheckedDerivation) for item in items):
-        raise BadInput("a report holds what check, check_derivation, check_script or papers returned")
+        raise BadInput("a report holds what check, check_derivation, check_script, check_manuscript or papers returned")
     derivations = [item for item in items if isinstance(item, CheckedDerivation)]
     if loose := tuple(CheckedStep("", item) for item in items if isinstance(item, Result)):
         derivations.append(CheckedDerivation("Checked claims", "", loose))

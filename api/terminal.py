@@ -13,6 +13,7 @@ from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.latex.outline import summary
+from finetti.symbolic.manuscript.results import CheckedLink, CheckedManuscript
 
 _COLOURS = {Verdict.PROVED: "green", Verdict.VERIFIED: "cyan", Verdict.REFUTED: "red", Verdict.UNDECIDED: "yellow"}
 
@@ -83,6 +84,27 @@ def result_json(step: CheckedStep) -> dict[str, Any]:
         "point_count": len(result.points),
         "source": claim.source,
         "expected": step.expected,
+    }
+
+
+def manuscript_text(manuscript: CheckedManuscript) -> str:
+    """Each result starts with its file and line, for an editor to jump to."""
+    lines = (
+        plain(str(link)).replace(f": {link.verdict}: ", f": {_coloured(link.verdict, link.verdict)}: ", 1)
+        for link in manuscript.links
+    )
+    return "\n".join((*lines, manuscript.summary))
+
+
+def link_json(link: CheckedLink) -> dict[str, Any]:
+    """What it adds to the keys of a result; for a skipped one, those keys too."""
+    empty = {"claim": None, "verdict": link.verdict.value, "method": "", "counterexample": None, "reason": link.reason}
+    return {
+        "id": link.id,
+        "file": link.file,
+        "line": link.line,
+        "tag": link.tag or None,
+        **({} if link.result else empty),
     }
 
 

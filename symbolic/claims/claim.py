@@ -12,7 +12,7 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.parse import parse_statement
+from finetti.symbolic.formula.parse import is_latex, parse_statement
 from finetti.symbolic.formula.text import text
 
 
@@ -84,6 +84,13 @@ def claim(statement: Any, given: Any = (), *, label: str = "", source: str = "")
         item is sympy.true for item in (given if isinstance(given, list | tuple) else [given])
     ):
         raise BadInput("SymPy turned a condition into True, so it is lost; give that condition as text")
+    if isinstance(statement, str) and is_latex(statement):
+        from finetti.symbolic.manuscript.single import latex_claims
+
+        statement, *others = latex_claims(statement, conditions)
+        if others:
+            raise BadInput("a claim has one relation; check each link of a chain by itself")
+        conditions = ()
     if isinstance(statement, Claim):
         if statement.relation is Relation.IN_LAW:
             raise BadInput("an equality in law is tested on draws, by in_law")

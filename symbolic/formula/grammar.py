@@ -51,8 +51,6 @@ _PASTED = str.maketrans(
 
 _ADVICE = {
     "!": "write factorial(n) for n!",
-    "\\": "this looks like LaTeX; write SymPy's names, as in gamma(x)/2",
-    "{": "group with round brackets",
     "|": "write Abs(x) for an absolute value",
 }
 

@@ -1,5 +1,6 @@
 """Text to formulas and conditions. Nothing that is read is ever executed."""
 
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -19,13 +20,26 @@ _RELATIONS = {"Eq": "=", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">=
 _CONNECTIVES = {"both": nodes.All, "And": nodes.All, "either": nodes.Some, "Or": nodes.Some}
 
 
+def is_latex(written: str) -> bool:
+    """By what the formula language never has."""
+    return re.search(r"[\\{$]|[)\]]_", written) is not None
+
+
 def parse_formula(written: str) -> Formula:
+    if is_latex(written):
+        if isinstance(found := parse_statement(written), nodes.Condition):
+            raise BadInput("a relation stands where a value is needed")
+        return found
     reader = _Reader(written)
     return within_depth(reader.value(reader.single()))
 
 
 def parse_statement(written: str) -> Formula:
     """A formula, or a relation between formulas."""
+    if is_latex(written):
+        from finetti.symbolic.manuscript.single import latex_formula
+
+        return within_depth(latex_formula(written))
     reader = _Reader(written)
     tree = reader.single()
     is_relation = tree.data == "relation" or (tree.data == "call" and tree.children[0] in _RELATIONS)
@@ -34,6 +48,10 @@ def parse_statement(written: str) -> Formula:
 
 def parse_conditions(written: str) -> list[Formula]:
     """Conditions separated by commas or semicolons."""
+    if is_latex(written):
+        from finetti.symbolic.manuscript.single import latex_conditions
+
+        return latex_conditions(written)
     reader = _Reader(written)
     found = [within_depth(reader.condition(tree)) for tree in reader.source.tree.children]
     for first, second in pairwise(found) if ";" not in written else ():

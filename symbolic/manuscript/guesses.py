@@ -1,0 +1,63 @@
+"""The domain that the usual letters suggest, for symbols of which a manuscript says nothing."""
+
+import re
+from collections.abc import Sequence
+
+import sympy
+
+from finetti.symbolic.claims.domain import Domain, counts
+from finetti.symbolic.formula import nodes
+from finetti.symbolic.formula.nodes import Formula
+
+_WHOLE = {"n", "N", "m", "k", "j", "i", "ell", "l", "K"}
+_PROPORTIONS = {"alpha", "sigma", "p", "q", "x", "y", "z", "s", "u"}
+
+
+def _letter(symbol: Formula) -> str:
+    return re.sub(r"(star|prime|bar|hat|tilde)*\d*$", "", symbol.name)
+
+
+def guessed(statement: Formula, stated: Sequence[Formula]) -> tuple[list[Formula], list[Formula]]:
+    """What is taken for granted, and what is guessed. The n of n >= 2 is whole, and a failure there is one for real n."""
+    facts = Domain(tuple(stated)).facts()
+    everything = sympy.Tuple(statement, *facts)
+    indices = {s for fact in facts for entry in fact.atoms(nodes.Entry) for s in entry.index.free_symbols}
+    symbols = sorted(everything.free_symbols - nodes.families(everything) - (indices - statement.free_symbols), key=str)
+    members = {fact.element for fact in facts if isinstance(fact, nodes.Member)}
+    ranges = [fact for fact in facts if not (isinstance(fact, nodes.Compare) and fact.relation == "!=")]
+    granted, guesses, whole = [], [], []
+    for symbol in (symbol for symbol in symbols if symbol not in members):
+        own = [fact for fact in ranges if symbol in fact.free_symbols]
+        if counts(symbol, statement) or (
+            _letter(symbol) in _WHOLE and not any(_keeps_below_two(f, symbol) for f in own)
+        ):
+            if any(_bounds_below(fact, symbol) for fact in own):
+                granted.append(nodes.Member(symbol, "Integers"))
+            else:
+                guesses.append(nodes.Member(symbol, "Naturals"))
+                whole.append(symbol)
+        elif not own:
+            unit = nodes.All(nodes.Compare("<", 0, symbol), nodes.Compare("<", symbol, 1))
+            guesses.append(unit if _letter(symbol) in _PROPORTIONS else nodes.Compare(">", symbol, 0))
+    pairs = {(small, large) for small in whole for large in symbols if (small.name, large.name) == ("k", "n")}
+    for total in statement.atoms(nodes.Plus):
+        taken = [term.operand for term in total.args if isinstance(term, nodes.Minus) and term.operand in whole]
+        pairs |= {
+            (small, total.args[0]) for small in taken if total.args[0] in symbols and _letter(total.args[0]) in _WHOLE
+        }
+    orders = [nodes.Compare("<=", *pair) for pair in sorted(pairs, key=str) if pair[::-1] not in pairs]
+    return granted, [*guesses, *(order for order in orders if order not in facts)]
+
+
+def _ordered(fact: Formula) -> tuple[Formula, Formula]:
+    if not isinstance(fact, nodes.Compare):
+        return None, None
+    return (fact.right, fact.left) if fact.relation[0] == ">" else (fact.left, fact.right)
+
+
+def _bounds_below(fact: Formula, symbol: Formula) -> bool:
+    return symbol == _ordered(fact)[1] or (isinstance(fact, nodes.Compare) and fact.relation == "=")
+
+
+def _keeps_below_two(fact: Formula, symbol: Formula) -> bool:
+    return _ordered(fact) == (symbol, 1) and fact.relation in "<>"

@@ -1,0 +1,64 @@
+"""What checking a manuscript found."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from finetti.symbolic.claims.derivation import Table
+from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
+
+
+@dataclass(frozen=True, repr=False)
+class CheckedLink:
+    """A display, or one link of a chain. A skipped one has no `result`. `display` counts the displays from 0."""
+
+    id: str
+    file: str
+    line: int
+    display: int
+    tag: str
+    result: Result | None
+    reason: str
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict if self.result else Verdict.SKIPPED
+
+    def __str__(self) -> str:
+        name = " ".join(filter(None, (self.id, self.tag and f"({self.tag})")))
+        return f"{self.file}:{self.line}: {name}: {self.result or f'skipped: {self.reason}'}"
+
+    __repr__ = __str__
+
+
+@dataclass(frozen=True, repr=False)
+class CheckedManuscript:
+    file: str
+    links: tuple[CheckedLink, ...]
+
+    def __getitem__(self, id: str) -> CheckedLink:
+        return {link.id: link for link in self.links}[id]
+
+    @property
+    def summary(self) -> str:
+        displays = {link.display for link in self.links}
+        read = {link.display for link in self.links if link.result}
+        counts = Counter(link.verdict for link in self.links)
+        tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+        head = f"{len(displays)} display{'s' * (len(displays) != 1)}"
+        return f"{head}, {len(read)} with a claim: {tally}." if displays else "There is no display to check."
+
+    @property
+    def derivation(self) -> CheckedDerivation:
+        """For a report: the claims, and a table of what was skipped."""
+        steps = [CheckedStep("", link.result) for link in self.links if link.result]
+        rows = tuple((link.id, str(link.line), link.reason) for link in self.links if not link.result)
+        skipped = [Table("These were not checked.", ("Id", "Line", "Reason"), rows, "Skipped")] * bool(rows)
+        return CheckedDerivation(self.file, self.summary, (*steps, *skipped))
+
+    def __str__(self) -> str:
+        return "\n".join((*map(str, self.links), self.summary))
+
+    __repr__ = __str__
+
+    def _repr_markdown_(self) -> str:
+        return self.derivation._repr_markdown_()

@@ -1,0 +1,81 @@
+"""One formula, claim or list of conditions in LaTeX, where text in the formula language is expected."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from finetti.symbolic.claims.claim import Claim
+from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.text import text
+from finetti.symbolic.manuscript.conditions import condition
+from finetti.symbolic.manuscript.grammar import parsed
+from finetti.symbolic.manuscript.links import Context, readings
+from finetti.symbolic.manuscript.patterns import chosen
+from finetti.symbolic.manuscript.statements import Statement, statements
+from finetti.symbolic.manuscript.tokens import Token, Unreadable, tokens
+
+# Under the other conventions, one reading is far more common than the other.
+_TOSS_UPS = ("a/bc", "a product", "log(x)^2")
+
+
+def _tokens(code: str) -> list[Token]:
+    bare = re.fullmatch(r"\s*(?:\$\$?|\\\[|\\\()(.*?)(?:\$\$?|\\\]|\\\))\s*", code, re.DOTALL)
+    return tokens(bare[1] if bare else code)
+
+
+def _only(code: str) -> Statement:
+    made = statements(_tokens(code))
+    if len(made) != 1:
+        raise Unreadable("it holds more than one statement" if made else "it is empty")
+    return made[0]
+
+
+def _refusal(error: Unreadable) -> Unreadable:
+    return Unreadable(f"the LaTeX cannot be read: {error}")
+
+
+def _two_ways(first: Formula, second: Formula) -> Unreadable:
+    return Unreadable(f"it may mean {text(first)} or {text(second)}; add brackets")
+
+
+def latex_formula(code: str, notation: Mapping[str, str] | None = None) -> Formula:
+    """A value, or a relation between values."""
+    context = Context(chosen(notation), wary=False)
+    try:
+        statement = _only(code)
+        if statement.conditions or statement.remarks:
+            raise Unreadable("one formula was expected, with nothing after it")
+        items, reader = parsed(statement.found), context.reader()
+        read = (lambda by: condition(items, by)) if statement.relations else (lambda by: by.value(items))
+        found = read(reader)
+        if undefined := reader.functions():
+            raise Unreadable(rf"the function {undefined[0]} is not defined; for a product, write \cdot")
+        for convention in (c for c in reader.conventions if c.startswith(_TOSS_UPS)):
+            if (other := read(context.reader([convention]))) != found:
+                raise _two_ways(found, other)
+    except Unreadable as error:
+        raise _refusal(error) from None
+    return found
+
+
+def latex_conditions(code: str) -> list[Formula]:
+    try:
+        return [condition(parsed(_tokens(part)), Context(wary=False).reader()) for part in re.split(r"(?<!\\);", code)]
+    except Unreadable as error:
+        raise _refusal(error) from None
+
+
+def latex_claims(code: str, given: Sequence[Formula] = (), notation: Mapping[str, str] | None = None) -> list[Claim]:
+    """The links of a chain, with the conditions that are written after it."""
+    context = Context(chosen(notation), given=[*given], wary=False)
+    try:
+        statement, found = _only(code), []
+        if not statement.relations:
+            raise Unreadable("it claims nothing; write two sides, as in LHS = RHS")
+        for link in range(len(statement.relations)):
+            usual, *others = readings(statement, link, context)
+            for other in (other for other in others if other.unusual[0].startswith(_TOSS_UPS)):
+                raise _two_ways(usual.claim.statement, other.claim.statement)
+            found.append(usual.claim)
+    except Unreadable as error:
+        raise _refusal(error) from None
+    return found

@@ -1,0 +1,322 @@
+"""LaTeX as the symbols that it would print: without sizes, spaces and idle braces, and with every argument braced."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula.grammar import MAX_DEPTH, MAX_LENGTH
+from finetti.symbolic.latex.escape import GREEK, greek_name
+
+
+class Unreadable(BadInput):
+    """Mathematics that is no formula of ours. In a manuscript it is skipped, for this reason."""
+
+
+class Token(NamedTuple):
+    kind: str
+    value: str
+    place: int = 0
+
+
+def _table(kind: str, **spellings: str) -> dict[str, tuple[str, str]]:
+    return {spelling: (kind, value) for value, written in spellings.items() for spelling in written.split()}
+
+
+def _same(kind: str, written: str) -> dict[str, tuple[str, str]]:
+    return {spelling: (kind, spelling) for spelling in written.split()}
+
+
+_RELATIONS = {
+    "=": "=",
+    "<": r"< \lt",
+    ">": r"> \gt",
+    "<=": r"\le \leq \leqslant \leqq ≤ <=",
+    ">=": r"\ge \geq \geqslant \geqq ≥ >=",
+    "!=": r"\ne \neq ≠",
+    ":=": r":= \coloneqq \coloneq \triangleq \defeq ≔",
+    "=:": r"=: \eqqcolon",
+    "in": r"\in ∈",
+    "not in": r"\notin",
+    "to": r"\to \rightarrow \longrightarrow →",
+    "down": r"\downarrow \searrow",
+    "up": r"\uparrow \nearrow",
+    "sim": r"\sim",
+    "approx": r"\approx \simeq \doteq \cong ≈",
+    "implies": r"\implies \iff \Rightarrow \Leftarrow \Leftrightarrow \Longrightarrow \Longleftrightarrow \impliedby",
+    "other": r"\equiv \propto \mapsto \longmapsto \subset \subseteq \supset \supseteq \ll \gg \asymp \lesssim \gtrsim",
+}
+_SYMBOLS = {
+    **_table("REL", **_RELATIONS),
+    **_table("SIGN", **{"+": "+", "-": "- − –"}),
+    **_table("OP", **{"*": r"* \cdot \times \ast \cdotp × · ⋅", "/": r"/ \div"}),
+    **_table("OPEN", **{"(": r"( \lparen", "[": r"[ \lbrack", "{": r"\{ \lbrace", "|": r"\lvert"}),
+    **_table("CLOSE", **{")": r") \rparen", "]": r"] \rbrack", "}": r"\} \rbrace", "|": r"\rvert"}),
+    **_table("OPEN", floor=r"\lfloor", ceiling=r"\lceil"),
+    **_table("CLOSE", floor=r"\rfloor", ceiling=r"\rceil"),
+    **_table("BAR", **{"|": r"| \vert"}),
+    **_table("SEP", **{",": ",", ";": ";", ":": r": \colon", "given": r"\mid", "for": r"\forall"}),
+    **_table("GAP", gap=r"\quad \qquad"),
+    **_table("ROW", row=r"\\ \cr"),
+    **_table("NAME", **{r"\dots": r"\dots \ldots \cdots \dotsc \dotsb \dotsm ... …", r"\infty": r"\infty ∞"}),
+    **_table("NAME", **{r"\int": r"\int ∫", r"\sum": r"\sum ∑", r"\prod": r"\prod ∏", r"\log": r"\ln"}),
+    **_same("AMP", "&"),
+    **_same("STOP", "."),
+    **_same("MARK", "! '"),
+    **_table("MARK", **{"'": "′"}),
+    **_table("INFIX", frac=r"\over", binomial=r"\choose", stirling1=r"\brack", stirling2=r"\brace"),
+}
+_STACKS = {
+    **dict.fromkeys((r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac", r"\sfrac"), "frac"),
+    **dict.fromkeys((r"\binom", r"\dbinom", r"\tbinom"), "binomial"),
+    r"\genfrac{[}{]}{0pt}{}": "stirling1",
+    r"\genfrac[]{0pt}{}": "stirling1",
+    r"\genfrac{\{}{\}}{0pt}{}": "stirling2",
+    r"\genfrac\{\}{0pt}{}": "stirling2",
+}
+_ACCENTS = {"bar": "bar", "hat": "hat", "widehat": "hat", "tilde": "tilde", "widetilde": "tilde", "check": "check"}
+_ALPHABETS = {"mathcal": "cal", "mathscr": "scr", "mathfrak": "frak", "mathbb": "bb", "mathbbm": "bb", "mathds": "bb"}
+_ALPHABETS |= dict.fromkeys(("mathbf", "boldsymbol", "bm", "pmb", "vec"), "bf")
+_TEXTS = {"text", "textrm", "textit", "textnormal", "textup", "mbox", "hbox", "mathrm", "mathsf", "operatorname"}
+_THIN = re.compile(r"\\[,;:!> \n]|~|\\(thin|med|thick|negthin|en)space")
+_SILENT = re.compile(r"\s+|\\((display|text|script)style|(no)?limits|nonumber|notag|allowbreak|relax|mathstrut|rm|/)")
+_SIZES = re.compile(r"\\(?:[Bb]igg?([lrm])?|(l)eft|(r)ight|(m)iddle)")
+_UNSEEN = {"hspace", "vspace", "phantom", "hphantom", "vphantom", "label", "tag", "color"}
+_SEEN = {"mathop", "mathrel", "mathbin", "mathord", "smash", "boxed", "lefteqn", "ensuremath", "mathclap", "shoveleft"}
+_WORDS = {"for", "if", "when", "where", "with", "and", "or", "not", "as", "otherwise", "else", "all", "any", "every"}
+_WORDS |= {"each", "provided", "whenever", "true", "false"}
+
+_RAW = re.compile(
+    r"(?P<hyper>(?:\{\s*\}\s*|(?<![A-Za-z0-9})\]\s])\s*|^\s*)_\{?(?P<p>\d)\}?\s*\{?F\}?_(?:(?P<q>\d)|\{(?P<r>\d)\}))"
+    + "".join(f"|{re.escape(stack)}" for stack in _STACKS if "genfrac" in stack)
+    + r"|\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\operatorname\*|\\[A-Za-z]+|\\.|\.\.\.|:=|=:|<=|>=|#\d|\s+|.",
+    re.DOTALL,
+)
+
+ENDS_OPERAND = {"NUM", "NAME", "CLOSE", "RB", "MARK", "HOLE"}
+STARTS_OPERAND = {"NUM", "NAME", "OPEN", "STACK", "SQRT", "WRAP", "HOLE", "BAR"}
+
+
+def tokens(code: str, start: int = 0) -> list[Token]:
+    """Places are counted from `start`. A bar is still neither an opening nor a closing one."""
+    if len(code) > MAX_LENGTH:
+        raise BadInput(f"the formula has {len(code)} characters; the limit is {MAX_LENGTH}")
+    return _Scanner(code, start).sequence(0, closed=False)
+
+
+class _Scanner:
+    def __init__(self, code: str, start: int) -> None:
+        self.code, self.start = code, start
+        self.raw = [*_RAW.finditer(code)][::-1]
+
+    def _peek(self) -> str:
+        while self.raw and self.raw[-1][0].isspace():
+            self.raw.pop()
+        return self.raw[-1][0] if self.raw else ""
+
+    def _verbatim(self) -> str:
+        """The next argument as it is written."""
+        if self._peek() != "{":
+            return self.raw.pop()[0] if self.raw else ""
+        first, depth = self.raw.pop().end(), 1
+        while self.raw:
+            last = self.raw.pop()
+            if not (depth := depth + (last[0] == "{") - (last[0] == "}")):
+                return self.code[first : last.start()]
+        raise Unreadable("a brace is not closed")
+
+    def sequence(self, depth: int, closed: bool, until: str = "}") -> list[Token]:
+        found: list[Token] = []
+        while self.raw:
+            if self.raw[-1][0] == until:
+                if not closed:
+                    raise Unreadable("a brace is closed that was not opened")
+                self.raw.pop()
+                return found
+            found += self._next(depth, single=False)
+        if closed:
+            raise Unreadable("a brace is not closed")
+        return found
+
+    def _argument(self, depth: int, place: int) -> list[Token]:
+        if not self._peek() or self._peek() in ("}", "^", "_"):
+            raise Unreadable("an argument is missing")
+        braced = self._peek() == "{" and self.raw.pop()
+        inner = self.sequence(self._deeper(depth), True) if braced else self._next(self._deeper(depth), single=True)
+        return [Token("LB", "{", place), *inner, Token("RB", "}", place)]
+
+    def _deeper(self, depth: int) -> int:
+        if depth >= MAX_DEPTH:
+            raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
+        return depth + 1
+
+    def _next(self, depth: int, single: bool) -> list[Token]:
+        """As an argument without braces, a number is one digit."""
+        match = self.raw.pop()
+        word, place = match[0], self.start + match.start()
+        if match["hyper"]:
+            return [Token("NAME", f"{match['p']}F{match['q'] or match['r']}", place)]
+        if _SILENT.fullmatch(word):
+            return []
+        if _THIN.fullmatch(word):
+            return [Token("THIN", "", place)]
+        if word == "{":
+            inner = self.sequence(self._deeper(depth), True)
+            is_stack = any(token.kind == "INFIX" for token in outermost(inner))
+            return [Token("OPEN", "stack", place), *inner, Token("CLOSE", "stack", place)] if is_stack else inner
+        if (word.isdigit() and word.isascii()) or (word == "." and self.raw and self.raw[-1][0] in "0123456789"):
+            number = re.compile(r"\d*\.\d+|\d+", re.ASCII).match(self.code, match.start())
+            for _ in range(len(number[0]) - 1) if number and not single else ():
+                word += self.raw.pop()[0]
+            return [Token("NUM", word, place)]
+        if word in ("^", "_"):
+            inner = self._argument(depth, place)
+            if word == "^" and (marks := {"*": "*", r"\star": "*", r"\prime": "'"}) and len(inner) > 2:
+                if all(token.value in marks for token in inner[1:-1]):
+                    return [Token("MARK", marks[token.value], place) for token in inner[1:-1]]
+            return [Token("SCRIPT", word, place), *inner]
+        if word in _SYMBOLS:
+            return [Token(*_SYMBOLS[word], place)]
+        if word in _STACKS:
+            return [Token("STACK", _STACKS[word], place), *self._argument(depth, place), *self._argument(depth, place)]
+        if size := _SIZES.fullmatch(word):
+            return self._sized(next(filter(None, size.groups()), ""), depth, place)
+        if word[0] == "#" and word[1:]:
+            return [Token("HOLE", word[1], place)]
+        if word[0] == "\\" and word[1:2].isalpha():
+            return self._command(word[1:].removesuffix("*"), depth, place)
+        if word.isalpha() and (name := word if word.isascii() else greek_name(unicodedata.normalize("NFKC", word)[0])):
+            return [Token("NAME", name if word.isascii() else "\\" + name, place)]
+        return [Token("OTHER", word, place)]
+
+    def _sized(self, side: str, depth: int, place: int) -> list[Token]:
+        if self._peek() == ".":
+            self.raw.pop()
+            return []
+        found = self._next(self._deeper(depth), single=True) if self.raw else []
+        if found and found[0].kind == "BAR" and side:
+            return [Token(*{"l": ("OPEN", "|"), "r": ("CLOSE", "|"), "m": ("SEP", "given")}[side], place)]
+        return found
+
+    def _command(self, name: str, depth: int, place: int) -> list[Token]:
+        if name.startswith(("begin", "end")) and "{" in name:
+            return self._environment(name.startswith("begin"), name[name.index("{") + 1 : -1].rstrip("*"), place)
+        if name in _UNSEEN:
+            self._peek() == "*" and self.raw.pop()
+            self._verbatim()
+            return [Token("GAP", "gap", place)] * (name == "hspace")
+        if name in _SEEN or name == "textcolor":
+            name == "textcolor" and self._verbatim()
+            return self._argument(depth, place)[1:-1]
+        if name in ("underbrace", "overbrace"):
+            inner = self._argument(depth, place)[1:-1]
+            if self._peek() in ("_", "^"):
+                self.raw.pop()
+                self._verbatim()
+            return inner
+        if name == "sqrt":
+            degree = self._peek() == "[" and self.raw.pop() and self.sequence(self._deeper(depth), True, until="]")
+            return [
+                Token("SQRT", name, place),
+                Token("LB", "{"),
+                *(degree or ()),
+                Token("RB", "}"),
+                *self._argument(depth, place),
+            ]
+        if name in ("overline", "underline"):
+            return [Token("WRAP", name, place), *self._argument(depth, place)]
+        if name in ("stackrel", "overset", "underset", "xrightarrow"):
+            return self._annotated(name, depth, place)
+        if name in _ACCENTS or name in _ALPHABETS:
+            inner = self._argument(depth, place)[1:-1]
+            if not inner or inner[0].kind not in ("NAME", "NUM") or (inner[1:] and inner[1].value != "_"):
+                return [Token("OTHER", "\\" + name, place)]
+            letter = inner[0].value.lstrip("\\")
+            return [
+                Token("NAME", letter + _ACCENTS[name] if name in _ACCENTS else _ALPHABETS[name] + letter, place),
+                *inner[1:],
+            ]
+        if name == "mathit" and re.fullmatch(
+            r"[A-Za-z]\w*", word := self._verbatim().strip().replace(r"\_", "_"), re.ASCII
+        ):
+            return [Token("NAME", f"'{word}", place)]
+        if name in _TEXTS:
+            return _text(name, self._verbatim(), place, depth)
+        if name == "not" and self._peek() in ("=", r"\in"):
+            return [Token("REL", "!=" if self.raw.pop()[0] == "=" else "not in", place)]
+        return [Token("NAME", "\\" + {"varkappa": "kappa", "varrho": "rho"}.get(name, name), place)]
+
+    def _environment(self, opening: bool, name: str, place: int) -> list[Token]:
+        if opening and name in ("array", "alignedat"):
+            self._verbatim()
+        if name in (
+            "aligned",
+            "alignedat",
+            "split",
+            "gathered",
+            "multlined",
+            "align",
+            "equation",
+            "gather",
+            "multline",
+        ):
+            return []
+        kind = "cases" if name in ("cases", "dcases") else "array"
+        return [Token("OPEN" if opening else "CLOSE", kind, place)]
+
+    def _annotated(self, name: str, depth: int, place: int) -> list[Token]:
+        """A relation with a remark: a reference changes nothing, and a word such as `law` changes everything."""
+        if name == "xrightarrow" and self._peek() == "[":
+            self.raw.pop()
+            self.sequence(self._deeper(depth), True, until="]")
+        remark = re.sub(r"\\(text|math)\w*|\\rm\b|[\s{}]", "", self._verbatim())
+        inner = [Token("REL", "other")] if name == "xrightarrow" else self._argument(depth, place)[1:-1]
+        if [token.kind for token in inner] != ["REL"]:
+            return [Token("OTHER", "\\" + name, place)]
+        if re.fullmatch(r"def\.?|\\(Delta|triangle)", remark, re.IGNORECASE):
+            return [Token("REL", ":=", place)]
+        is_reference = re.fullmatch(r"\(.*\)|\\(eq)?ref.*|\*|!", remark) and not re.fullmatch(r"\((d|law)\)", remark)
+        return [Token("REL", inner[0].value if is_reference else "random", place)]
+
+
+def _text(command: str, written: str, place: int, depth: int) -> list[Token]:
+    """Upright letters are a name. Words separate the parts of a display."""
+    if "$" in written and depth < MAX_DEPTH:
+        parts = enumerate(written.split("$"))
+        return [
+            t for i, part in parts for t in (tokens(part, place) if i % 2 else _text("text", f" {part} ", place, depth))
+        ]
+    bare = re.sub(r"\\[,;: ]|~", " ", written).replace(r"\_", "_").replace(r"\allowbreak{}", "")
+    words = bare.replace(",", " ").split()
+    if not words:
+        return [Token("SEP", ",", place)] * ("," in bare)
+    if set(words) <= _WORDS:
+        return [Token("SEP", word, place) for word in words]
+    if (
+        command == "mathrm"
+        and re.fullmatch(r"d(\\?[A-Za-z]|\\\w+)", bare)
+        and bare.lstrip("d\\") in {*GREEK, *"rstuvwxyz"}
+    ):
+        return [Token("NAME", r"\d", place), *tokens(bare[1:], place)]
+    if re.fullmatch(r"[A-Za-z]\w*", bare.strip() if command != "text" else bare, re.ASCII):
+        return [Token("NAME", ("'" if "_" in bare else "\\") + bare.strip(), place)]
+    return [Token("WORDS", " ".join(bare.split()), place)]
+
+
+def outermost(found: list[Token]) -> list[Token]:
+    """Those outside all brackets."""
+    return [found[i] for i in top_level(found)]
+
+
+def top_level(found: list[Token]) -> list[int]:
+    depth, places = 0, []
+    for i, token in enumerate(found):
+        depth -= token.kind in ("CLOSE", "RB") and not is_evaluation(found, i)
+        places += [i] * (depth <= 0 and token.kind not in ("OPEN", "LB", "CLOSE", "RB"))
+        depth = max(depth, 0) + (token.kind in ("OPEN", "LB"))
+    return places
+
+
+def is_evaluation(found: list[Token], i: int) -> bool:
+    """A bar with a subscript."""
+    return found[i].value == "|" and found[i].kind != "OPEN" and [t.value for t in found[i + 1 : i + 2]] == ["_"]
