@@ -40,7 +40,7 @@ def features(
 
     >>> found = features({"oak": 4, "ash": 2, "elm": 1, "yew": 1}, individuals=4)
     >>> found.chao2.exact, found.interval
-    ('11/2', (0, 5))
+    ('11/2', (0, 7))
     """
     # Loaded here, so that the other commands start no slower.
     from finetti.numeric.incidence.analysis import analysed

@@ -85,7 +85,8 @@ def features(
 def _data(found: FeaturesResult) -> dict[str, Any]:
     return sample_data(found) | {
         "expected_next": found.expected_next.text,
-        "wider_interval": found.wider_interval,
+        "plug_in_interval": found.plug_in_interval,
+        "allows_for_fit": found.allows_for_fit,
         "chao2": found.chao2.text,
         "chao2_new": found.chao2_new.text,
         "rarefaction": [{"size": size, "features": mean.text} for size, mean in found.rarefaction],

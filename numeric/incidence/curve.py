@@ -25,8 +25,8 @@ def extrapolation(result: FeaturesResult, points: int = 12) -> Iterator[tuple[fl
     for further in spaced_sizes(result.further, points):
         ends: tuple[float, ...]
         try:
-            wider = result.wider_interval and forecast.wider_interval(further, result.level)
+            wider = forecast.wider_interval(further, result.level) if result.allows_for_fit else None
             ends = *forecast.interval(further, result.level)[0], *(wider or ())
         except OutOfReach:
-            ends = (math.nan,) * (4 if result.wider_interval else 2)
+            ends = (math.nan,) * (4 if result.allows_for_fit else 2)
         yield further, forecast.mean(further), *ends

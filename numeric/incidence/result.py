@@ -48,9 +48,9 @@ class Point:
 
 @dataclass(frozen=True, repr=False)
 class FeaturesResult(Report):
-    """`interval` holds posterior quantiles given the parameters. The true ones are within `interval_slack` of them.
+    """`plug_in_interval` holds posterior quantiles given the parameters, to within `interval_slack`.
 
-    `wider_interval` allows for the error of the fit as well, approximately.
+    `interval` allows for the error of their fit as well, approximately, if `allows_for_fit`; else it is the same.
     """
 
     n: int
@@ -65,7 +65,8 @@ class FeaturesResult(Report):
     level: float
     interval: Interval | None
     interval_slack: int
-    wider_interval: Interval | None
+    plug_in_interval: Interval | None
+    allows_for_fit: bool
     chao2: Evaluation
     chao2_new: Evaluation
     rarefaction: tuple[tuple[int, Evaluation], ...]
@@ -81,17 +82,17 @@ class FeaturesResult(Report):
         return dict(zip(PARAMETERS[self.model], self.estimates, strict=True))
 
     def _headline(self) -> tuple[str, list[str]]:
-        ends = "not found" if self.interval is None else "{} to {}".format(*self.interval)
+        ends = "not found" if self.plug_in_interval is None else "{} to {}".format(*self.plug_in_interval)
         slack = f" (approximate: each end within {self.interval_slack})" * bool(self.interval_slack)
         origin = "maximum likelihood" if self.is_fitted else "as given"
-        wider = [self.wider_interval] if self.wider_interval else []
+        wider = [self.interval] if self.interval and self.allows_for_fit else []
         return f"{_counted(self.n, 'individual')} with {_counted(self.k, 'feature')}", [
             f"read as: {self.read_as}",
             f"model: {self.model}, {listed_parameters(self.parameters)} ({origin})",
             f"expected new features in the next individual: {self.expected_next}",
             f"expected new features in {self.further} more: {self.expected_new} (from Chao2: {self.chao2_new})",
+            *(f"{100 * self.level:g}% interval: about {a} to {b}, with the error of the fit" for a, b in wider),
             f"{100 * self.level:g}% credible interval: {ends}{slack}, taking the parameters as known",
-            *(f"with the error of the fit: about {low} to {high}" for low, high in wider),
             f"Chao2 estimate of all features, seen or not: {self.chao2}",
         ]
 

@@ -47,13 +47,13 @@ def test_the_fits_agree_with_an_independent_optimiser(truth):
             assert float(fit.parameters["sigma"]) == pytest.approx(special.expit(best.x[0]), abs=1e-4)
 
 
-def test_only_the_wider_interval_covers_when_the_parameters_are_fitted():
+def test_only_the_interval_with_the_error_of_the_fit_covers_when_the_parameters_are_fitted():
     rng, covered = np.random.default_rng(2), []
     for _ in range(60):
         counts = buffet(rng, 15, 20, 2, 0.5)
         new = rng.poisson(20 * sum(special.poch(2.5, i) / special.poch(3, i) for i in range(15, 90)))
         found = features(counts, individuals=15, further=75, digits=3)
-        covered.append([low <= new <= high for low, high in (found.interval, found.wider_interval)])
+        covered.append([low <= new <= high for low, high in (found.plug_in_interval, found.interval)])
     narrow, wide = np.mean(covered, 0)
     assert narrow < 0.8 < 0.87 < wide
 
