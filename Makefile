@@ -15,7 +15,7 @@ test: .venv/installed
 
 lint: .venv/installed
 	rm -rf $(LINKS) && mkdir -p $(LINKS)/finetti
-	ln -s $(addprefix ../../../,$(wildcard api/*.py) api/py.typed api/commands api/reading symbolic numeric derivations) $(LINKS)/finetti/
+	ln -s $(addprefix ../../../,$(wildcard api/*.py*) api/py.typed api/commands api/reading symbolic numeric derivations) $(LINKS)/finetti/
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	MYPYPATH=$(LINKS) $(BIN)/mypy --strict -p finetti

@@ -3,20 +3,14 @@
 import gc
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from finetti import checking, deriving, evaluation, export, manuscripts, proofs, scripts, terminal
-from finetti.commands.blocks import blocks
-from finetti.commands.compatibility import compatibility
-from finetti.commands.features import features
-from finetti.commands.laplace import laplace
-from finetti.commands.markov import markov
 from finetti.commands.shell import Digits, Json, finish, pairs, reported
-from finetti.commands.species import species
-from finetti.commands.table import table
 from finetti.numeric.compiler.precision import Backend
 from finetti.symbolic.claims.result import CheckedStep, Verdict
 from finetti.symbolic.errors import BadInput
@@ -34,6 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+_SUBJECTS = ("blocks", "species", "features", "markov", "table", "laplace", "compatibility")
 _MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
 _FILE_SUFFIXES = (".txt", ".ipynb", ".pdf", ".docx")
 
@@ -248,16 +243,11 @@ def papers(
     )
 
 
-app.command()(blocks)
-app.command()(species)
-app.command()(markov)
-app.command()(table)
-app.command()(compatibility)
-app.command()(laplace)
-app.command()(features)
-
-
 def main() -> None:
+    wanted = sys.argv[1] if sys.argv[1:] else ""
+    if wanted not in ("check", "recheck", "derive", "eval", "latex", "papers"):  # these need no subject loaded
+        for name in [wanted] if wanted in _SUBJECTS else _SUBJECTS:
+            app.command()(getattr(import_module(f"finetti.commands.{name}"), name))
     sys.set_int_max_str_digits(0)  # the limits on a formula's length already bound what is converted
     gc.freeze()  # spares the collector, at exit above all, a walk through everything that SymPy has loaded
     app(prog_name="finetti")

@@ -14,6 +14,11 @@ DIGITS = 30
 TIMEOUT = 60.0
 
 
+def formula(thing: Any) -> Formula:
+    """Text, a number or a SymPy object as a SymPy expression that keeps its form through `subs` and pickling."""
+    return as_formula(thing)
+
+
 def _symbol(thing: Any) -> Formula:
     if not (symbol := as_formula(thing)).is_Symbol:
         raise BadInput(f"{thing} is not a symbol, so it cannot be given a value")

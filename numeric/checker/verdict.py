@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from finetti.numeric.checker.compare import Finding, shown
-from finetti.numeric.checker.expansions import expansion_results
 from finetti.numeric.checker.hunt import Hunt
 from finetti.numeric.checker.sampler import Sample
 from finetti.numeric.checker.typos import hint
@@ -59,6 +58,8 @@ def results(claim: Claim, settings: Settings, known: Certificate | None, search:
     tick = settings.arithmetics()[0](start + seconds / 3).tick
     refuse_empty(claim, tick)
     if claim.relation is Relation.ASYMPTOTIC:
+        from finetti.numeric.checker.expansions import expansion_results  # it brings all of Laplace's method
+
         yield from expansion_results(claim, settings, start + seconds)
         return
     hunt = Hunt(claim, settings, start + seconds)
