@@ -65,7 +65,3 @@ class RescaledUrnRuns(ShareRuns):
         if not expected.all():
             raise BadInput("Pearson's statistic needs a draw, and a positive weight in b for every colour")
         return ((self.counts - expected) ** 2 / expected).sum(axis=1)
-
-
-def named(seed: Any) -> int | None:
-    return int(seed) if hasattr(seed, "__index__") else None

@@ -13,8 +13,9 @@ from finetti.numeric.draws import generator
 from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled.balls import ball, certified, numbers
 from finetti.numeric.rescaled.pearson import InflatedPearsonTest, pearson_test
-from finetti.numeric.rescaled.runs import RescaledUrnRuns, afford, frozen, named
+from finetti.numeric.rescaled.runs import RescaledUrnRuns, afford, frozen
 from finetti.numeric.rescaled.wright_fisher import WrightFisher
+from finetti.numeric.runs import seed_number
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.template import fill
@@ -82,7 +83,7 @@ class RescaledUrn(UrnFormulas):
         edges, below = replicated(urn_runs, runs, seed, 1, *self._rule(n), executor=executor)
         counts = frozen(numpy.diff(below[:, 0], prepend=0, append=n))
         shares, p = frozen(_shares(edges[:, 0])), (*map(float, self.p),)
-        return RescaledUrnRuns(f"{self!r} after {n} draws", self.colours, shares, named(seed), counts, p)
+        return RescaledUrnRuns(f"{self!r} after {n} draws", self.colours, shares, seed_number(seed), counts, p)
 
     def path(self, n: int, every: int = 1, seed: Any = 0) -> Any:
         """The predictive means of one run after 0, every, 2*every, ... draws up to n, a row for each."""

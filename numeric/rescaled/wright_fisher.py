@@ -11,7 +11,8 @@ from finetti.numeric.draws import generator
 from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled import transition
 from finetti.numeric.rescaled.balls import certified, numbers
-from finetti.numeric.rescaled.runs import ShareRuns, afford, frozen, named
+from finetti.numeric.rescaled.runs import ShareRuns, afford, frozen
+from finetti.numeric.runs import seed_number
 from finetti.numeric.species.digits import working
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.rescaled.inputs import Expr, exact, requiring, whole
@@ -67,7 +68,7 @@ class WrightFisher(WrightFisherFormulas):
 
         step = self._step(_duration(t), start, whole(runs, "runs", 1))
         shares = frozen(replicated(diffusion_runs, runs, seed, 1, *step, executor=executor)[:, 0])
-        return ShareRuns(f"{self!r} at t = {t}", self.colours, shares, named(seed))
+        return ShareRuns(f"{self!r} at t = {t}", self.colours, shares, seed_number(seed))
 
     def path(self, t: Any, start: Any, steps: int = 200, seed: Any = 0) -> Any:
         """The shares at the times 0, t/steps, ..., t, a row for each."""
