@@ -94,4 +94,6 @@ def moment(amount: Formula, order: int, given: Sequence[Formula], evidence: list
             return factor * proposal.doit()
     if integral.free_symbols and not is_bounded(body):
         raise OutOfReach(f"{integral}, a moment of the weights, may be infinite; give numbers or more conditions")
+    if body.has(sympy.floor, sympy.ceiling):  # SymPy fails on any sum that holds such an integral
+        raise OutOfReach(f"no closed form was found for the mean of {body}; list the weights with their chances")
     return factor * integral

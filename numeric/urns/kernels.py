@@ -7,7 +7,7 @@ import numpy
 from numpy import uint64  # an unsigned index spares the test for a negative one
 
 from finetti.numeric.jit import cached, inner
-from finetti.numeric.urns.program import REGISTERS, computed, uniform
+from finetti.numeric.urns.program import LOAD, REGISTERS, computed, stack_size, uniform
 
 U, V, X, PICK, REGIME = range(REGISTERS)
 
@@ -46,6 +46,9 @@ def _advance(random: Any, tables: Any, row: int, tree: Any, counts: Any, stack: 
     """False if a weight was negative or had no value."""
     _, ends, amounts, rows, entries, targets, starts, steps, numbers = tables
     leaves, formulas, kept = len(tree) // 2, len(steps) > 1, len(path) > 0
+    needs_u = False
+    for at in range(len(steps)):
+        needs_u |= steps[at] == LOAD and numbers[at] == U
     for draw in range(*span):
         colour = _drawn(tree, leaves, random.random())
         counts[uint64(colour)] += 1
@@ -55,7 +58,7 @@ def _advance(random: Any, tables: Any, row: int, tree: Any, counts: Any, stack: 
         count = rows[uint64(row + colour + 1)] - outcome
         if count > 1:
             outcome = _located(ends, outcome, count, random.random())
-        if formulas:
+        if needs_u:
             stack[U] = uniform(random)
         for entry in range(uint64(entries[uint64(outcome)]), uint64(entries[uint64(outcome + 1)])):
             amount = amounts[entry]
@@ -72,7 +75,7 @@ def finite_urns(random: Any, count: int, start: Any, k: int, tables: Any, stops:
     """The masses and the counts at each stop, the first `kept` draws, and v and the regime. A failed run has nan."""
     masses, tallies = numpy.empty((count, len(stops), k)), numpy.zeros((count, len(stops), k), numpy.int64)
     paths, latent = numpy.zeros((count, kept), numpy.int32), numpy.zeros((count, 2))
-    tree, counts, stack = numpy.zeros(len(start)), numpy.zeros(k, numpy.int64), numpy.zeros(REGISTERS + len(tables[7]))
+    tree, counts, stack = numpy.zeros(len(start)), numpy.zeros(k, numpy.int64), numpy.zeros(stack_size(tables[7]))
     for run in range(count):
         for node in range(len(start)):
             tree[node] = start[node]
@@ -125,7 +128,7 @@ def _wander(
 def continuum_urns(random: Any, count: int, theta: float, code: Any, n: int, window: Any, kept: int) -> Any:
     """The total mass, the numbers of new values and of draws in the window, and the first `kept` draws."""
     totals, tallies, paths = numpy.zeros(count), numpy.zeros((count, 2), numpy.int64), numpy.zeros((count, kept))
-    stack = numpy.zeros(REGISTERS + len(code[0]))
+    stack = numpy.zeros(stack_size(code[0]))
     for run in range(count):
         tree, values, at = numpy.zeros(16), numpy.zeros(4), numpy.zeros(3, numpy.int64)
         _add(tree, 9, theta)

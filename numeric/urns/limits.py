@@ -130,7 +130,8 @@ def _regime(scheme: Scheme, rows: Rows, chosen: Sequence[int], evidence: list[Re
         top = level if holds(level, ">", top) else top
     lower = [level for level in levels if holds(top, ">", level)]
     for level in (level for level in levels if level not in lower and not holds(top, "=", level)):
-        raise OutOfReach(f"which of the mean weights {top} and {level} is larger is not known; add a condition")
+        advice = "it may change with v, so fix v or simulate" if sympy.Tuple(top, level).has(v) else "add a condition"
+        raise OutOfReach(f"which of the mean weights {top} and {level} is larger is not known; {advice}")
     dominant = [i for i in colours if means[i] not in lower]
     free = scheme.is_colour_free(rows)
     found, missing, notes = {"mean_weight": top}, {}, []
@@ -139,7 +140,7 @@ def _regime(scheme: Scheme, rows: Rows, chosen: Sequence[int], evidence: list[Re
     if not free and not all(is_bounded(outcome.own) for i in colours for outcome in rows[i]):
         doubt = "the theorem for colour-dependent weights needs them bounded, and these are not known to be"
     elif top is not sympy.oo and not holds(top, ">", sympy.S.Zero):
-        doubt = f"the theorem needs a positive mean weight, and {top} is not known to be one"
+        doubt = "the theorem needs a positive mean weight, and " + ("it is 0" if top == 0 else f"{top} may be 0")
     elif top is sympy.oo and any(
         outcome.own.has(v) and not _scales(outcome.own, holds) for outcome in rows[colours[0]]
     ):

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import sympy
+from numpy import uint64
 
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
@@ -19,7 +21,9 @@ EXP, LOG, SIN, COS, TAN, ATAN, ABS, FLOOR, ERF, ERFINV, STABLE = range(13, 24)
 _FOLDS = {sympy.Add: ADD, sympy.Mul: MULTIPLY, sympy.Pow: POWER, sympy.Min: LEAST, sympy.Max: MOST}
 _FOLDS |= {sympy.And: LEAST, sympy.Or: MOST, sympy.StrictLessThan: BELOW, sympy.LessThan: AT_MOST}
 _CALLS = {sympy.exp: EXP, sympy.log: LOG, sympy.sin: SIN, sympy.cos: COS, sympy.tan: TAN, sympy.atan: ATAN}
-_CALLS |= {sympy.Abs: ABS, sympy.floor: FLOOR, sympy.erf: ERF, sympy.erfinv: ERFINV, Stable: STABLE}
+_CALLS |= {sympy.Abs: ABS, sympy.floor: FLOOR, sympy.erf: ERF, sympy.erfinv: ERFINV}
+_BATCH = 64
+_STORE = 2 * _BATCH + 1  # cells at the far end of the stack, for each stable variable
 
 
 def as_float(value: Formula) -> float:
@@ -35,6 +39,7 @@ class Program:
     def __init__(self, variables: Sequence[Formula]) -> None:
         self.variables, self.code = [*variables], [(END, 0.0)]
         self._starts: dict[Formula, int] = {}
+        self._stables = count()
 
     def start_of(self, formula: Formula) -> int:
         if formula not in self._starts:
@@ -64,6 +69,8 @@ class Program:
             yield from self._postfix(node.args[0])
             for operand in node.args[1:]:
                 yield from (*self._postfix(operand), (_FOLDS[node.func], 0.0))
+        elif isinstance(node, Stable):
+            yield from (*self._postfix(node.args[0]), (STABLE, _STORE * next(self._stables)))
         elif node.func in _CALLS:
             yield from (*self._postfix(node.args[0]), (_CALLS[node.func], 0.0))
         else:
@@ -72,6 +79,7 @@ class Program:
 
 
 REGISTERS = 5
+_SINE = tuple((-1) ** i * math.pi ** (2 * i + 1) / math.factorial(2 * i + 1) for i in range(10))
 
 
 @inner
@@ -92,34 +100,65 @@ def _erfinv(y: float) -> float:
 
 
 @inner
-def _stable(random: Any, alpha: float) -> float:
-    """Kanter's representation."""
-    angle, wait = math.pi * uniform(random), random.standard_exponential()
-    sine = math.sin(angle)
-    ratio = math.sin((1 - alpha) * angle) / (wait * sine)
-    return float(math.sin(alpha * angle) / sine * ratio ** ((1 - alpha) / alpha))
+def sin_pi(t: float) -> float:
+    """sin(pi t) on [0, 1], to about 15 digits. Unlike the library's sine it has no branch to mispredict."""
+    t = min(t, 1 - t)
+    c, z = _SINE, t * t
+    zz = z * z
+    low = c[0] + c[1] * z + (c[2] + c[3] * z) * zz
+    high = c[4] + c[5] * z + (c[6] + c[7] * z) * zz + (c[8] + c[9] * z) * (zz * zz)
+    return float(t * (low + high * (zz * zz)))
+
+
+@inner
+def _stable(random: Any, alpha: float, stack: Any, end: int) -> float:
+    """Kanter's representation. A batch is drawn at once, so that slow functions overlap; `end` counts those left."""
+    left = int(stack[uint64(end)])
+    if left == 0:
+        power = (1 - alpha) / alpha
+        batch, waits = stack[end - _BATCH : end], stack[end - 2 * _BATCH : end - _BATCH]
+        for i in range(_BATCH):
+            batch[i], waits[i] = uniform(random), random.standard_exponential()
+        for i in range(_BATCH):
+            turn, sine = batch[i], sin_pi(batch[i])
+            batch[i], waits[i] = sin_pi(alpha * turn) / sine, sin_pi((1 - alpha) * turn) / (waits[i] * sine)
+        for i in range(_BATCH):
+            waits[i] = power * math.log2(waits[i])
+        for i in range(_BATCH):
+            batch[i] *= 2.0 ** waits[i]
+        left = _BATCH
+    stack[uint64(end)] = left - 1
+    return float(stack[uint64(end - left)])
+
+
+@inner
+def stack_size(steps: Any) -> int:
+    size = REGISTERS + len(steps)
+    for step in steps:
+        size += _STORE * (step == STABLE)
+    return size
 
 
 @inner
 def computed(random: Any, steps: Any, numbers: Any, at: int, stack: Any) -> float:
     """`a` is the top of the stack, and the rest lies below `top`."""
     top, a = REGISTERS, 0.0
-    while steps[at] != END:
-        step = steps[at]
+    while steps[uint64(at)] != END:
+        step, number = steps[uint64(at)], numbers[uint64(at)]
         if step <= LOAD:
-            stack[top] = a
+            stack[uint64(top)] = a
             top += 1
-            a = numbers[at] if step == NUMBER else stack[int(numbers[at])]
+            a = number if step == NUMBER else stack[uint64(int(number))]
         elif step <= SHIFT:
-            a = a * numbers[at] if step == SCALE else a + numbers[at]
+            a = a * number if step == SCALE else a + number
         elif step == SELECT:
             top -= 2
             a = stack[top + 1] if a else stack[top]
         elif step <= AT_MOST:
             top -= 1
-            a = _of_two(step, stack[top], a)
+            a = _of_two(step, stack[uint64(top)], a)
         else:
-            a = _stable(random, a) if step == STABLE else _of_one(step, a)
+            a = _stable(random, a, stack, len(stack) - 1 - int(number)) if step == STABLE else _of_one(step, a)
         at += 1
     return a
 

@@ -208,6 +208,8 @@ def on_continuum(urn: Continuum, name: str, tick: Tick) -> UrnProperty:
         # The witness speaks of the halves of the base, which it has only if it is one to one.
         if found.verdict is Verdict.PROVED or urn.has_monotone_base():
             return found
+    if sympy.Tuple(*urn.first_means(x)).has(sympy.floor, sympy.ceiling):
+        return UrnProperty(Verdict.UNDECIDED, "moments are not taken through floor or ceiling; use Piecewise")
     bounded = is_bounded(urn.base) and is_bounded(urn.kernel.xreplace({x: urn.base}))
     for test in (x, x**2) if bounded else (sympy.atan(x), sympy.atan(x) ** 2):
         tick()

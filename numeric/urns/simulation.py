@@ -9,6 +9,7 @@ import numpy
 import sympy
 
 from finetti.numeric.replicates import replicated
+from finetti.numeric.runs import seed_number
 from finetti.numeric.urns.kernels import continuum_urns, finite_urns
 from finetti.numeric.urns.program import Program, as_float
 from finetti.numeric.urns.runs import ContinuumRuns, UrnRuns
@@ -75,10 +76,6 @@ def _tree(masses: Sequence[float]) -> Any:
     return tree
 
 
-def _named(seed: Any) -> int | None:
-    return int(seed) if hasattr(seed, "__index__") else None
-
-
 def simulate(scheme: Scheme, stops: list[int], runs: int, seed: Any, path: bool, executor: Executor | None) -> UrnRuns:
     _require_numbers(scheme.parameters)
     if not stops or any(later <= earlier for earlier, later in pairwise(stops)):
@@ -97,7 +94,7 @@ def simulate(scheme: Scheme, stops: list[int], runs: int, seed: Any, path: bool,
             new[run, numpy.unique(draws[run], return_index=True)[1]] = True
     recorded = (masses, counts, values, latent[:, 0], latent[:, 1].astype(int) + 1)
     return UrnRuns(
-        _named(seed), scheme.colours, tuple(stops), *recorded, draws if path else None, new if path else None
+        seed_number(seed), scheme.colours, tuple(stops), *recorded, draws if path else None, new if path else None
     )
 
 
@@ -121,4 +118,4 @@ def simulate_continuum(
     arguments = (as_float(theta), (*_code(program), numpy.array(starts)), n, window, n * bool(path))
     totals, tallies, draws = replicated(continuum_urns, runs, seed, *arguments, executor=executor)
     _require_finite(totals)
-    return ContinuumRuns(_named(seed), n, totals, tallies[:, 0], tallies[:, 1] / n, draws if path else None)
+    return ContinuumRuns(seed_number(seed), n, totals, tallies[:, 0], tallies[:, 1] / n, draws if path else None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -15,6 +16,7 @@ from finetti.symbolic.partitions.parameters import is_impossible
 
 # u and v are uniform on (0, 1): u is drawn at every step, and v once for the whole urn. x is the drawn value.
 u, v, x = sympy.symbols("u v x")
+_MOST_CASES = 12
 Stable = sympy.Function("Stable")  # a positive stable variable of this index, drawn at every step
 
 Values = tuple[tuple[Formula, Formula], ...]  # pairs of a chance and an amount
@@ -64,6 +66,17 @@ def is_drawn(amount: Formula) -> bool:
     return bool(amount.has(u, Stable))
 
 
+def _by_cases(step: Formula) -> Formula:
+    """A floor or ceiling of a line in u, as a few cases. They differ from it at single points, which have no mass."""
+    start, slope = step.args[0].xreplace({u: sympy.S.Zero}), step.args[0].diff(u)
+    if not (start.is_Rational and slope.is_Rational and 0 < abs(slope) <= _MOST_CASES):
+        return step
+    low, high = sorted((start, start + slope))
+    ends = sorted([0, 1, *((level - start) / slope for level in range(sympy.floor(low) + 1, sympy.ceiling(high)))])
+    cases = [(step.xreplace({u: sympy.S(a + b) / 2}), u < b if b < 1 else True) for a, b in pairwise(ends)]
+    return sympy.Piecewise(*cases)
+
+
 class Reader:
     """Turns a user's numbers into SymPy's, and gathers the conditions on their symbols."""
 
@@ -88,7 +101,7 @@ class Reader:
         for symbol in value.free_symbols:
             if symbol.name in ("n", "P", "F", "L", "T", "V") or symbol.name[:2] in ("u_", "z_", "P_"):
                 raise BadInput(f"{symbol} stands for a quantity of the urn, so a parameter needs another name")
-        return value
+        return value.replace(lambda node: isinstance(node, sympy.floor | sympy.ceiling), _by_cases)
 
     def amount(self, thing: Any, name: str, random: bool = False) -> Formula:
         """An amount that holds parameters only is taken to be positive."""

@@ -16,6 +16,7 @@ import sympy
 import finetti
 from finetti import BadInput, ContinuumUrn, OutOfReach, exchangeable_weights, stable_weights, weights_by_colour
 from finetti import ReinforcedUrn as Urn
+from finetti.numeric.urns.program import sin_pi
 
 P = sympy.Symbol("P")
 HALF = Fraction(1, 2)
@@ -370,3 +371,35 @@ def test_limits_of_size():
         Urn([1, 1], [1, 9]).counts_law(10**6, timeout=0.05)
     with pytest.raises(finetti.TimedOut):
         Urn(["a", "b"], ["w", "c"]).counts_law(50, timeout=0.3)
+
+
+def test_stable_weights_of_two_indices_keep_their_own_laws():
+    weights = weights_by_colour({0: stable_weights("1/3"), 1: stable_weights("9/10")})
+    runs = Urn([1, 1], weights).simulate(1, 40_000)
+    for colour, alpha in enumerate((1 / 3, 0.9)):
+        gains = runs.total()[runs.frequency(colour) == 1] - 2
+        assert numpy.exp(-3 * gains).mean() == pytest.approx(math.exp(-(3**alpha)), abs=0.008)
+
+
+def test_the_sine_of_the_stable_sampler():
+    for t in (1e-12, 0.1, 0.499, 0.5, 0.75, 1 - 1e-12):
+        assert sin_pi.py_func(t) == pytest.approx(float(mpmath.sinpi(t)), rel=2e-15, abs=0)
+
+
+def test_an_order_of_means_that_changes_with_v():
+    with pytest.raises(OutOfReach, match="may change with v"):
+        Urn([1, 1], weights_by_colour({0: "v", 1: "1 - v"})).limits()
+
+
+@pytest.mark.parametrize("weights", ["1 + floor(3*u)", "ceiling(3 - 3*u)"])
+def test_whole_weights_by_rounding(weights):
+    limits = Urn([1, 1], weights).limits()
+    assert (limits.mean_weight, limits.frequency_variance) == (2, P * (1 - P) / 6)
+
+
+def test_rounding_ends_in_a_verdict_or_a_reason():
+    assert Urn([1, 1], "1 + floor(u)").exchangeable().verdict == "proved"
+    assert Urn([1, 1], "1 + floor(1.0001*u)").exchangeable().verdict == "refuted"
+    assert ContinuumUrn(1, [1, 2], base="floor(4*u^2)").exchangeable().verdict == "undecided"
+    with pytest.raises(OutOfReach, match="list the weights"):
+        Urn([1, 1], "1 + floor(3*u^2)").limits()
