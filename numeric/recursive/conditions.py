@@ -129,19 +129,29 @@ def weight_range(weights: Weights, judge: Judge) -> PredictiveHypothesis:
         checks, words = judge.all_of(d for i in range(weights.length) for d in _in_range(weights.at(i), f"q_{i}"))
     else:
         if weights.formula.free_symbols <= {n}:
-            _refuse_gaps(weights, outside, judge.timeout)
+            _refuse_gaps(weights, range(_FIRST_WEIGHTS), outside, judge.timeout)
         indexed = Judge(Domain((*judge.domain.stated, nodes.Member(n, "Naturals0"))), judge.timeout)
         checks, words = indexed.all_of(_in_range(weights.formula, "q_n"))
     if (verdict := weakest(check.verdict for check in checks)) is Verdict.REFUTED:
         advice = "; restrict the parameters with given=" * bool(weights.formula.free_symbols - {n})
         raise BadInput(outside + words + advice)
+    if gaps := [*dict.fromkeys(gap for check in checks for gap in check.excluded)]:
+        if weights.formula.free_symbols <= {n}:
+            _refuse_gaps(weights, _whole_roots(gaps), outside, judge.timeout)
+        verdict, words = Verdict.UNDECIDED, f"q_n may have no value where {' or '.join(map(str, gaps))}"
     return PredictiveHypothesis("0 < q_n < 1", verdict, words or "at every n from 0 on", checks)
 
 
-def _refuse_gaps(weights: Weights, outside: str, timeout: float | None) -> None:
+def _whole_roots(gaps: Iterable[Formula]) -> list[int]:
+    sides = (as_sympy(nodes.difference(gap.left, gap.right)) for gap in gaps if isinstance(gap, nodes.Compare))
+    roots = (root for side in sides if side.has(n) and side.is_polynomial(n) for root in sympy.roots(side, n))
+    return sorted(int(root) for root in roots if root.is_Integer and root >= 0)
+
+
+def _refuse_gaps(weights: Weights, places: Iterable[int], outside: str, timeout: float | None) -> None:
     """The checker passes over a point where a formula has no value."""
     q = Evaluator(weights.formula, (n,), Settings(6, timeout, "auto"))
-    for i in range(_FIRST_WEIGHTS):
+    for i in places:
         try:
             q(i)
         except Undefined as error:

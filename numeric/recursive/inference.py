@@ -15,6 +15,7 @@ from finetti.numeric.draws import generator
 from finetti.numeric.recursive import floats
 from finetti.numeric.recursive.results import PredictiveCoverage, PredictiveInterval, PredictiveRuns
 from finetti.numeric.replicates import replicated
+from finetti.numeric.runs import seed_number
 from finetti.symbolic.errors import BadInput, Divergent, EvaluationError, OutOfReach
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
@@ -78,13 +79,24 @@ def _points(shape: Line, observed: Sequence[Any]) -> Any:
     return points
 
 
+def _on_line(g: Formula, observed: list[Any], points: Any) -> Any:
+    """An observation such as 1/3 is taken exactly, since its double may lie across a jump of g."""
+    found = floats.values(g, x, points)
+    for i, point in enumerate(points.tolist()):
+        if isinstance(observed[i], float | int):
+            continue
+        if (exact := as_formula(observed[i])).doit() != as_formula(point).doit():
+            found[i] = floats.number(fill(g, x=exact))
+    return found
+
+
 def _smoothed_at(shape: Finite, functions: Sequence[Any], observed: list[Any]) -> Any:
     if isinstance(shape, Colours):
         cells: Any = numpy.array([*map(shape.cell, observed)], dtype=int)
     elif isinstance(shape, Intervals):
         cells = floats.numbers(shape.cuts).searchsorted(_points(shape, observed))
     else:
-        return numpy.array([floats.values(shape.smooth(f), x, _points(shape, observed)) for f in functions])
+        return numpy.array([_on_line(shape.smooth(f), observed, _points(shape, observed)) for f in functions])
     return numpy.array([floats.numbers(shape.smoothed(f))[cells] for f in functions])
 
 
@@ -175,11 +187,7 @@ def simulated(
         (mean,), ((variance,),) = _under_base(shape, [f])
         job = (simulation.on_atoms, shape, shape.smooth(f), mean, variance)
     means, variances = replicated(job[0], runs, seed, weights, stops, *job[1:], executor=executor)
-    return PredictiveRuns(tuple(stops), means, variances, _named(seed), _bounds(shape, f))
-
-
-def _named(seed: Any) -> int | None:
-    return int(seed) if hasattr(seed, "__index__") else None
+    return PredictiveRuns(tuple(stops), means, variances, seed_number(seed), _bounds(shape, f))
 
 
 def sampled(weights: Weights, shape: Finite, length: int, runs: int, seed: Any, executor: Executor | None) -> Any:
@@ -206,4 +214,4 @@ def coverage(
     limits = limits.clip(*found.bounds) if found.bounds else limits
     reach = _normal_reach(level) * numpy.sqrt(whole * found.variances[:, 0]) + 1e-14 * abs(limits)
     covered = int((abs(limits - found.means[:, 0]) <= reach).sum())
-    return PredictiveCoverage(n, level, covered, runs, _named(seed), horizon, left / whole)
+    return PredictiveCoverage(n, level, covered, runs, seed_number(seed), horizon, left / whole)

@@ -21,6 +21,7 @@ from finetti.numeric.recursive.results import (
     PredictiveRuns,
 )
 from finetti.numeric.recursive.theorem import PredictiveLimit, closed, limit_theorem
+from finetti.numeric.runs import counted
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Verdict
 from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
@@ -38,12 +39,6 @@ _MOST_EXACT_STEPS = 10_000
 _MOST_ORDER = 12
 _MOST_DRAWS = 10**12
 _MOST_KEPT = 10**8
-
-
-def _whole(value: Any, what: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
-        raise BadInput(f"{what} is a whole number from {least} to {most}, not {value!r}")
-    return int(value)
 
 
 def _sequence(observed: Any) -> list[Any]:
@@ -165,16 +160,16 @@ class RecursivePredictive(Report):
 
     def law(self, f: Any, n: int) -> dict[Any, Any]:
         """The exact law of a_n(f): its values and their chances, as SymPy numbers or expressions."""
-        law = self._exactly(_whole(n, "n", 0, _MOST_EXACT_STEPS), self._cells(f), exact.predictive_law)
+        law = self._exactly(counted(n, "n", 0, _MOST_EXACT_STEPS), self._cells(f), exact.predictive_law)
         pairs = sorted(law.items()) if all(isinstance(value, fmpq) for value in law) else law.items()
         return {_in_sympy(value): _in_sympy(chance) for value, chance in pairs}
 
     def moment(self, f: Any, n: Any, order: int = 2) -> Formula:
         """The exact mean of a_n(f)^order. Up to order 2, `n` may be a formula, or "oo" for mu(f)."""
-        order = _whole(order, "the order", 1, _MOST_ORDER)
+        order = counted(order, "the order", 1, _MOST_ORDER)
         listed = hasattr(n, "__index__") and (self.weights.length or n < 0 or (n <= 100 and self._rational))
         if order > 2 or listed or isinstance(n, bool):
-            steps = _whole(n, "n" + ", for an order above 2," * (order > 2), 0, _MOST_EXACT_STEPS)
+            steps = counted(n, "n" + ", for an order above 2," * (order > 2), 0, _MOST_EXACT_STEPS)
             terms = self._exactly(steps, [], lambda q, tidy: exact.moment_terms(q, order, tidy))
             nu = self._base_moments(f, order)
             return _written(
@@ -242,8 +237,8 @@ class RecursivePredictive(Report):
         """How often the normal interval from n observations holds mu(f), in runs of the model itself."""
         from finetti.numeric.recursive.inference import coverage, finite
 
-        runs = _whole(runs, "runs", 100, 10**7)
-        n, level = _whole(n, "n", 1, _MOST_DRAWS // runs), _level(level)
+        runs = counted(runs, "runs", 100, 10**7)
+        n, level = counted(n, "n", 1, _MOST_DRAWS // runs), _level(level)
         self._rely_on(*self.theorem.hypotheses)
         return coverage(self.weights, finite(self.kernel.shape), f, n, level, runs, seed, executor)
 
@@ -254,8 +249,8 @@ class RecursivePredictive(Report):
         from finetti.numeric.recursive.inference import finite, simulated
 
         listed = [*steps] if isinstance(steps, Iterable) and not isinstance(steps, str) else [steps]
-        runs = _whole(runs, "runs", 1, _MOST_KEPT // max(1, len(listed)))
-        stops = [_whole(stop, "a number of steps", 0, _MOST_DRAWS // runs) for stop in listed]
+        runs = counted(runs, "runs", 1, _MOST_KEPT // max(1, len(listed)))
+        stops = [counted(stop, "a number of steps", 0, _MOST_DRAWS // runs) for stop in listed]
         if not stops or stops != sorted(set(stops)):
             raise BadInput("the numbers of steps must increase, and there must be one")
         self._rely_on()
@@ -265,10 +260,10 @@ class RecursivePredictive(Report):
         """An array of the first n observations; with `runs`, one row for each run."""
         from finetti.numeric.recursive.inference import finite, sampled
 
-        count = 1 if runs is None else _whole(runs, "runs", 1, _MOST_KEPT)
+        count = 1 if runs is None else counted(runs, "runs", 1, _MOST_KEPT)
         self._rely_on()
         found = sampled(
-            self.weights, finite(self.kernel.shape), _whole(n, "n", 1, _MOST_KEPT // count), count, seed, executor
+            self.weights, finite(self.kernel.shape), counted(n, "n", 1, _MOST_KEPT // count), count, seed, executor
         )
         return found[0] if runs is None else found
 

@@ -14,7 +14,7 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.recursive.kernels import Colours, Finite, Line, Moves, Transition
 from finetti.symbolic.recursive.weights import Weights, x
 
-_FEW = 32  # cells up to which a pass over all of them beats a tree
+_FEW = 48  # cells up to which a pass over all of them beats a tree
 _SIDE_BY_SIDE = 128
 _MOST_NODES = 1 << 25
 _NO_PATH = numpy.zeros((0, 0), numpy.int64)
@@ -25,12 +25,14 @@ class _Walk:
 
     def __init__(self, random: Any, runs: int, weights: Weights, masses: Any) -> None:
         self.random, self.weights, self.done = random, weights, 0
-        self.diffuse, self.few = masses is None, masses is not None and len(masses) <= _FEW
+        self.diffuse, self.few = masses is None, masses is None or len(masses) <= _FEW
         self.used = numpy.full(runs, 1 if self.diffuse else len(masses))
-        if self.few:
+        if self.diffuse:
+            self.state = numpy.ones((_FEW - 1, runs))
+        elif self.few:
             self.state = numpy.repeat(numpy.cumsum(masses)[:-1, None], runs, axis=1)
         else:
-            self._plant(numpy.tile([1.0] if self.diffuse else masses, (runs, 1)))
+            self._plant(numpy.tile(masses, (runs, 1)))
 
     def _plant(self, masses: Any) -> None:
         runs, cells = masses.shape
@@ -46,7 +48,7 @@ class _Walk:
     def masses(self) -> Any:
         """Of each cell in each run."""
         if self.few:
-            return numpy.diff(self.state, axis=0, prepend=0, append=1).T.clip(0)
+            return numpy.diff(self.state, axis=0, prepend=0, append=1)[: self.used.max()].T.clip(0)
         sums = self.state[:, :1]
         while (width := sums.shape[1]) < self.state.shape[1]:
             left = self.state[:, width : 2 * width]
@@ -57,13 +59,11 @@ class _Walk:
     def take(self, steps: Any, path: bool = False) -> Iterator[Any]:
         while len(steps):
             drawn = numpy.zeros((len(self.used), len(steps)), numpy.int64) if path else _NO_PATH
-            if self.few:
-                walks.few_cells(self.random, steps, self.state, drawn)
-                taken = len(steps)
-            else:
-                taken = walks.many_cells(self.random, steps, self.state, self.used, self.diffuse, drawn)
-                if self.diffuse and self.used.max() == self.state.shape[1]:
-                    self._plant(self.masses())
+            kernel, room = (walks.few_cells, _FEW) if self.few else (walks.many_cells, self.state.shape[1])
+            taken = kernel(self.random, steps, self.state, self.used, self.diffuse, drawn)
+            if self.diffuse and self.used.max() == room:
+                self._plant(self.masses())
+                self.few = False
             steps, self.done = steps[taken:], self.done + taken
             yield drawn[:, :taken]
 

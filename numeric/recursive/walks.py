@@ -11,30 +11,44 @@ _HUGE = 1e100
 
 
 @cached(nogil=True, error_model="numpy")
-def few_cells(random: Any, steps: Any, below: Any, drawn: Any) -> None:
-    """`below[j, run]` is the predictive mass of cells 0, ..., j. `drawn[run, step]` is filled unless it is empty."""
-    cuts, runs = below.shape
+def few_cells(random: Any, steps: Any, below: Any, used: Any, diffuse: bool, drawn: Any) -> int:
+    """The number of steps taken, which falls short once a run has used every cell.
+
+    `below[j, run]` is the predictive mass of cells 0, ..., j. `drawn[run, step]` is filled unless it is empty. Under a
+    diffuse base, cell 0 is the base law, and a draw from it opens a new cell.
+    """
+    runs, cuts = len(used), used.max() - 1
     u = numpy.empty(runs)
     for i in range(len(steps)):
-        s = steps[i]
+        s, opens = steps[i], False
         for run in range(runs):
             u[run] = random.random()
+            if diffuse and u[run] < below[0, run]:
+                u[run], opens, cuts = 1, True, max(cuts, used[run])  # no draw is 1, which lies beyond every cell
         for j in range(cuts):
-            row = below[j]
             if drawn.size:
                 for run in range(runs):
-                    drawn[run, i] += u[run] >= row[run]
+                    drawn[run, i] += u[run] >= below[j, run]
             for run in range(runs):
-                row[run] += s * ((u[run] < row[run]) - row[run])
+                below[j, run] += s * ((1.0 if u[run] < below[j, run] else 0.0) - below[j, run])
+        for run in range(runs * opens):
+            if u[run] == 1:
+                for j in range(used[run], cuts):
+                    below[j, run] = 1
+                if drawn.size:
+                    drawn[run, i] = used[run]
+                used[run] += 1
+        if opens and cuts == len(below):
+            return i + 1
+    return len(steps)
 
 
 @cached(nogil=True, error_model="numpy")
 def many_cells(random: Any, steps: Any, trees: Any, used: Any, diffuse: bool, drawn: Any) -> int:
-    """The number of steps taken, which falls short once a tree is full.
+    """The same in a tree for each run.
 
     In `trees[run]`, place 0 holds the total mass, and node i that of its left child, 2i. The cells are the leaves from
-    the right, so rounding never leads to an empty one. Old mass is not shrunk: new mass is inflated. Under a diffuse
-    base, cell 0 is the base law, and a draw from it opens a new cell.
+    the right, so rounding never leads to an empty one. Old mass is not shrunk: new mass is inflated.
     """
     runs, leaves = trees.shape
     u, gain, at = numpy.empty(runs), numpy.empty(runs), numpy.empty(runs, numpy.uint64)

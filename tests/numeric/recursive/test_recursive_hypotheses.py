@@ -134,3 +134,14 @@ def test_kernels_under_a_density(base, settings, holds):
 def test_what_is_no_kernel(base, settings, words):
     with pytest.raises(finetti.BadInput, match=words):
         predictive_kernel(base, **settings)
+
+
+@pytest.mark.parametrize("weights", ["1 - 1/(2*(n - 100)^2)", "1 - 1/(2*(n^2 - 10000)^2)"])
+def test_a_late_gap_in_the_weights_is_refused(weights):
+    with pytest.raises(finetti.BadInput, match="no value at n = 100"):
+        recursive_predictive(weights, BASE)
+
+
+def test_a_gap_that_depends_on_a_parameter_is_not_proved_away():
+    assert recursive_predictive("1 - 1/(2*(n - c)^2)", BASE, "c in Naturals").theorem.weights.verdict == "undecided"
+    assert recursive_predictive("1 - 1/(2*(n + c)^2)", BASE, "c in Naturals").theorem.weights.holds

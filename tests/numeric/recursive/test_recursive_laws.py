@@ -174,3 +174,21 @@ def test_memory_does_not_grow_with_the_steps(uniform):
 def test_bad_input(listed, use, words):
     with pytest.raises(finetti.BadInput, match=words):
         use(listed)
+
+
+@pytest.mark.parametrize("third", ["1/3", F(1, 3)])
+def test_an_exact_observation_on_a_jump(third):
+    model = finetti.recursive_predictive("(n + 1)/(n + 2)", finetti.predictive_kernel(1, support=(0, 1)))
+    means = [model.interval(f, [third] * 9).estimate for f in ("x < 1/3", "x <= 1/3")]
+    assert means == pytest.approx([1 / 30, 28 / 30])
+
+
+@pytest.mark.parametrize("theta", [1, 30])
+def test_a_dirichlet_sequence_with_few_atoms_and_with_many(theta):
+    model = finetti.recursive_predictive(
+        f"(n + {theta})/(n + {theta} + 1)", finetti.predictive_kernel(1, support=(0, 1))
+    )
+    distinct = numpy.array([len(set(run)) for run in model.sample(200, runs=2000, seed=1).tolist()])
+    assert abs(distinct.mean() - sum(theta / (theta + i) for i in range(200))) < 4 * distinct.std() / 2000**0.5
+    means = model.simulate("x", 200, 20_000, seed=1).means
+    assert means.var() == pytest.approx(200 / (12 * (theta + 200) * (theta + 1)), rel=0.04)
