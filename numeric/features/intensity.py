@@ -53,7 +53,7 @@ def _require_sign(work: Work, name: str, formula: Formula, span: Range) -> None:
 
 def _require_finite(work: Work, name: str, integral: Formula, domain: Domain, part: str = "") -> bool:
     """The integral is evaluated at points of the domain, its edges first. Returns whether it was 0 at all of them."""
-    stated = claim(nodes.Compare("<", integral, sympy.oo), domain, label=f"{name} is integrable")
+    stated = claim(nodes.Compare("<", integral, sympy.oo), domain, label=f"{name} is integrable{part.split(',')[0]}")
     settings, fault = Settings(4, 1.0, "auto"), f"{name} is not integrable{part}"
 
     def values() -> Iterator[tuple[list[Point], bool]]:
@@ -94,6 +94,12 @@ def _require_levy(work: Work, levy: Formula, top: Formula, domain: Domain) -> No
         large: f" for large jumps, so infinitely many would lie above {split}",
     }
     nothing = [_require_finite(work, "the intensity", integral, domain, part) for integral, part in parts.items()]
+    if work.checks[-2].verdict is Verdict.UNDECIDED:  # in t = -log(s), a divergence as slow as log(log(1/s)) shows
+        t = nodes.fresh("t", levy.atoms(sympy.Symbol) | set(sympy.Tuple(split, *domain.conditions).free_symbols))
+        body = nodes.substitute(nodes.Times(s, s, levy), {s: fill("exp(-t)", t=t)})
+        far = nodes.Integral(body, t, fill("-log(b)", b=split), sympy.oo)
+        nothing[0] = _require_finite(work, "the intensity", far, domain, parts[small])
+        del work.checks[-3]
     if all(nothing):
         raise BadInput("the intensity is 0, so there are no features")
 

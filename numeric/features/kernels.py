@@ -38,11 +38,21 @@ def poissons(random: Any, scales: Any, means: Any) -> Any:
 
 
 @cached(nogil=True)
-def allotted(random: Any, size: int, counts: Any) -> Any:
-    """A row for each feature, which marks a uniform choice of so many individuals: Floyd's algorithm."""
-    shows = numpy.zeros((len(counts), size), numpy.bool_)
-    for feature in range(len(counts)):
-        for last in range(size - counts[feature], size):
-            chosen = min(int(random.random() * (last + 1)), last)
-            shows[feature, last if shows[feature, chosen] else chosen] = True
-    return shows
+def allotted(random: Any, spectrum: Any) -> Any:
+    """A row for each feature, which marks a uniform choice of so many individuals: Floyd's algorithm.
+
+    With the rows come their times of appearance: the first individual, plus a uniform draw that breaks ties.
+    """
+    size, features, feature = len(spectrum), spectrum.sum(), 0
+    shows, times = numpy.zeros((features, size), numpy.bool_), numpy.empty(features)
+    for count in range(1, size + 1):
+        for _ in range(spectrum[count - 1]):
+            row, first = shows[feature], size
+            for last in range(size - count, size):
+                chosen = min(int(random.random() * (last + 1)), last)
+                row[numpy.uint64(last)] = row[numpy.uint64(chosen)]
+                row[numpy.uint64(chosen)] = True
+                first = min(first, chosen)
+            times[feature] = first + random.random()
+            feature += 1
+    return shows, times

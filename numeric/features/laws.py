@@ -12,6 +12,7 @@ from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.features.values import plain, shown
 from finetti.numeric.layout import Grid, Report
+from finetti.numeric.runs import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.features.jumps import ZERO, refuse_reserved
 from finetti.symbolic.features.posterior import Marks, Observed
@@ -54,8 +55,7 @@ class FeatureCount(Report):
 
     def moment(self, order: int) -> Formula:
         """The mean of Y^order."""
-        if not hasattr(order, "__index__") or not 1 <= order <= MAX_MOMENT:
-            raise BadInput(f"the order of a moment is a whole number from 1 to {MAX_MOMENT}, not {order!r}")
+        order = counted(order, "the order of a moment", 1, MAX_MOMENT)
         terms = (nodes.times(stirling(order, i), self.factorial_moment(i)) for i in range(1, order + 1))
         return plain(nodes.plus(*terms))
 
@@ -77,8 +77,7 @@ class FeatureCount(Report):
 
     def chances(self, up_to: int, digits: int = 15, *, timeout: float | None = 60.0) -> dict[int, Any]:
         """The chances of 0, 1, ..., up_to as mpmath numbers. The time limit is that of each."""
-        if not hasattr(up_to, "__index__") or not 0 <= up_to <= MAX_CHANCES:
-            raise BadInput(f"up_to is a whole number from 0 to 10^5, not {up_to!r}")
+        up_to = counted(up_to, "up_to", 0, MAX_CHANCES)
         y = nodes.fresh("y", self.chance(1).atoms(sympy.Symbol))
         function = Evaluator(self.chance(y), [y], Settings(digits, timeout, "auto"))
         return {value: function(value) for value in range(up_to + 1)}

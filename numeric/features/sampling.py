@@ -17,6 +17,7 @@ from finetti.numeric.draws import generator
 from finetti.numeric.features import kernels
 from finetti.numeric.features.tables import Pieces, chart, clock, distribution, in_floats, quantiles, tabulated
 from finetti.numeric.replicates import MAX_RUNS, replicated
+from finetti.numeric.runs import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.features.jumps import ZERO, Jumps, a, m, n
 from finetti.symbolic.formula import nodes
@@ -102,9 +103,7 @@ def draws(random: Any, count: int, plan: _Plan, with_total: bool) -> Any:
 def _require(jumps: Jumps, name: str, value: Any, least: int, most: int) -> int:
     if missing := sorted(map(str, jumps.parameters)):
         raise BadInput(f"a sample needs a value for {', '.join(missing)}; give it with subs")
-    if not hasattr(value, "__index__") or not least <= value <= most:
-        raise BadInput(f"{name} is a whole number from {least} to {most}, not {value!r}")
-    return int(value)
+    return counted(value, name, least, most)
 
 
 def _replicated(jumps: Jumps, columns: Columns, with_total: bool, runs: Any, seed: Any, executor: Any) -> Any:
@@ -152,6 +151,5 @@ def matrix(jumps: Jumps, size: Any, seed: Any) -> Any:
     (spectrum,) = draws(random, 1, plan, False)
     if int(spectrum.sum()) * size > MAX_CELLS:
         raise OutOfReach(f"a matrix of {size} individuals and {spectrum.sum()} features is too large; use simulate")
-    counts = random.permutation(numpy.repeat(numpy.arange(1, size + 1), spectrum))
-    shows = kernels.allotted(random, size, counts)
-    return shows[numpy.argsort(shows.argmax(axis=1), kind="stable")].T
+    shows, times = kernels.allotted(random, spectrum)
+    return shows.take(times.argsort(), axis=0).T

@@ -276,3 +276,8 @@ def test_a_seed_gives_the_same_draws_on_any_number_of_cores():
 def test_the_docstrings():
     failed, tried = doctest.testmod(buffets)
     assert tried > failed == 0
+
+
+def test_a_very_slow_divergence_is_refused():
+    with pytest.raises(BadInput, match="not integrable for small jumps"):
+        finetti.feature_model("1/(s^2*(1 - log(s)))")
