@@ -50,11 +50,13 @@ def check_manuscript(
     from finetti.numeric.checker.manuscripts import decide_link
     from finetti.numeric.workers import mapped, processes
     from finetti.reading.manuscripts import passages
+    from finetti.reading.surroundings import surrounded
     from finetti.symbolic.manuscript.document import links
 
-    comment = "% {}" if Path(path).suffix.lower() in SUFFIXES[:2] else "<!-- {} -->"
+    is_latex = Path(path).suffix.lower() in SUFFIXES[:2]
+    comment = "% {}" if is_latex else "<!-- {} -->"
     work = partial(decide_link, Settings(digits, timeout, backend), comment)
-    found = links(passages(path), as_conditions(given), notation)
+    found = links([*surrounded(passages(path), is_latex)], as_conditions(given), notation)
     claims = [link.readings for link in found if link.readings]
     checked, done = [], 0
     with nullcontext(executor) if executor or len(claims) < 2 else processes(jobs) as pool:

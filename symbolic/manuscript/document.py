@@ -4,23 +4,32 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 import sympy
 
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.parse import parse_conditions
-from finetti.symbolic.manuscript.definitions import defined, restates
-from finetti.symbolic.manuscript.grammar import Items, parsed
-from finetti.symbolic.manuscript.links import Context, Reading, readings, written_conditions
-from finetti.symbolic.manuscript.passages import Directive, Display, Passage
-from finetti.symbolic.manuscript.patterns import Pattern, chosen
-from finetti.symbolic.manuscript.statements import Statement, statements, trimmed
-from finetti.symbolic.manuscript.tokens import Token, Unreadable, tokens
-
-_ROW = 10**6  # a token's place is its row times this, plus its place in the row
-_NEXT_DISPLAY = 6  # lines within which a display may go on from the one before
-_DIRECTIVES = "given CONDITIONS, always CONDITIONS, let NAME := FORMULA, notation NAME=LATEX or skip"
+from finetti.symbolic.manuscript.displays import (
+    NEAR,
+    Situated,
+    code_of,
+    joined,
+    last_line,
+    line_of,
+    rows_of,
+    solid,
+    tokens_of,
+)
+from finetti.symbolic.manuscript.domains import is_abbreviation
+from finetti.symbolic.manuscript.links import Context, Reading, readings
+from finetti.symbolic.manuscript.mentions import Mentions, mentions
+from finetti.symbolic.manuscript.passages import Directive, Display, Passage, Row
+from finetti.symbolic.manuscript.patterns import chosen
+from finetti.symbolic.manuscript.scope import Scope
+from finetti.symbolic.manuscript.screening import is_posed
+from finetti.symbolic.manuscript.statements import Statement, statements
+from finetti.symbolic.manuscript.tokens import Token, Unreadable
 
 
 @dataclass(frozen=True)
@@ -37,146 +46,95 @@ class Link:
 
 
 def links(passages: Sequence[Passage], given: Sequence[Formula], notation: Mapping[str, str] | None) -> list[Link]:
-    context = Context(chosen(notation), always=[*given], functions=_applied_letters(passages))
-    found: list[Link] = []
-    skip, count = False, 0
-    for passage in _joined(passages):
+    scope = Scope(Context(chosen(notation), always=[*given], functions=_applied_letters(passages)))
+    passages, found = joined(passages), list[Link]()
+    main = next((passage.file for passage in passages), "")
+    said = [mentions(_clauses(passage)) for passage in passages]
+    lasting: dict[Formula, Formula] = {}  # the latest equation, such as q = 1 - p, for each symbol
+    for i, passage in enumerate(passages):
         try:
             if isinstance(passage, Directive):
-                skip |= _obeyed(passage.text.strip(), context)
+                scope.obey(passage.text)
             elif passage.inline:
                 with suppress(BadInput):
-                    [*_of_display(passage, count, context)]
+                    [*_of_display(passage, scope, "")]
             else:
-                left_out = [Link("", passage.file, passage.line, count, reason="a comment leaves it out")]
-                left_out = [replace(left_out[0], id=next((row.label for row in passage.rows if row.label), ""))]
-                found += left_out if skip else _of_display(passage, count, context)
-                skip, context.given, count = False, None, count + 1
+                near = [said[j] for j in _near(passages, i)]
+                facts = [*(fact for each in near for fact in each.facts), *lasting.values()]
+                scope.context.nearby = Mentions(facts, [limit for each in near for limit in each.limits])
+                scope.context.posed = isinstance(passage, Situated) and is_posed(passage.lead_in)
+                found += _of_display(passage, scope, "" if passage.file == main else f"{PurePath(passage.file).name}:")
+                scope.leave_display()
         except BadInput as error:
             raise BadInput(f"{passage.file}:{passage.line}: {error}") from None
-    return _named(found)
-
-
-def _obeyed(text: str, context: Context) -> bool:
-    """Whether it says to skip the next display."""
-    word, _, rest = text.replace("\t", " ").partition(" ")
-    word, rest = word.lower().rstrip(":.;"), rest.strip().rstrip(";.")
-    if word == "given":
-        context.given = [*(context.given or ()), *(parse_conditions(rest) if rest else ())]
-    elif word == "always":
-        context.always += parse_conditions(rest)
-    elif word == "notation":
-        name, _, code = (part.strip() for part in rest.partition("="))
-        context.patterns[:0] = chosen({name: code})
-    elif word == "let":
-        made = statements(tokens(rest.strip("$")))
-        if not made or not all(statement.relations for statement in made):
-            raise BadInput("let takes a definition in LaTeX, as in let p_k := 1/k")
-        for statement in made:
-            if isinstance(body := _body(statement.sides[1]), str):
-                raise BadInput(f"the definition cannot be read: {body}")
-            _define(statement, statement.sides[0], statement.sides[1], context)
-    elif word != "skip":
-        raise BadInput(f"a finetti comment says {_DIRECTIVES}; not {text!r}")
-    return word == "skip"
-
-
-def _tokens(display: Display) -> list[Token]:
-    rows = (tokens(row.code, i * _ROW) for i, row in enumerate(display.rows))
-    return [token for row in rows for token in (*row, Token("ROW", "row"))]
-
-
-def _solid(passage: Passage) -> list[Token]:
-    with suppress(BadInput):
-        return trimmed(_tokens(passage)) if isinstance(passage, Display) else []
-    return []
+        for fact in filter(is_abbreviation, said[i].facts):
+            if fact.right.free_symbols or fact.left in scope.context.values:
+                lasting[fact.left] = fact
+    return _numbered(found)
 
 
 def _applied_letters(passages: Sequence[Passage]) -> set[Formula]:
     found = set()
-    for each in map(_solid, passages):
+    for each in map(solid, passages):
         for a, b, c, d, e in zip(*([*each, Token("", "")][i:] for i in range(5)), strict=False):
             if (a.kind, b.value, c.kind, d.value) == ("NAME", "(", "NAME", ")") and e.value != "_":
                 found.add(sympy.Symbol(a.value.lstrip("\\")))
     return found
 
 
-def _joined(passages: Sequence[Passage]) -> list[Passage]:
-    """A display that starts or ends with an operator is one with its neighbour."""
-    kept: list[Passage] = []
-    for passage in passages:
-        last = kept[-1] if kept else None
-        if (
-            isinstance(last, Display)
-            and isinstance(passage, Display)
-            and last.rows
-            and not (last.inline or passage.inline)
-        ):
-            end, start = _solid(last)[-1:], _solid(passage)[:1]
-            ended = last.rows[-1].line + last.rows[-1].code.count("\n")
-            is_near = last.file == passage.file and passage.line - ended <= _NEXT_DISPLAY
-            goes_on = any(t.kind == "OP" or t.value == "+" for t in start)
-            if is_near and (
-                goes_on or any(t.kind == "REL" for t in start) or any(t.kind in ("REL", "SIGN", "OP") for t in end)
-            ):
-                kept[-1] = replace(last, rows=last.rows + passage.rows)
-                continue
-            if goes_on:
-                kept[-1] = replace(last, trouble="a later display seems to go on with it")
-        kept.append(passage)
-    return kept
+def _clauses(passage: Passage) -> list[list[Token]]:
+    """Its parts that may be conditions."""
+    if isinstance(passage, Display) and passage.inline:
+        return [solid(passage)]
+    return [clause for made in statements(solid(passage)) for clause in (made.found, *made.conditions)]
 
 
-def _body(side: list[Token]) -> Items | str:
+def _near(passages: Sequence[Passage], i: int) -> Iterator[int]:
+    """The display itself, and the inline formulas in the lines before and after it."""
+    display = passages[i]
+    assert isinstance(display, Display)
+    yield i
+    for others in (range(i - 1, -1, -1), range(i + 1, len(passages))):
+        start = display.line  # comments do not add to the distance
+        for j in others:
+            other = passages[j]
+            if isinstance(other, Directive):
+                start -= 1
+            elif not other.inline or other.file != display.file:
+                break
+            elif start - NEAR <= other.line <= last_line(display) + NEAR:
+                yield j
+
+
+def _names(rows: Sequence[Row]) -> tuple[str, str]:
+    """The first label and the first tag."""
+    return next((row.label for row in rows if row.label), ""), next((row.tag for row in rows if row.tag), "")
+
+
+def _of_display(display: Display, scope: Scope, prefix: str) -> Iterator[Link]:
+    """`prefix` goes before a line number that serves as an id."""
+    label, tag = _names(display.rows)
+    label_count = sum(bool(row.label or row.tag) for row in display.rows)
+    whole = Link(label or f"{prefix}{display.line}", display.file, display.line, scope.count, tag)
     try:
-        return parsed(side)
+        if scope.skip and not display.inline:
+            with suppress(BadInput):  # its definitions still count
+                for statement in statements(tokens_of(display)):
+                    _of_statement(statement, whole, replace(display, inline=True), scope, supposing=False)
+            raise Unreadable("a comment leaves it out")
+        if display.trouble or not (made := statements(tokens_of(display))):
+            raise Unreadable(display.trouble or "it is empty")
     except Unreadable as error:
-        return str(error)
-
-
-def _define(statement: Statement, head: list[Token], body: list[Token], context: Context) -> str:
-    """The name of what is now defined."""
-    conditions, doubts = written_conditions(statement.conditions, context.reader())
-    unclear = doubts or statement.remarks
-    made = defined(
-        parsed(head), "a condition beside it is not understood" if unclear else _body(body), tuple(conditions)
-    )
-    if isinstance(made, Pattern):
-        context.patterns.insert(0, Pattern(made.template, restates(made) or made.meaning))
-        return made.meaning if isinstance(made.meaning, str) else made.meaning.name
-    context.values[made[0]] = made[1]
-    return str(made[0])
-
-
-def _of_display(display: Display, count: int, context: Context) -> Iterator[Link]:
-    whole = Link(next((row.label for row in display.rows if row.label), ""), display.file, display.line, count)
-    try:
-        if display.trouble:
-            raise Unreadable(display.trouble)
-        made = statements(_tokens(display))
-    except Unreadable as error:
-        made, whole = [], replace(whole, reason=str(error))
-    if not made:
-        yield replace(whole, reason=whole.reason or "it is empty")
+        yield replace(whole, reason=str(error))
+        return
     for statement in made:
-        rows = [token.place // _ROW for token in statement.found if token.place] or [0]
-        own = display.rows[min(rows) : max(rows) + 1]
-        label = next(
-            (row.label for row in own if row.label),
-            ""
-            if any(r.label for r in display.rows)
-            and made[1:]
-            and len(display.rows) > 1
-            and sum(bool(r.label) for r in display.rows) > 1
-            else whole.id,
-        )
-        first = replace(
-            whole,
-            id=label,
-            line=own[0].line if made[1:] else display.line,
-            tag=next((r.tag for r in (*own, *display.rows) if r.tag), ""),
-        )
-        each = [_link(statement, i, first, display, context) for i in range(len(statement.relations))]
+        first = whole
+        if made[1:]:
+            line, rows = line_of(display, statement.found[0]), rows_of(display, statement.found)
+            if label_count > 1 or (isinstance(display, Situated) and display.numbers_rows):
+                label, tag = _names(rows)
+            first = replace(whole, id=label or f"{prefix}{line}", line=line, tag=tag)
+        each = _of_statement(statement, first, display, scope, supposing=True)
         if any(link.readings for link in each):
             yield from each
         else:
@@ -184,35 +142,48 @@ def _of_display(display: Display, count: int, context: Context) -> Iterator[Link
             yield replace(first, reason=next(reasons, each[0].reason if each else "it has no relation"))
 
 
-def _link(statement: Statement, i: int, link: Link, display: Display, context: Context) -> Link:
-    relation, sides = statement.relations[i], statement.sides
-    if len(sides) > 2:
-        row, place = divmod(relation.place, _ROW)
-        ends = (token.place // _ROW for token in sides[i + 1] if token.place)
-        last = max(token.place // _ROW for token in statement.found)
-        label = next((later.label for later in display.rows[max(ends, default=row) : last + 1] if later.label), link.id)
-        link = replace(link, id=label, line=display.rows[row].line + display.rows[row].code.count("\n", 0, place))
+def _of_statement(statement: Statement, first: Link, display: Display, scope: Scope, supposing: bool) -> list[Link]:
+    relations = statement.relations
+    made = scope.introduced(statement) if supposing and relations and relations[0].value == "=" else None
+    each = []
+    for i in range(len(relations)):
+        link = _placed(statement, i, first, display) if relations[1:] else first
+        if i == 0 and made and scope.is_new(made):
+            each.append(replace(link, reason="it defines " + statement.found[0].value.lstrip("\\'")))
+        else:
+            each.append(_read(statement, i, link, display, scope))
+    if made:
+        code = [*statement.sides[0], relations[0], *statement.sides[1]]
+        scope.suppose(made, first.line, display.inline, lambda: code_of(display, code))
+    return each
+
+
+def _placed(statement: Statement, i: int, first: Link, display: Display) -> Link:
+    """A link of a chain stands where its relation does, and takes the next label from where it ends."""
+    relation = statement.relations[i]
+    rows = rows_of(display, [*(statement.sides[i + 1] or [relation])[-1:], statement.found[-1]])
+    label, tag = _names(rows)
+    return replace(first, id=label or first.id, tag=tag or first.tag, line=line_of(display, relation))
+
+
+def _read(statement: Statement, i: int, link: Link, display: Display, scope: Scope) -> Link:
+    relation, sides = statement.relations[i].value, statement.sides
     try:
-        if relation.value in (":=", "=:"):
-            head, body = sides[i : i + 2][:: 1 if relation.value == ":=" else -1]
+        if relation in (":=", "=:"):
+            head, body = sides[i : i + 2][:: 1 if relation == ":=" else -1]
             if len(head) > len(body) and 0 < i == len(sides) - 2:  # A = B := C names its last member
                 head, body = body, head
-            return replace(link, reason=f"it defines {_define(statement, head, body, context)}")
-        return link if display.inline else replace(link, readings=tuple(readings(statement, i, context)))
+            return replace(link, reason=f"it defines {scope.define(statement, head, body).name}")
+        return link if display.inline else replace(link, readings=tuple(readings(statement, i, scope.context)))
     except Unreadable as error:
         return replace(link, reason=str(error))
 
 
-def _named(found: Sequence[Link]) -> list[Link]:
-    """Links that share a label, or a display and no label, are numbered."""
-    starts: dict[int, int] = {}
-    main = found[0].file if found else ""
-    for link in found:
-        starts[link.display] = min(link.line, starts.get(link.display, link.line))
-    names = [link.id or f"{link.file}:" * (link.file != main) + str(starts[link.display]) for link in found]
-    totals, seen = Counter(names), Counter[str]()
+def _numbered(found: Sequence[Link]) -> list[Link]:
+    """Links that share a label or a line get .1, .2 and so on."""
+    totals, seen = Counter(link.id for link in found), Counter[str]()
     numbered = []
-    for name, link in zip(names, found, strict=True):
-        seen[name] += 1
-        numbered.append(replace(link, id=f"{name}.{seen[name]}" if totals[name] > 1 else name))
+    for link in found:
+        seen[link.id] += 1
+        numbered.append(replace(link, id=f"{link.id}.{seen[link.id]}") if totals[link.id] > 1 else link)
     return numbered

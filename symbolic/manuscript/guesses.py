@@ -25,12 +25,12 @@ def guessed(statement: Formula, stated: Sequence[Formula]) -> tuple[list[Formula
     symbols = sorted(everything.free_symbols - nodes.families(everything) - (indices - statement.free_symbols), key=str)
     members = {fact.element for fact in facts if isinstance(fact, nodes.Member)}
     ranges = [fact for fact in facts if not (isinstance(fact, nodes.Compare) and fact.relation == "!=")]
+    signs = {s for p in statement.atoms(nodes.Power) if p.args[0] == nodes.Minus(1) for s in p.args[1].free_symbols}
     granted, guesses, whole = [], [], []
     for symbol in (symbol for symbol in symbols if symbol not in members):
         own = [fact for fact in ranges if symbol in fact.free_symbols]
-        if counts(symbol, statement) or (
-            _letter(symbol) in _WHOLE and not any(_keeps_below_two(f, symbol) for f in own)
-        ):
+        looks_whole = _letter(symbol) in _WHOLE or symbol in signs
+        if counts(symbol, statement) or (looks_whole and not any(_keeps_below_two(f, symbol) for f in own)):
             if any(_bounds_below(fact, symbol) for fact in own):
                 granted.append(nodes.Member(symbol, "Integers"))
             else:
@@ -39,14 +39,31 @@ def guessed(statement: Formula, stated: Sequence[Formula]) -> tuple[list[Formula
         elif not own:
             unit = nodes.All(nodes.Compare("<", 0, symbol), nodes.Compare("<", symbol, 1))
             guesses.append(unit if _letter(symbol) in _PROPORTIONS else nodes.Compare(">", symbol, 0))
+    unbounded = {symbol for symbol in symbols if not any(symbol in f.free_symbols for f in ranges)}
+    orders = [*_orders(statement, symbols, whole), *_positive_arguments(statement, unbounded - {*whole})]
+    return granted, [*guesses, *(order for order in orders if order not in facts)]
+
+
+def _orders(statement: Formula, symbols: Sequence[Formula], whole: Sequence[Formula]) -> list[Formula]:
+    """k <= n; and the n - m or the n - rs of a formula is not negative."""
     pairs = {(small, large) for small in whole for large in symbols if (small.name, large.name) == ("k", "n")}
     for total in statement.atoms(nodes.Plus):
-        taken = [term.operand for term in total.args if isinstance(term, nodes.Minus) and term.operand in whole]
-        pairs |= {
-            (small, total.args[0]) for small in taken if total.args[0] in symbols and _letter(total.args[0]) in _WHOLE
-        }
-    orders = [nodes.Compare("<=", *pair) for pair in sorted(pairs, key=str) if pair[::-1] not in pairs]
-    return granted, [*guesses, *(order for order in orders if order not in facts)]
+        large, *others = total.args
+        taken = [term.operand for term in others if isinstance(term, nodes.Minus)]
+        if large in symbols and _letter(large) in _WHOLE:
+            pairs |= {(small, large) for small in taken if _is_product_of(small, whole) and not small.has(large)}
+    return [nodes.Compare("<=", *pair) for pair in sorted(pairs, key=str) if pair[::-1] not in pairs]
+
+
+def _positive_arguments(statement: Formula, symbols: set[Formula]) -> list[Formula]:
+    """b < c, from Gamma(c - b)."""
+    arguments = {call.args[1] for call in statement.atoms(nodes.Call) if call.name == "gamma"}
+    pairs = {(b, c) for b in symbols for c in symbols - {b} if nodes.Plus(c, nodes.Minus(b)) in arguments}
+    return [nodes.Compare("<", *pair) for pair in sorted(pairs, key=str) if pair[::-1] not in pairs]
+
+
+def _is_product_of(term: Formula, symbols: Sequence[Formula]) -> bool:
+    return all(factor in symbols for factor in (term.args if isinstance(term, nodes.Times) else [term]))
 
 
 def _ordered(fact: Formula) -> tuple[Formula, Formula]:

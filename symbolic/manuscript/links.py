@@ -1,36 +1,42 @@
 """One link of a chain as a claim, or the reason why it is none."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 
 import sympy
 
-from finetti.symbolic.claims.claim import Claim, claim
+from finetti.symbolic.claims.claim import Claim, Relation, claim
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
-from finetti.symbolic.manuscript import operators
-from finetti.symbolic.manuscript.conditions import condition
-from finetti.symbolic.manuscript.grammar import Items, parsed
+from finetti.symbolic.manuscript import relations, screening
+from finetti.symbolic.manuscript.domains import contradicts, is_abbreviation, relevant, spelled_out, written_conditions
+from finetti.symbolic.manuscript.grammar import parsed
 from finetti.symbolic.manuscript.guesses import guessed
+from finetti.symbolic.manuscript.mentions import Mentions
 from finetti.symbolic.manuscript.patterns import Definition, Pattern
 from finetti.symbolic.manuscript.reader import Reader
 from finetti.symbolic.manuscript.statements import Statement
-from finetti.symbolic.manuscript.tokens import Token, Unreadable
-from finetti.symbolic.proof.goal import is_empty
+from finetti.symbolic.manuscript.tokens import Unreadable
 
 _MAX_CONVENTIONS = 3
-_NO_CLAIM = {
-    "random": "it is an equality in law, or a convergence of random variables",
-    "to": r"it is a limit that does not say what tends where, as \quad n \to \infty would",
-    "sim": r"it gives a law, or an equivalence without its limit, such as \quad n \to \infty",
-    "approx": "it is an approximation",
-    "!=": "it says that two things differ",
-}
+_BOUNDED = 10  # tokens; a shorter member between inequalities, as in a < K_n < b, is what they restrict
+
+
+@dataclass
+class Tracer(Reader):
+    """A reader that remembers the definitions that it used."""
+
+    traced: list[Definition] = field(default_factory=list)
+
+    def expanded(self, definition: Definition, operands: Sequence[Formula]) -> Formula:
+        self.traced.append(definition)
+        return super().expanded(definition, operands)
 
 
 @dataclass
@@ -43,198 +49,211 @@ class Context:
     given: list[Formula] | None = None
     functions: set[Formula] = field(default_factory=set)  # letters that are applied somewhere, as in f(x)
     wary: bool = True
+    confirmed: set[Definition] = field(default_factory=set)  # by a `let` comment
+    doubted: dict[Definition, str] = field(default_factory=dict)
+    nearby: Mentions = field(default_factory=Mentions)
+    posed: bool = False  # the text introduces this display as an equation to solve, or as an assumption
 
-    def reader(self, flipped: Sequence[str] = ()) -> Reader:
+    def reader(self, flipped: Sequence[str] = ()) -> Tracer:
         declared = {s for fact in (*self.always, *(self.given or ())) for s in fact.free_symbols}
-        return Reader(self.patterns, declared, flipped, None, self.values, self.wary)
+        return Tracer(self.patterns, declared, flipped, values=self.values, wary=self.wary)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """With any of `doubts`, a failure may be ours and not the author's. `unusual` names conventions that it departs from."""
+    """With any of `doubts`, a failure may be ours and not the author's."""
 
     claim: Claim
     guesses: tuple[Formula, ...] = ()
     doubts: tuple[str, ...] = ()
-    unusual: tuple[str, ...] = ()
+    unusual: tuple[str, ...] = ()  # the conventions that it departs from
+    borrowed: tuple[Formula, ...] = ()  # the conditions that it takes from the text
+    looks_posed: bool = False  # by its shape, it may be an equation to solve
+    notes: tuple[str, ...] = ()  # what a reader must know of it, also if it holds
 
 
 def readings(statement: Statement, link: int, context: Context) -> list[Reading]:
-    """The usual one first."""
-    reader = context.reader()
-    found = [_reading(statement, link, context, reader)]
+    """The usual one first. Past a member of the chain that cannot be read, the link reaches back to one that can."""
+    errors = []
+    for first in range(link, -1, -1):
+        try:
+            return _readings(statement, first, link + 1, context)
+        except Unreadable as error:
+            errors.append(error)
+        shortest = 2 if statement.relations[first].value == "=" else _BOUNDED
+        if not context.wary or len(statement.sides[first]) < shortest:
+            break
+    raise errors[0]
+
+
+def _readings(statement: Statement, first: int, last: int, context: Context) -> list[Reading]:
+    read, reader = partial(_reading, statement, first, last, context), context.reader()
+    found = [read(reader)]
     if len(reader.conventions) > _MAX_CONVENTIONS:
         raise Unreadable("it can be read in too many ways; add brackets")
     for size in range(1, len(reader.conventions) + 1):
         for flipped in combinations(reader.conventions, size):
             with suppress(Unreadable):
-                other = _reading(statement, link, context, context.reader(flipped))
+                other = read(context.reader(flipped))
                 found += [other] * all(other.claim != known.claim for known in found)
+    if borrowed := _borrowed(found[0].claim, context):
+        with suppress(Unreadable):
+            found.append(read(context.reader(), borrowed))
     return found
 
 
-def written_conditions(clauses: Sequence[list[Token]], reader: Reader) -> tuple[list[Formula], list[str]]:
-    """With a doubt for each that is not understood. A limit such as n -> oo goes to the reader."""
-    found, doubts = [], []
-    for clause in clauses:
-        try:
-            items = parsed(clause)
-            items = items.term[0].parts[0] if [(f.value, f.posts) for f in items.term] == [("( )", ())] else items
-            limits = [each for each in items.each if each.chains[0].relations in (("to",), ("down",), ("up",))]
-            for each in limits:
-                variable, point, side = operators.approach(each, reader)
-                reader.limit = variable, point
-                found += [nodes.Compare("><"[side == "-"], variable, point)] * (
-                    side != "+-" and not nodes.is_infinite(point)
-                )
-            chains = tuple(Items().chains[0] if each in limits else each.chains[0] for each in items.each)
-            whole = condition(Items(chains, items.separators), reader)
-            found += [part for part in (whole.args if _is_list(whole) else [whole]) if part != nodes.All()]
-        except Unreadable as error:
-            doubts.append(f"a condition beside it was not read ({error})")
-    return found, doubts
+def _borrowed(made: Claim, context: Context) -> list[Formula]:
+    """What the text says of its symbols, unless a `given` comment or the display has spoken of them."""
+    symbols, kept = made.statement.free_symbols, list[Formula]()
+    spoken = {s for fact in context.given or () for s in fact.free_symbols}
+    own = [fact for fact in made.domain.stated if fact not in context.always]
+    for fact in context.nearby.facts:
+        subjects = {fact.left} if is_abbreviation(fact) else fact.free_symbols
+        is_about_it = fact.free_symbols <= symbols and subjects - spoken
+        is_new = fact not in (*made.domain.conditions, *made.domain.facts(), *kept)
+        if is_about_it and is_new and not contradicts(fact, [*own, *kept]):
+            kept.append(fact)
+    return kept
 
 
-def _is_list(fact: Formula) -> bool:
-    from finetti.symbolic.formula.text import chain
-
-    return isinstance(fact, nodes.All) and not chain(fact)
-
-
-def _reading(statement: Statement, link: int, context: Context, reader: Reader) -> Reading:
-    relation = statement.relations[link].value
-    if statement.is_random or any(other.value == "implies" for other in statement.relations):
-        raise Unreadable("it is a statement about random variables" if statement.is_random else "it is an implication")
+def _reading(
+    statement: Statement, first: int, last: int, context: Context, reader: Tracer, borrowed: Sequence[Formula] = ()
+) -> Reading:
+    relation = _relation(statement, first, last)
     local, doubts = written_conditions(statement.conditions, reader)
-    if (
-        relation not in (*nodes.RELATIONS, "approx") and not (relation in ("to", "sim") and reader.limit)
-    ) or relation == "!=":
-        raise Unreadable(_NO_CLAIM.get(relation, "its relation is no equality or inequality"))
     reader.declared = {*reader.declared, *(s for fact in local for s in fact.free_symbols if not nodes.families(fact))}
-    written = statement.sides[link : link + 2]
-    if not all(written):
-        raise Unreadable("a side is missing")
-    sides = [reader.value(parsed(side)) for side in written]
-    sides, local = _spelled_out(sides, [*local, *(context.given or ())], context, reader)
-    if undefined := reader.functions(context.functions):
-        raise Unreadable(f"the function {undefined[0]} is not defined")
-    relation, sides = _as_relation(relation, sides, reader)
-    whole = sympy.Tuple(*sides)
-    stated = _relevant(whole.free_symbols, [*local, *reader.needs], context.always, context.wary)
+    try:
+        sides, has_dots = _sides(statement, first, last, context, reader)
+        defined = partial(_defined, context, reader)
+        sides, local, values = spelled_out(sides, [*local, *(context.given or ()), *reader.needs, *borrowed], defined)
+        _refuse_undefined(sides, context, reader)
+    except Unreadable:
+        if relation in ("to", "sim") and not reader.limit and context.wary:
+            raise Unreadable(relations.NO_CLAIM[relation]) from None
+        raise
+    said = _as_equation(relation, sides, has_dots, context, reader)
+    sides = [relations.one_sided(side, [*local, *context.always]) for side in (said.claim.lhs, said.claim.rhs)]
+    whole = nodes.Compare(said.claim.relation, *sides)
     if not context.wary:
         if doubts or statement.remarks:
             raise Unreadable(doubts[0] if doubts else f"the words {statement.remarks[0]!r} are not understood")
-        return Reading(claim(nodes.Compare(relation, *sides), stated), unusual=tuple(reader.flipped))
+        return Reading(claim(whole, local), unusual=tuple(reader.flipped))
+    annotated = context.given is not None
+    doubts += [f"the words {r!r} may narrow it" for r in statement.remarks if not annotated or screening.narrows(r)]
+    always = [nodes.substitute(fact, values) for fact in context.always]
+    made = _on_domain(whole, relevant(whole.free_symbols, local, always), context, reader, bool(borrowed))
+    doubts = [*dict.fromkeys((*doubts, *said.doubts, *made.doubts))]
+    notes = (*said.notes, *made.notes, *["it passes over a member of the chain that is not read"] * (last > first + 1))
+    return replace(made, doubts=tuple(doubts), unusual=tuple(reader.flipped), borrowed=tuple(borrowed), notes=notes)
+
+
+def _relation(statement: Statement, first: int, last: int) -> str:
+    written = [token.value for token in statement.relations]
+    if statement.is_random or "implies" in written:
+        raise Unreadable("it is a statement about random variables" if statement.is_random else "it is an implication")
+    relation = relations.composed(written[first:last]) or ""
+    if relation not in ("=", "<", "<=", ">", ">=", "approx", "to", "sim"):
+        raise Unreadable(relations.NO_CLAIM.get(relation, "its relation is no equality or inequality"))
+    return relation
+
+
+def _sides(statement: Statement, first: int, last: int, context: Context, reader: Reader) -> tuple[list[Formula], bool]:
+    """And whether the right one ends in + ..."""
+    left, right = statement.sides[first], statement.sides[last]
+    if not (left and right):
+        raise Unreadable("a side is missing")
+    with suppress(Unreadable):
+        return [reader.value(parsed(side)) for side in (left, right)], False
+    right, has_dots = relations.without_dots(right) if context.wary else (right, False)
+    return [reader.value(parsed(side)) for side in (left, right)], has_dots
+
+
+def _defined(context: Context, reader: Tracer, whole: Formula) -> dict[Formula, Formula]:
+    """The values of the symbols that `let` has fixed, or := has tied to others here. The rest are plain variables."""
+    free, table = whole.free_symbols, {}
+    for symbol in sorted(free & context.values.keys(), key=str):
+        definition = context.values[symbol]
+        try:
+            value = reader.expanded(definition, ())
+        except Unreadable:
+            if len(free) == 1 or definition in context.confirmed:
+                raise
+            continue
+        others = value.free_symbols
+        is_name = symbol not in reader.declared and (not others or len(free) == 1 or len(symbol.name) > 1)
+        is_tied = others & (whole.atoms(sympy.Symbol) - {symbol}) or is_name
+        is_usable = symbol not in others and not nodes.families(value) - nodes.families(whole)
+        if definition in context.confirmed or (is_tied and is_usable):
+            table[symbol] = value
+    return table
+
+
+def _refuse_undefined(sides: Sequence[Formula], context: Context, reader: Reader) -> None:
+    if undefined := reader.functions(context.functions):
+        raise Unreadable(f"the function {undefined[0]} is not defined")
     described = {s for fact in (*context.always, *(context.given or ())) for s in nodes.families(fact)}
-    if unknown := sorted(nodes.families(whole) - described, key=str):
+    if context.wary and (unknown := sorted(nodes.families(sympy.Tuple(*sides)) - described, key=str)):
         raise Unreadable(f"the sequence {unknown[0]} is not defined")
-    doubts += _screened(relation, sides, context.given is not None)
-    doubts += [f"the words {remark!r} may narrow it" for remark in statement.remarks]
+
+
+def _as_equation(relation: str, sides: list[Formula], has_dots: bool, context: Context, reader: Reader) -> Reading:
+    """With =, < or their like for its relation, and as yet without a domain."""
+    doubts, notes = [], []
+    if has_dots:
+        if relation not in ("=", "sim"):
+            raise Unreadable("it has dots")
+        usual, *others = relations.remainders(sides[1], reader.limit)
+        relation, sides = "=", [sides[0], nodes.Plus(*sides[1].args, usual)]
+        doubts += [r"the dots may stand for a remainder in another limit; add, say, \quad x \to 0"] * bool(others)
+    elif relation in ("to", "sim"):
+        if not (reader.limit or context.wary):
+            raise Unreadable(relations.NO_CLAIM[relation])
+        limit = reader.limit or relations.growing(relation, sides, context.nearby.limits)
+        if not reader.limit:
+            notes.append(f"the display does not say that {limit[0]} tends to {text(limit[1])}")
+        if not reader.limit and not (context.given is not None and limit in context.nearby.limits):
+            doubts.append(r"its limit is guessed; state it in the display, as in \quad n \to \infty")
+        relation, sides = "=", relations.as_limit(relation, sides, *limit)
+    elif (relation == "approx" or (relation == "=" and context.wary)) and (rounded := relations.as_rounded(sides)):
+        if context.wary and context.given is None and sympy.Tuple(*sides).free_symbols:
+            raise Unreadable("it gives a number for something that has symbols")
+        doubts += ["it is an approximation, which may be rougher than its last place"] * (relation == "approx")
+        relation, sides = "<", rounded
+    elif relation == "approx":
+        raise Unreadable(relations.NO_CLAIM[relation])
+    elif relation == "=" and screening.may_be_rounded(sides):
+        doubts.append("its decimals may be rounded")
+    made = Claim(sides[0], Relation(relation), sides[1], Domain())
+    return Reading(made, doubts=tuple(doubts), notes=tuple(notes))
+
+
+def _on_domain(whole: Formula, stated: list[Formula], context: Context, reader: Tracer, narrowed: bool) -> Reading:
+    """With guesses for what is not stated, and the doubts that its shape and its notation raise."""
+    relation, sides, annotated = str(whole.relation), (whole.left, whole.right), context.given is not None
+    if not narrowed:
+        screening.refuse_definitions(relation, sides, stated, annotated)
+    notes = [*dict.fromkeys(context.doubted[used] for used in reader.traced if used in context.doubted)]
+    is_posed = context.posed and not annotated and bool(whole.free_symbols)
+    if notes and (is_posed or (relation != "=" and not annotated)):
+        raise Unreadable("it may be a condition on a function that no := defines")
+    unnamed = screening.constants(relation, sides, stated)
+    if any(symbol.name.startswith("C") for symbol in unnamed) and not annotated:
+        raise Unreadable(f"it does not say what the constant {unnamed[0]} is")
+    doubts = [*notes, *[screening.MAY_BE_POSED] * is_posed]
+    doubts += [f"{symbol} may stand for some constant, not for every one" for symbol in unnamed]
     doubts += [
-        f"it takes {code.partition('=')[0]} for granted; confirm with: finetti: notation {code}"
-        for code in reader.unsure
+        f"it takes {c.partition('=')[0]} for granted; confirm with: finetti: notation {c}" for c in reader.unsure
     ]
     granted, guesses = guessed(whole, stated)
     try:
-        made = claim(nodes.Compare(relation, *sides), [*stated, *granted, *guesses])
+        made = claim(whole, [*stated, *granted, *guesses])
     except BadInput as error:
         raise Unreadable(str(error)) from None
-    domain = Domain(tuple(stated), (*granted, *guesses, *made.domain.assumed))
+    made = replace(made, domain=Domain(tuple(stated), (*granted, *guesses, *made.domain.assumed)))
     lopsided = sides[0].free_symbols ^ sides[1].free_symbols
-    if context.given is not None and not any(guess.free_symbols & lopsided for guess in guesses):
+    if annotated and not any(guess.free_symbols & lopsided for guess in guesses):
         guesses = []  # the comment leaves these symbols free, so a failure at usual values is a failure
-    made = Claim(made.lhs, made.relation, made.rhs, domain)
-    return Reading(made, tuple(guesses), tuple(dict.fromkeys(doubts)), tuple(reader.flipped))
-
-
-def _spelled_out(
-    sides: list[Formula], local: list[Formula], context: Context, reader: Reader
-) -> tuple[list[Formula], list[Formula]]:
-    """Symbols that an equation beside it fixes give way to their values, and so do those that := has tied to its others."""
-    used: set[Formula] = set()
-    while True:
-        free = sympy.Tuple(*sides).free_symbols
-        table = dict(_abbreviations(local, free)) or dict(_defined(free - used, free, context.values, reader))
-        if not table:
-            return sides, local
-        used |= table.keys()
-        sides = [nodes.substitute(side, table) for side in sides]
-        local = [nodes.substitute(fact, table) for fact in local if not _fixes(fact, table)]
-
-
-def _fixes(fact: Formula, table: Mapping[Formula, Formula]) -> bool:
-    return isinstance(fact, nodes.Compare) and fact.relation == "=" and table.get(fact.left) == fact.right
-
-
-def _abbreviations(local: Sequence[Formula], free: set[Formula]) -> Iterator[tuple[Formula, Formula]]:
-    for fact in local:
-        is_equation = isinstance(fact, nodes.Compare) and fact.relation == "=" and fact.left in free
-        if is_equation and fact.left not in fact.right.free_symbols and not nodes.families(fact.right):
-            yield fact.left, fact.right
-            return
-
-
-def _defined(
-    symbols: set[Formula], free: set[Formula], values: Mapping[Formula, Definition], reader: Reader
-) -> Iterator[tuple[Formula, Formula]]:
-    for symbol in sorted(symbols & values.keys(), key=str):
-        try:
-            value = reader.expanded(values[symbol], ())
-        except Unreadable:
-            continue
-        others = value.free_symbols
-        is_tied = others & (free - {symbol}) or (
-            symbol not in reader.declared and (not others or len(free) == 1 or len(symbol.name) > 1)
-        )
-        if is_tied and symbol not in others and not nodes.families(value) - nodes.families(sympy.Tuple(*free)):
-            yield symbol, value
-
-
-def _as_relation(relation: str, sides: list[Formula], reader: Reader) -> tuple[str, list[Formula]]:
-    """A limit for an arrow; and in a manuscript, a decimal is right if it is off by less than its last place."""
-    if reader.limit and relation in ("to", "sim"):
-        variable, point = reader.limit
-        body, value = sides if relation == "to" else (nodes.Over(*sides), sympy.S.One)
-        return "=", [nodes.Limit(body, variable, point, "+" if nodes.is_infinite(point) else "+-"), value]
-    decimals = [
-        side for side in sides if isinstance(nodes.minus(side), nodes.Decimal) or isinstance(side, nodes.Decimal)
-    ]
-    if relation in ("=", "approx") and len(decimals) == 1 and (reader.wary or relation == "approx"):
-        if sympy.Tuple(*sides).free_symbols and reader.wary:
-            raise Unreadable("it gives a number for something that has symbols")
-        places = len(text(decimals[0]).partition(".")[2])
-        return "<", [nodes.Call("Abs", nodes.Plus(sides[0], nodes.Minus(sides[1]))), nodes.Decimal(f"1e-{places}")]
-    if relation == "approx":
-        raise Unreadable(_NO_CLAIM[relation])
-    return relation, sides
-
-
-def _relevant(symbols: set[Formula], local: Sequence[Formula], always: Sequence[Formula], wary: bool) -> list[Formula]:
-    """The conditions that bear on these symbols. Those for the whole file yield where they contradict the display's."""
-    if not wary:
-        return [*local]
-    symbols, everything = set(symbols), [*dict.fromkeys((*local, *always))]
-    while more := {s for fact in everything if fact.free_symbols & symbols for s in fact.free_symbols} - symbols:
-        symbols |= more
-    kept = [fact for fact in local if fact.free_symbols & symbols]
-    for fact in always:
-        if fact.free_symbols & symbols and not (local and is_empty(Domain((*kept, fact)), lambda: None)):
-            kept.append(fact)
-    return [*dict.fromkeys(kept)]
-
-
-def _screened(relation: str, sides: list[Formula], annotated: bool) -> list[str]:
-    """Raises for what defines or restricts its symbols, and doubts what may."""
-    left, right = (side.free_symbols for side in sides)
-    for side, others in zip(sides, (right, left), strict=True):
-        if (side.is_Symbol and side not in others) or isinstance(side, nodes.Entry):
-            raise Unreadable(f"it defines {text(side)}" if relation == "=" else f"it is a condition on {text(side)}")
-    if left and right and not left & right and not sides[1].has(nodes.Order):
-        raise Unreadable("its two sides have no symbol in common")
-    whole = sympy.Tuple(*sides)
-    if (left and right) or not (left or right) or whole.has(nodes.Binder, nodes.Order) or annotated:
-        return []
-    if not whole.has(nodes.Call, nodes.Power, nodes.Times, nodes.Over):
-        raise Unreadable("it is a condition on its symbols")
-    is_algebraic = not {call.name for call in whole.atoms(nodes.Call)} - {"Abs", "sqrt"}
-    return ["it may be a condition, or an equation to solve; a 'given' comment marks it as a claim"] * is_algebraic
+    looks_posed = not annotated and screening.looks_posed(relation, sides)
+    if looks_posed and relation != "=":
+        doubts.append(screening.MAY_BE_POSED)
+    return Reading(made, tuple(guesses), tuple(doubts), looks_posed=looks_posed, notes=tuple(notes))

@@ -10,7 +10,10 @@ _SPACES = ("GAP", "AMP", "THIN")
 _OPERATORS = ("REL", "SIGN", "OP")
 _LEADS_CONDITION = {"for", "if", "when", "whenever", "where", "with", "provided", "as", "all", "any", "every", "each"}
 _REMARK = re.compile(
-    r"\(?(by|using|from|see|since|because|so|hence|thus|then|therefore|i\.e|and|that is)\b.*", re.IGNORECASE
+    r"\(?(by|using|from|see|since|because|so|hence|thus|then|therefore|i\.e|and|that is)\b.*|\W*"
+    r"|(?!\(?(if|for|when|under|in)\b).*\b(theorem|lemma|identity|formula|rule|definition|induction|parts|sum|series"
+    r"|integral|telescop\w+|substitut\w+|expand\w*|simplif\w+|rearrang\w+|symmetry)\W*",
+    re.IGNORECASE,
 )
 _RANDOM = re.compile(r"\ba\.\s?[se]\b|almost|in (probability|law|distribution)|stably|weakly|i\.i\.d")
 _LONG = 12  # tokens; a longer inequality is a claim and no condition
@@ -86,6 +89,8 @@ def statements(found: list[Token]) -> list[Statement]:
         introduced = any(word.split()[0].lower() in _LEADS_CONDITION for word in words)
         if not clause or (last and _is_number(clause)):
             pass
+        elif last and _is_aside(clause):
+            last.remarks += [t.value for t in clause if t.kind == "WORDS" and not _REMARK.fullmatch(t.value)]
         elif last and not introduced and (new_row or not words) and _continues(last, written, new_row):
             repeated = (
                 trimmed(last.found)[-1][:2] == clause[0][:2] and clause[0].kind in _OPERATORS and clause[0].value != "-"
@@ -112,6 +117,12 @@ def statements(found: list[Token]) -> list[Statement]:
 def _is_number(clause: list[Token]) -> bool:
     """An equation number that was typed by hand."""
     return [t.value if t.kind != "NUM" else "" for t in clause] == ["(", "", ")"]
+
+
+def _is_aside(clause: list[Token]) -> bool:
+    """Words in brackets, with no relation among them."""
+    is_worded = clause[0].value == "(" and clause[-1].value == ")" and trimmed(clause[1:])[0].kind == "WORDS"
+    return is_worded and not any(token.kind == "REL" for token in clause)
 
 
 def _continues(last: Statement, written: list[Token], new_row: bool) -> bool:
