@@ -22,8 +22,6 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.formula.text import text
 
-__all__ = ["BoundaryEscape", "BoundaryForecast", "StoppingBoundary"]
-
 DIGITS = 15
 TIMEOUT = 60.0
 

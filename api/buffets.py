@@ -6,7 +6,6 @@ import sympy
 
 from finetti.numeric.features import intensity as deriving
 from finetti.numeric.features.characterization import SufficientIntensity, characterized
-from finetti.numeric.features.laws import FeatureCount, FeaturePrediction
 from finetti.numeric.features.model import FeatureModel
 from finetti.numeric.features.sufficientness import Sufficientness, of_features, of_species
 from finetti.numeric.fiducial.work import Work
@@ -19,21 +18,6 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.partitions.eppf import EPPF, PredictionRule
-
-__all__ = [
-    "FeatureCount",
-    "FeatureModel",
-    "FeaturePrediction",
-    "SufficientIntensity",
-    "Sufficientness",
-    "feature_model",
-    "indian_buffet",
-    "scaled_process",
-    "stable_beta",
-    "stable_scaled",
-    "sufficient_intensity",
-    "sufficientness",
-]
 
 TIMEOUT = 20.0
 

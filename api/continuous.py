@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from finetti.numeric.fiducial.argument import Fiducial, LindleyCriterion, fiducial_law
+from finetti.numeric.fiducial.argument import Fiducial, fiducial_law
 from finetti.numeric.fiducial.law import ContinuousLaw, from_cdf, from_density, named, read
 from finetti.numeric.fiducial.work import Work
 from finetti.symbolic.claims.domain import Domain, as_conditions
 from finetti.symbolic.errors import BadInput
-
-__all__ = ["ContinuousLaw", "Fiducial", "LindleyCriterion", "continuous_law", "fiducial"]
 
 TIMEOUT = 10.0
 

@@ -7,8 +7,6 @@ from finetti.numeric.empirical.result import EmpiricalBayes
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 
-__all__ = ["EmpiricalBayes", "empirical_bayes"]
-
 DIGITS = 10
 MAX_DIGITS = 1000
 TIMEOUT = 60.0

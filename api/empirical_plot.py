@@ -9,8 +9,6 @@ from finetti.symbolic.errors import BadInput
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["plot_empirical_bayes"]
-
 
 def plot_empirical_bayes(result: EmpiricalBayes, title: str | None = None) -> "Figure":
     """A Matplotlib figure of what `empirical_bayes` returned. The title is shown as it is written."""

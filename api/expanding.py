@@ -17,8 +17,6 @@ from finetti.symbolic.laplace.expansion import Expansion
 from finetti.symbolic.laplace.integrand import integral_over, layers
 from finetti.symbolic.laplace.unspecified import with_names
 
-__all__ = ["Expansion", "expansion", "laplace", "laplace_mean", "laplace_variance"]
-
 TIMEOUT = 120.0
 MAX_ORDER = 60
 MAX_VARIABLES = 6

@@ -11,8 +11,6 @@ from finetti.symbolic.errors import BadInput
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["FeaturesResult", "features", "plot_features"]
-
 
 def features(
     data: Any,

@@ -4,33 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.recursive.conditions import DIGITS, Judge, PredictiveHypothesis, kernel_condition, weight_range
+from finetti.numeric.recursive.conditions import DIGITS, Judge, kernel_condition, weight_range
 from finetti.numeric.recursive.model import PredictiveKernel, RecursivePredictive
-from finetti.numeric.recursive.results import (
-    PredictiveCovariance,
-    PredictiveCoverage,
-    PredictiveInterval,
-    PredictiveRuns,
-)
-from finetti.numeric.recursive.theorem import PredictiveLimit
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.claims.result import Verdict
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.recursive.kernels import on_colours, on_line
 from finetti.symbolic.recursive.weights import RESERVED, Weights
-
-__all__ = [
-    "PredictiveCovariance",
-    "PredictiveCoverage",
-    "PredictiveHypothesis",
-    "PredictiveInterval",
-    "PredictiveKernel",
-    "PredictiveLimit",
-    "PredictiveRuns",
-    "RecursivePredictive",
-    "predictive_kernel",
-    "recursive_predictive",
-]
 
 TIMEOUT = 20.0
 

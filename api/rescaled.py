@@ -6,25 +6,7 @@ from typing import Any
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.rescaled.fitting import RescaledUrnFit, fitted
 from finetti.numeric.rescaled.limit import DiffusionLimit, checked_limit
-from finetti.numeric.rescaled.pearson import InflatedPearsonTest
-from finetti.numeric.rescaled.runs import RescaledUrnRuns, ShareRuns
-from finetti.numeric.rescaled.urn import RescaledUrn
-from finetti.numeric.rescaled.wright_fisher import WrightFisher
-from finetti.symbolic.rescaled.diffusion import Diffusion
 from finetti.symbolic.rescaled.limit import proposed_limit
-
-__all__ = [
-    "Diffusion",
-    "DiffusionLimit",
-    "InflatedPearsonTest",
-    "RescaledUrn",
-    "RescaledUrnFit",
-    "RescaledUrnRuns",
-    "ShareRuns",
-    "WrightFisher",
-    "diffusion_limit",
-    "fit_rescaled_urn",
-]
 
 
 def diffusion_limit(

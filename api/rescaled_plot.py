@@ -14,8 +14,6 @@ from finetti.symbolic.rescaled.inputs import exact, whole
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["plot_rescaled_urn"]
-
 _POINTS = 400
 _SHORTEST_STEP = sympy.Rational(1, 200)  # of the diffusion, whose sampler needs more terms for a shorter one
 

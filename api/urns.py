@@ -27,27 +27,10 @@ from finetti.symbolic.urns.continuum import Continuum, continuum_of
 from finetti.symbolic.urns.scheme import Scheme, places, scheme_of, subset
 from finetti.symbolic.urns.weights import (
     Reader,
-    UrnWeights,
-    exchangeable_weights,
     is_list,
-    stable_weights,
     u,
-    weights_by_colour,
     x,
 )
-
-__all__ = [
-    "ContinuumRuns",
-    "ContinuumUrn",
-    "ReinforcedUrn",
-    "UrnLimits",
-    "UrnProperty",
-    "UrnRuns",
-    "UrnWeights",
-    "exchangeable_weights",
-    "stable_weights",
-    "weights_by_colour",
-]
 
 TIMEOUT = 20.0
 T = TypeVar("T")

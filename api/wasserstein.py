@@ -5,27 +5,13 @@ from typing import Any, TypeVar
 
 from finetti.numeric.compatibility import information, risk
 from finetti.numeric.compatibility.analysis import analysed
-from finetti.numeric.compatibility.result import TIMEOUT, Compatibility, ModelValues
+from finetti.numeric.compatibility.result import TIMEOUT, Compatibility
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.compatibility.model import CDF, DENSITY, QUANTILE, model
 from finetti.symbolic.compatibility.results import PosteriorTerms, PriorFreeConditions, RiskTerms
 from finetti.symbolic.errors import BadInput
-
-__all__ = [
-    "Compatibility",
-    "ModelValues",
-    "PosteriorTerms",
-    "PriorFreeConditions",
-    "RiskTerms",
-    "compatibility",
-    "fisher_information",
-    "kullback_leibler",
-    "posterior_terms",
-    "prior_free_conditions",
-    "risk_terms",
-]
 
 T = TypeVar("T")
 

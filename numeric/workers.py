@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -21,14 +22,21 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _leave_interrupts() -> None:
-    """The parent ends its workers, by a signal that lets each end its own child."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _stop)
+def _start_worker() -> None:
+    """In a process group of its own, which ends as a whole when the worker is told to stop or its parent is gone."""
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGTERM, _end_group)
+    threading.Thread(target=_outlive_nobody, daemon=True).start()
 
 
-def _stop(*_: object) -> None:
-    raise SystemExit
+def _end_group(*_: object) -> None:
+    os.killpg(0, signal.SIGKILL)
+
+
+def _outlive_nobody() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _end_group()
 
 
 @contextmanager
@@ -41,7 +49,7 @@ def processes(jobs: int | None) -> Iterator[Executor | None]:
         yield None
         return
     before = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _leave_interrupts)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DeprecationWarning)  # about forking with threads

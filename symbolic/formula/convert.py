@@ -76,7 +76,9 @@ def _convert(node: Formula) -> Formula:
     if node is sympy.E:
         return nodes.Call("exp", 1)
     if node.is_Add:
-        terms = [_convert(term) for term in node.as_ordered_terms()]
+        # To order the terms, SymPy would compute a constant integral, and may fail at it.
+        ordered = node.args if any(i.is_number for i in node.atoms(sympy.Integral)) else node.as_ordered_terms()
+        terms = [_convert(term) for term in ordered]
         first = next((i for i, term in enumerate(terms) if not isinstance(term, nodes.Minus)), 0)
         return nodes.Plus(terms.pop(first), *terms)
     if node.is_Mul or node.is_Pow:

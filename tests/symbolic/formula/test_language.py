@@ -51,7 +51,7 @@ def test_names_that_sympy_reserves_are_symbols():
         ("2x", r"operator is missing.*column 2"), ("(a + b", "not closed"), ("n!", "factorial"), ("", "empty"),
         ("besselj(0, x)", "besselj"), ("Gamma(x)", "did you mean gamma"), ("a(b + c)", r"write a\*"),
         ("gamma(x, y)", "takes 1 argument"), ("Sum(j, j, 0, n)", "variable, lower, upper"), ("1,5", "decimal"),
-        ("x²", "unexpected"), (r"\frac{a}{b}", "LaTeX"), ("1e999999999", "exponent"), ("x + (y < 1)", "condition"),
+        ("x²", "unexpected"), (r"\frac{a}", "LaTeX"), ("1e999999999", "exponent"), ("x + (y < 1)", "condition"),
         ("exp(" * 500 + "x" + ")" * 500, "nested"), ("x" + "/x" * 3000, "nested"), ("x + " * 30000, "limit"),
         ("Sum(1, (pi, 0, 1))", "variable"), ("hyper(a, [b], x)", "list"),
     ],
@@ -115,3 +115,10 @@ def test_sympy_objects_are_read_like_text():
 def test_what_is_no_real_formula_is_refused(thing):
     with pytest.raises(BadInput):
         formula(thing)
+
+
+def test_a_constant_integral_in_a_sum_is_not_computed_on_the_way_in():
+    u = sympy.Symbol("u")
+    assert (
+        str(finetti.formula(sympy.Integral(sympy.floor(2 * u), (u, 0, 1)) + 1)) == "1 + Integral(floor(2*u), (u, 0, 1))"
+    )
