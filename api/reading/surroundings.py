@@ -1,4 +1,4 @@
-"""The text around the displays of a manuscript. It is taken as it stands, and can only ever make a verdict more cautious."""
+"""The text around the displays of a manuscript. It is taken as it stands: no macro is expanded in it."""
 
 import re
 from collections import defaultdict, deque
@@ -22,7 +22,9 @@ _MATHEMATICS = re.compile(
 _RELATION = re.compile(r"[=<>≤≥≠∈→]|\\(?:[lgn]eq?(?:slant)?|in|to|(?:right|down|up)arrow)(?![A-Za-z])")
 _DEFINITION = re.compile(r":\s*=|=\s*:|colon|def|triangle|stackrel|overset")  # the splitter has these already
 _FULL_STOP = re.compile(r"[.?!]\s")
-_LEAD_IN = 400  # characters
+_SENTENCE_END = re.compile(r"[.?!]\s|\$\$|\\\[|\\begin")
+_INTERTEXT = re.compile(r"intertext\{((?:[^{}]|\{[^{}]*\})*)\}")
+_SENTENCE = 400  # characters
 
 
 class _Source:
@@ -55,15 +57,21 @@ class _Source:
         """The display, after the relations in the text before it."""
         found = self.displays[display.line].popleft() if self.displays[display.line] else None
         start, end = found.span() if found else (self.start_of(display.line), self.start_of(last_line(display) + 1))
-        lead_in = _FULL_STOP.split(self.text[max(self.read, start - _LEAD_IN) : start].rstrip())[-1]
+        lead_in = _FULL_STOP.split(self.text[max(self.read, start - _SENTENCE) : start].rstrip())[-1]
         self.read = end
         yield from self.relations_before(start)
-        numbers_rows = bool(found and found["name"] and not found["name"].startswith(("equation", "multline")))
-        yield Situated(**vars(display), lead_in=" ".join(lead_in.split()), numbers_rows=numbers_rows)
+        between = " ".join(_INTERTEXT.findall(self.text, start, end))
+        for code in between.split("$")[1::2]:
+            yield Display(display.file, display.line, (Row(code, display.line),), inline=True)
+        after = _SENTENCE_END.split(self.text[end : end + _SENTENCE].lstrip())[0]
+        is_ended = bool(display.rows) and display.rows[-1].code.rstrip().endswith(".")
+        follow_up = between + " " + after * (after[:1].islower() and not is_ended)
+        name = found["name"] or "" if found else ""
+        yield Situated(**vars(display), lead_in=lead_in, follow_up=follow_up, environment=name.rstrip("*"))
 
 
 def surrounded(passages: Sequence[Passage], is_latex: bool) -> Iterator[Passage]:
-    """With the sentence that leads to each display, and the relations that stand in the text."""
+    """With the sentence around each display, and the relations that stand in the text."""
     sources = {file: _Source(file, is_latex) for file in {passage.file for passage in passages}}
     for passage, following in zip(passages, [*passages[1:], None], strict=False):
         source = sources[passage.file]

@@ -7,20 +7,33 @@ from dataclasses import dataclass, replace
 
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.manuscript.passages import Display, Passage, Row
-from finetti.symbolic.manuscript.statements import trimmed
+from finetti.symbolic.manuscript.statements import Statement, statements, trimmed
 from finetti.symbolic.manuscript.tokens import Token, tokens
 
 _ROW = 10**6  # a token's place is its row, from 1, times this, plus its place in the row
 _NEXT_DISPLAY = 6  # lines within which a display may go on from the one before
+_ONE_NUMBER = ("", "equation", "multline", "displaymath")
 NEAR = 4  # lines of text, on each side of a display, that may speak of it
 
 
 @dataclass(frozen=True)
 class Situated(Display):
-    """With the sentence that leads to it. Unless it `numbers_rows`, as align does, a label is for all of it."""
+    """With the parts of its sentence before and after it, and the name of its environment."""
 
     lead_in: str = ""
-    numbers_rows: bool = False
+    follow_up: str = ""
+    environment: str = ""
+
+
+def numbers_rows(display: Display) -> bool:
+    """Whether a label names one row, as in align, and not the whole display."""
+    has_several = sum(bool(row.label or row.tag) for row in display.rows) > 1
+    return has_several or (isinstance(display, Situated) and display.environment not in _ONE_NUMBER)
+
+
+def statements_of(display: Display) -> list[Statement]:
+    is_broken = isinstance(display, Situated) and display.environment == "multline"
+    return statements(tokens_of(display), is_broken)
 
 
 def tokens_of(display: Display) -> list[Token]:

@@ -17,9 +17,10 @@ from finetti.symbolic.manuscript.displays import (
     joined,
     last_line,
     line_of,
+    numbers_rows,
     rows_of,
     solid,
-    tokens_of,
+    statements_of,
 )
 from finetti.symbolic.manuscript.domains import is_abbreviation
 from finetti.symbolic.manuscript.links import Context, Reading, readings
@@ -27,7 +28,7 @@ from finetti.symbolic.manuscript.mentions import Mentions, mentions
 from finetti.symbolic.manuscript.passages import Directive, Display, Passage, Row
 from finetti.symbolic.manuscript.patterns import chosen
 from finetti.symbolic.manuscript.scope import Scope
-from finetti.symbolic.manuscript.screening import is_posed
+from finetti.symbolic.manuscript.screening import hedge
 from finetti.symbolic.manuscript.statements import Statement, statements
 from finetti.symbolic.manuscript.tokens import Token, Unreadable
 
@@ -62,7 +63,8 @@ def links(passages: Sequence[Passage], given: Sequence[Formula], notation: Mappi
                 near = [said[j] for j in _near(passages, i)]
                 facts = [*(fact for each in near for fact in each.facts), *lasting.values()]
                 scope.context.nearby = Mentions(facts, [limit for each in near for limit in each.limits])
-                scope.context.posed = isinstance(passage, Situated) and is_posed(passage.lead_in)
+                sentence = (passage.lead_in, passage.follow_up) if isinstance(passage, Situated) else ("", "")
+                scope.context.hedge = hedge(*sentence)
                 found += _of_display(passage, scope, "" if passage.file == main else f"{PurePath(passage.file).name}:")
                 scope.leave_display()
         except BadInput as error:
@@ -114,15 +116,14 @@ def _names(rows: Sequence[Row]) -> tuple[str, str]:
 def _of_display(display: Display, scope: Scope, prefix: str) -> Iterator[Link]:
     """`prefix` goes before a line number that serves as an id."""
     label, tag = _names(display.rows)
-    label_count = sum(bool(row.label or row.tag) for row in display.rows)
     whole = Link(label or f"{prefix}{display.line}", display.file, display.line, scope.count, tag)
     try:
         if scope.skip and not display.inline:
             with suppress(BadInput):  # its definitions still count
-                for statement in statements(tokens_of(display)):
+                for statement in statements_of(display):
                     _of_statement(statement, whole, replace(display, inline=True), scope, supposing=False)
             raise Unreadable("a comment leaves it out")
-        if display.trouble or not (made := statements(tokens_of(display))):
+        if display.trouble or not (made := statements_of(display)):
             raise Unreadable(display.trouble or "it is empty")
     except Unreadable as error:
         yield replace(whole, reason=str(error))
@@ -131,7 +132,7 @@ def _of_display(display: Display, scope: Scope, prefix: str) -> Iterator[Link]:
         first = whole
         if made[1:]:
             line, rows = line_of(display, statement.found[0]), rows_of(display, statement.found)
-            if label_count > 1 or (isinstance(display, Situated) and display.numbers_rows):
+            if numbers_rows(display):
                 label, tag = _names(rows)
             first = replace(whole, id=label or f"{prefix}{line}", line=line, tag=tag)
         each = _of_statement(statement, first, display, scope, supposing=True)

@@ -69,7 +69,7 @@ def is_abbreviation(fact: Formula) -> bool:
 def spelled_out(
     sides: list[Formula], local: list[Formula], defined: Callable[[Formula], Mapping[Formula, Formula]]
 ) -> tuple[list[Formula], list[Formula], dict[Formula, Formula]]:
-    """Symbols give way to the values that an equation beside them, or else `defined`, has for them. Also those values."""
+    """Symbols give way to their values, from an equation beside them or else from `defined`. Also those values."""
     used: dict[Formula, Formula] = {}
     while True:
         whole = sympy.Tuple(*sides)

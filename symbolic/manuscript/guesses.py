@@ -18,7 +18,7 @@ def _letter(symbol: Formula) -> str:
 
 
 def guessed(statement: Formula, stated: Sequence[Formula]) -> tuple[list[Formula], list[Formula]]:
-    """What is taken for granted, and what is guessed. The n of n >= 2 is whole, and a failure there is one for real n."""
+    """What is granted, and what is guessed. The n of n >= 2 is whole: a failure there is one for real n too."""
     facts = Domain(tuple(stated)).facts()
     everything = sympy.Tuple(statement, *facts)
     indices = {s for fact in facts for entry in fact.atoms(nodes.Entry) for s in entry.index.free_symbols}

@@ -25,6 +25,7 @@ from finetti.symbolic.manuscript.statements import Statement
 from finetti.symbolic.manuscript.tokens import Unreadable
 
 _MAX_CONVENTIONS = 3
+_GUESSED_LIMIT = r"its limit is guessed; state it in the display, as in \quad n \to \infty"
 _BOUNDED = 10  # tokens; a shorter member between inequalities, as in a < K_n < b, is what they restrict
 
 
@@ -52,7 +53,7 @@ class Context:
     confirmed: set[Definition] = field(default_factory=set)  # by a `let` comment
     doubted: dict[Definition, str] = field(default_factory=dict)
     nearby: Mentions = field(default_factory=Mentions)
-    posed: bool = False  # the text introduces this display as an equation to solve, or as an assumption
+    hedge: str = ""  # a doubt that the sentence around this display raises
 
     def reader(self, flipped: Sequence[str] = ()) -> Tracer:
         declared = {s for fact in (*self.always, *(self.given or ())) for s in fact.free_symbols}
@@ -212,7 +213,7 @@ def _as_equation(relation: str, sides: list[Formula], has_dots: bool, context: C
         if not reader.limit:
             notes.append(f"the display does not say that {limit[0]} tends to {text(limit[1])}")
         if not reader.limit and not (context.given is not None and limit in context.nearby.limits):
-            doubts.append(r"its limit is guessed; state it in the display, as in \quad n \to \infty")
+            doubts.append(_GUESSED_LIMIT)
         relation, sides = "=", relations.as_limit(relation, sides, *limit)
     elif (relation == "approx" or (relation == "=" and context.wary)) and (rounded := relations.as_rounded(sides)):
         if context.wary and context.given is None and sympy.Tuple(*sides).free_symbols:
@@ -223,6 +224,11 @@ def _as_equation(relation: str, sides: list[Formula], has_dots: bool, context: C
         raise Unreadable(relations.NO_CLAIM[relation])
     elif relation == "=" and screening.may_be_rounded(sides):
         doubts.append("its decimals may be rounded")
+    if not (reader.limit or has_dots) and (orders := sides[1].atoms(nodes.Order)):
+        sides = [sides[0], sides[1].xreplace({o: relations.in_limit(o, context.nearby.limits) for o in orders})]
+        is_stated = any((o.variable, o.point) in context.nearby.limits for o in sides[1].atoms(nodes.Order))
+        if isinstance(sides[1], nodes.Order) and sides[1].variable.name not in relations.SIZES and not is_stated:
+            doubts.append(_GUESSED_LIMIT)
     made = Claim(sides[0], Relation(relation), sides[1], Domain())
     return Reading(made, doubts=tuple(doubts), notes=tuple(notes))
 
@@ -230,16 +236,17 @@ def _as_equation(relation: str, sides: list[Formula], has_dots: bool, context: C
 def _on_domain(whole: Formula, stated: list[Formula], context: Context, reader: Tracer, narrowed: bool) -> Reading:
     """With guesses for what is not stated, and the doubts that its shape and its notation raise."""
     relation, sides, annotated = str(whole.relation), (whole.left, whole.right), context.given is not None
+    screening.refuse_complex(whole, stated)
     if not narrowed:
         screening.refuse_definitions(relation, sides, stated, annotated)
     notes = [*dict.fromkeys(context.doubted[used] for used in reader.traced if used in context.doubted)]
-    is_posed = context.posed and not annotated and bool(whole.free_symbols)
-    if notes and (is_posed or (relation != "=" and not annotated)):
+    hedges = [context.hedge] if context.hedge and not annotated and whole.free_symbols else []
+    if notes and (screening.MAY_BE_POSED in hedges or (relation != "=" and not annotated)):
         raise Unreadable("it may be a condition on a function that no := defines")
     unnamed = screening.constants(relation, sides, stated)
     if any(symbol.name.startswith("C") for symbol in unnamed) and not annotated:
         raise Unreadable(f"it does not say what the constant {unnamed[0]} is")
-    doubts = [*notes, *[screening.MAY_BE_POSED] * is_posed]
+    doubts = [*notes, *hedges]
     doubts += [f"{symbol} may stand for some constant, not for every one" for symbol in unnamed]
     doubts += [
         f"it takes {c.partition('=')[0]} for granted; confirm with: finetti: notation {c}" for c in reader.unsure
@@ -254,6 +261,6 @@ def _on_domain(whole: Formula, stated: list[Formula], context: Context, reader: 
     if annotated and not any(guess.free_symbols & lopsided for guess in guesses):
         guesses = []  # the comment leaves these symbols free, so a failure at usual values is a failure
     looks_posed = not annotated and screening.looks_posed(relation, sides)
-    if looks_posed and relation != "=":
+    if looks_posed and (relation != "=" or sides[0].is_Symbol):
         doubts.append(screening.MAY_BE_POSED)
     return Reading(made, tuple(guesses), tuple(doubts), looks_posed=looks_posed, notes=tuple(notes))

@@ -21,7 +21,7 @@ NO_CLAIM = {
     "approx": "it is an approximation",
     "!=": "it says that two things differ",
 }
-_SIZES = ("n", "N")
+SIZES = ("n", "N")
 _SMALL = ("x", "z", "t", "h", "epsilon", "varepsilon")
 _MAX_POWER = 100  # of a term of an expansion
 
@@ -49,7 +49,7 @@ def without_dots(side: list[Token]) -> tuple[list[Token], bool]:
 
 def growing(relation: str, sides: Sequence[Formula], mentioned: Sequence[Approach]) -> Approach:
     """The limit of an arrow or an equivalence that states none: one from the text beside it, or else n -> oo."""
-    for variable, point in (*mentioned, *((sympy.Symbol(name), sympy.oo) for name in _SIZES)):
+    for variable, point in (*mentioned, *((sympy.Symbol(name), sympy.oo) for name in SIZES)):
         stays = relation == "to" and variable in sides[1].free_symbols
         if variable in sides[0].free_symbols and not sides[0].is_Symbol and not stays:
             return variable, point
@@ -61,6 +61,12 @@ def as_limit(relation: str, sides: Sequence[Formula], variable: Formula, point: 
     if variable in value.free_symbols or variable not in body.free_symbols:
         raise Unreadable(f"it does not show how it depends on {variable}, or its limit depends on it too")
     return [nodes.Limit(body, variable, point, "+" if nodes.is_infinite(point) else "+-"), value]
+
+
+def in_limit(order: Formula, mentioned: Sequence[Approach]) -> Formula:
+    """The O or o in the limit that the text gives for its variable, if it gives one."""
+    points = (point for variable, point in mentioned if variable == order.variable)
+    return order.func(*order.args[:-1], next(points, order.point))
 
 
 def one_sided(formula: Formula, conditions: Sequence[Formula]) -> Formula:
@@ -77,11 +83,11 @@ def one_sided(formula: Formula, conditions: Sequence[Formula]) -> Formula:
 
 def remainders(terms: Formula, stated: Approach | None) -> list[Formula]:
     """The o(...) that dots after these terms may stand for: in each limit in which the terms fall off as powers."""
-    symbols = sorted(terms.free_symbols, key=lambda s: (s.name not in _SIZES, s.name not in _SMALL, s.name))
+    symbols = sorted(terms.free_symbols, key=lambda s: (s.name not in SIZES, s.name not in _SMALL, s.name))
     approaches = [stated] if stated else [(s, point) for s in symbols for point in (sympy.S.Zero, sympy.oo)]
     found = []
     for variable, point in approaches if isinstance(terms, nodes.Plus) else ():
-        if point == sympy.oo or (point == 0 and variable.name not in _SIZES and not counts(variable, terms)):
+        if point == sympy.oo or (point == 0 and variable.name not in SIZES and not counts(variable, terms)):
             powers = [*_powers(terms.args, variable, point)]
             steps = [(b - a) * (1 if point == 0 else -1) for a, b in pairwise(powers)]
             if len(powers) == len(terms.args) and min(steps) >= 0 and steps[-1] > 0:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import sympy
 
-from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.claims.domain import Domain, counts
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
@@ -14,9 +14,13 @@ from finetti.symbolic.manuscript.tokens import Unreadable
 MAY_BE_POSED = "it may be a condition, or an equation to solve; a 'given' comment marks it as a claim"
 
 _POSES = re.compile(
-    r"\b(solv(e|es|ed|ing)|solutions?|roots?|zeros? of|fixed point|such that|suppos\w+|assum\w+|conditions?|constraints?"
-    r"|iff|provided|subject to|unless|requir\w+|equat(e|ing)|(determined|defined) (implicitly )?by|for which"
-    r"|(likelihood|estimating|score) equations?|(if|when|whenever)\W*$)"
+    r"\b(solv(e|es|ed|ing)|solutions?|roots?|zeros? of|fixed point|system|such that|suppos\w+|assum\w+|conditions?"
+    r"|constraints?|iff|provided|subject to|unless|requir\w+|equat(e|ing)|(determined|defined) (implicitly )?by"
+    r"|for which|(likelihood|estimating|score) equations?|(if|when|whenever)(?=\W*$))\b"
+)
+_HEDGES = re.compile(
+    r"\b(sufficiently|eventually|approximately|provided|for some|up to|leading order|(large|small) enough"
+    r"|(large|small|even|odd)(?= (\$|\\\(|integer|values))|(?<=[$)] )(is )?(large|small|even|odd)|converges?(?=\W*$))\b"
 )
 _CONCLUDES = re.compile(r"\b(then|we (\w+ )?(have|get|obtain|find|see)|one (has|gets)|gives?|yields?|follows|shows)\b")
 _NARROWS = re.compile(
@@ -25,9 +29,13 @@ _NARROWS = re.compile(
 )
 
 
-def is_posed(lead_in: str) -> bool:
-    """Whether the sentence that leads to a display introduces an equation to solve, or an assumption."""
-    return bool(_POSES.search(_CONCLUDES.split(lead_in.lower())[-1]))
+def hedge(lead_in: str, follow_up: str) -> str:
+    """A doubt, if the sentence around a display poses it as a problem, or narrows it in words."""
+    lead_in, follow_up = (" ".join(part.lower().split()) for part in (lead_in, follow_up))
+    if _POSES.search(_CONCLUDES.split(lead_in)[-1]):
+        return MAY_BE_POSED
+    found = _HEDGES.search(lead_in) or _HEDGES.search(follow_up)
+    return f"the text says {found[0]!r}; a 'given' comment says which domain is meant" if found else ""
 
 
 def narrows(remark: str) -> bool:
@@ -57,8 +65,18 @@ def looks_posed(relation: str, sides: Sequence[Formula]) -> bool:
     whole = sympy.Tuple(*sides)
     if whole.has(nodes.Order):
         return False
-    is_bare = bool(left) != bool(right) or (relation == "=" and any(side.is_Symbol for side in sides))
-    return (is_bare and not whole.has(nodes.Binder)) or bool(left - right and right - left)
+    if bool(left) != bool(right):  # a sum that is 0 or 1 is more likely an identity
+        is_total = whole.has(nodes.Sum, nodes.Product, nodes.Integral) and any(side in (0, 1) for side in sides)
+        return not (is_total or whole.has(nodes.Limit) or any(map(nodes.is_infinite, sides)))
+    return (relation == "=" and any(side.is_Symbol for side in sides)) or bool(left - right and right - left)
+
+
+def refuse_complex(whole: Formula, stated: Sequence[Formula]) -> None:
+    unit = sympy.Symbol("i")
+    is_free = unit in whole.free_symbols and not any(unit in fact.free_symbols for fact in stated)
+    in_exponent = any(call.name == "exp" and call.has(unit) for call in whole.atoms(nodes.Call))
+    if is_free and (in_exponent or whole.has(nodes.Power(unit, 2))) and not counts(unit, whole):
+        raise Unreadable("its i may be the imaginary unit, and only real numbers are checked")
 
 
 def constants(relation: str, sides: Sequence[Formula], stated: Sequence[Formula]) -> list[Formula]:

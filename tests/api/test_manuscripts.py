@@ -95,6 +95,18 @@ x(x+1) &= x^2 + x.
 \end{multline}""",
         [("m", 2, HOLDS)],
     ),
+    "multline with a minus first": (
+        r"\begin{multline} (x-1)^2 = x^2 + 1 \\ -2x = (1-x)^2 \end{multline}",
+        [("2.1", 2, HOLDS), ("2.2", 2, HOLDS)],
+    ),
+    "an array": (
+        "\\[ \\begin{array}{rcl} (x+1)^2 &=& x^2 + 2x + 1 \\\\\n &=& x^2 + 2x. \\end{array} \\]",
+        [("2.1", 2, HOLDS), ("2.2", 3, REFUTED)],
+    ),
+    "two inequalities": (
+        r"\[ x^2 \ge x, \quad x \ge 1, \qquad x^2 \le x, \quad x \le 2 \]",
+        [("2.1", 2, HOLDS), ("2.2", 2, REFUTED)],
+    ),
     "split": (
         r"""\begin{equation}
 \begin{split}
@@ -148,6 +160,8 @@ def test_ids_and_lines(name, check):
 
 # The verdict on the last link. In <right|wrong>, the second choice must be refuted.
 TWINS = [
+    r"\[ \forall x \ge <1|0>, \quad x^2 \ge x \]",
+    r"As $x \to <\infty|0>$, \[ \sqrt{x^2+x} = O(x) \]",
     r"\[ \sum_{j\ge0} x^j = \frac{1}{1-x}, \quad 0 < x < <1|2> \]",
     r"\[ |x-2| = 2-x \qquad (x \le <2|3>) \]",
     r"\[ n^2 \ge 3n \quad \text{for all } n \ge <3|2> \]",
@@ -186,6 +200,15 @@ def test_a_formula_holds_and_its_twin_is_refuted(text, check):
 
 
 NO_ALARMS = [
+    (r"For large $n$, \[ 2^n \ge n^3. \]", UNDECIDED, "'large'"),
+    (r"\[ 2^n \ge n^3 \] for all sufficiently large $n$.", UNDECIDED, "'sufficiently'"),
+    (r"\[ \sum_{j \ge 1} x^j = x/(1-x) \] whenever the series converges.", UNDECIDED, "'converges'"),
+    (r"\begin{align} 2x &= x + x, \\ \intertext{and for $x > 1$,} |x-1| &= x-1 \end{align}", UNDECIDED, "x > 1"),
+    (r"\[ \frac{\partial}{\partial \theta} (n \log\theta - \theta x) = 0 \]", UNDECIDED, "equation to solve"),
+    (r"\[ \sum_{j=0}^{n-1} \frac{\theta}{\theta+j} = 5 \]", UNDECIDED, "equation to solve"),
+    (r"\[ n = n + 1 \]", UNDECIDED, "equation to solve"),
+    (r"\[ \sqrt{x^2+x} = O(x) \]", UNDECIDED, "limit is guessed"),
+    (r"\[ e^{i\theta} = \cos\theta + i\sin\theta \]", SKIPPED, "imaginary"),
     (r"The estimate solves \[ \theta^2 = \theta + 1. \]", UNDECIDED, "equation to solve"),
     ("Let $x$ be the root of\n\\begin{equation}\n e^{-x} = x^2 \\end{equation}", UNDECIDED, "equation to solve"),
     (r"Assume that \[ \sum_{j=1}^n x^j \le n. \]", UNDECIDED, "a condition"),
@@ -216,7 +239,6 @@ NO_ALARMS = [
     (r"\[ \frac{n+1}{n} \to 1 \]", HOLDS, "n tends to oo"),
     (r"\[ n^2 + n \sim n \]", UNDECIDED, "limit is guessed"),
     (r"\[ X \sim N(0, n) \]", SKIPPED, "law"),
-    (r"\[ \frac{1}{1-x} = 1 + x + \dots + x^n + \dots \]", None, ""),
     (r"\[ 2 = 1 + \frac12 + \frac14 + \dots \]", SKIPPED, "dots"),
     (r"\[ (1+x)^y = 1 + yx + \dots \]", HOLDS, ""),
     ("% finetti: skip\n" + r"\[ x + 1 = x \]", SKIPPED, "comment"),
@@ -227,7 +249,7 @@ NO_ALARMS = [
 @pytest.mark.parametrize(("text", "expected", "reason"), NO_ALARMS)
 def test_what_may_be_right_is_not_refuted(text, expected, reason, check):
     link = check(ALWAYS + text).links[-1]
-    assert outcome(link) == expected if expected else outcome(link) != REFUTED, link
+    assert outcome(link) == expected, link
     assert reason in link.reason, link
 
 
