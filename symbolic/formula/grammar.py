@@ -55,6 +55,10 @@ _ADVICE = {
 }
 
 
+def too_deep() -> BadInput:
+    return BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
+
+
 @cache
 def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
@@ -79,7 +83,7 @@ class Source:
         for _ in range(MAX_DEPTH + 1):
             level = [child for tree in level for child in tree.children if isinstance(child, Tree)]
         if level:
-            raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
+            raise too_deep()
 
     def error(self, message: str, position: int) -> BadInput:
         start = max(0, position - 40)

@@ -1,7 +1,7 @@
 """Text to formulas and conditions. Nothing that is read is ever executed."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import sympy
@@ -10,7 +10,7 @@ from lark import Token, Tree
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.functions import checked_name
-from finetti.symbolic.formula.grammar import MAX_DEPTH, Source, spelled
+from finetti.symbolic.formula.grammar import MAX_DEPTH, MAX_LENGTH, Source, spelled, too_deep
 from finetti.symbolic.formula.nodes import Formula
 
 MAX_DECIMAL_EXPONENT = 100_000
@@ -51,7 +51,7 @@ def parse_conditions(written: str) -> list[Formula]:
     if is_latex(written):
         from finetti.symbolic.manuscript.single import latex_conditions
 
-        return latex_conditions(written)
+        return [*map(within_depth, latex_conditions(written))]
     reader = _Reader(written)
     found = [within_depth(reader.condition(tree)) for tree in reader.source.tree.children]
     for first, second in pairwise(found) if ";" not in written else ():
@@ -78,9 +78,18 @@ def usual_limit(size: Formula) -> tuple[Formula, Formula] | None:
     inverted = isinstance(size, nodes.Over) and not size.numerator.free_symbols
     power = size.denominator if inverted else size
     base, exponent = power.args if isinstance(power, nodes.Power) else (power, sympy.S.One)
-    if not base.is_Symbol or exponent.free_symbols or not (exponent := exponent.doit()).is_comparable:
+    if not base.is_Symbol or not all(map(_is_arithmetic, nodes.walk(exponent))):
+        return None
+    if not (exponent := exponent.doit()).is_comparable:
         return None
     return base, sympy.oo if bool(exponent < 0) != inverted else sympy.S.Zero
+
+
+def _is_arithmetic(node: Formula) -> bool:
+    """Whether it is cheap to work out, as 9^9^9 is not."""
+    if isinstance(node, nodes.Call):
+        return bool(node.name == "sqrt")
+    return not (node.is_Symbol or isinstance(node, nodes.Power | nodes.Binder | nodes.Cases | nodes.Order))
 
 
 def within_depth(formula: Formula) -> Formula:
@@ -88,7 +97,14 @@ def within_depth(formula: Formula) -> Formula:
     for _ in range(MAX_DEPTH + 1):
         level = list({id(arg): arg for node in level for arg in node.args}.values())
     if level:
-        raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
+        raise too_deep()
+    return formula
+
+
+def within_size(formula: Formula) -> Formula:
+    """For what a substitution has made, since each can square the size."""
+    if next(islice(nodes.walk(within_depth(formula)), MAX_LENGTH, None), None) is not None:
+        raise BadInput(f"with its substitutions, the formula has more than {MAX_LENGTH} parts")
     return formula
 
 
@@ -178,11 +194,12 @@ class _Reader:
                 side = "".join(c for c in sides[0].children[0] if c in "+-") if sides else "+"
                 return nodes.Limit(self.value(body), self.symbol(variable), self.value(point), side)
             case "Derivative", [body, _, *_]:
-                return self.derivative(self.value(body), parts[1:])
+                return self.derivative(within_depth(self.value(body)), parts[1:])
             case "O" | "o", [size, *limit] if len(limit) < 2:
-                return self.order(name, self.value(size), limit, tree)
+                return self.order(name, within_depth(self.value(size)), limit, tree)
             case "Subs", [body, variable, point]:
-                return nodes.substitute(self.value(body), {self.symbol(variable): self.value(point)})
+                inner = within_depth(self.value(body))
+                return within_size(nodes.substitute(inner, {self.symbol(variable): within_depth(self.value(point))}))
             case "Piecewise", [_, *_]:
                 pairs = (self.group(part, 2, "(value, condition)") for part in parts)
                 return nodes.Cases(*((self.value(value), self.condition(test)) for value, test in pairs))
@@ -238,7 +255,7 @@ class _Reader:
                 raise self.error(
                     f"nothing depends on {variable}; for an order, write ({body.variable}, {variable})", first
                 )
-            body = nodes.Derivative(body, variable, order, variable)
+            body = within_depth(nodes.Derivative(body, variable, order, variable))
         return body
 
     def condition(self, tree: Any) -> Formula:

@@ -1,7 +1,8 @@
 """Formulas, claims and results as math-mode LaTeX, broken over lines where they are long."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import sympy
 
@@ -11,7 +12,8 @@ from finetti.symbolic.claims.result import Point, Result, Verdict
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.latex.layout import Piece, Run, breakable, flat, lines, literal, width
+from finetti.symbolic.formula.text import chain
+from finetti.symbolic.latex.layout import Piece, Run, breakable, fenced, flat, lines, literal, width
 from finetti.symbolic.latex.notation import Notation
 from finetti.symbolic.latex.printer import Printer
 
@@ -32,6 +34,7 @@ class Row:
 class Typesetter:
     notation: Notation = field(default_factory=Notation)
     ems: int | None = WIDTH  # None never breaks a line
+    beside: tuple[Formula, ...] = ()  # the rest of a display, in which a symbol must be spelled alike
 
     def __post_init__(self) -> None:
         if self.ems is not None and self.ems < 10:
@@ -42,7 +45,7 @@ class Typesetter:
         return 100 * self.ems if self.ems else 10**12
 
     def _printer(self, formula: Formula, inline: bool = False) -> Printer:
-        return Printer(self.notation, self._room - 2 * _INDENT, formula, inline)
+        return Printer(self.notation, self._room - 2 * _INDENT, sympy.Tuple(formula, *self.beside), inline)
 
     def inline(self, formula: Formula) -> Run:
         return self._printer(formula, inline=True).run(formula)
@@ -51,10 +54,13 @@ class Typesetter:
         return self._printer(formula).run(formula)
 
     def listed(self, formulas: Sequence[Formula]) -> Run:
-        run: Run = []
-        for formula in formulas:
-            run += literal(r",\ ") + breakable(self.inline(formula), 0) if run else self.inline(formula)
-        return run
+        runs = [self.inline(formula) for formula in formulas]
+        if runs[1:]:
+            runs = [fenced(run) if isinstance(f, nodes.Some) else run for f, run in zip(formulas, runs, strict=True)]
+        whole = runs[0] if runs else []
+        for pair, run in zip(pairwise(formulas), runs[1:], strict=True):
+            whole += literal(r" \text{ and } " if _seem_paired(*pair) else r",\ ") + breakable(run, 0)
+        return whole
 
     def rows(self, formula: Formula) -> list[Row]:
         printer, room = self._printer(formula), self._room
@@ -81,11 +87,14 @@ class Typesetter:
 
     def claim(self, claim: Claim, remark: Run | None = None) -> str:
         """With its domain after it, as a journal would set it."""
-        rows = self.rows(claim.statement)
-        domain = self.listed(claim.domain.conditions)
-        size = width(self.displayed(claim.statement)) + width(domain) + 250
+        conditions = claim.domain.conditions
+        setter = replace(self, beside=(claim.statement, *conditions))
+        rows, domain = setter.rows(claim.statement), setter.listed(conditions)
+        is_plain = all(map(_is_short, conditions)) and not any(_seem_paired(*pair) for pair in pairwise(conditions))
+        lead = [] if is_plain else [Piece(r"\text{for } ", 180)]  # or they would look like a second claim
+        size = width(self.displayed(claim.statement)) + width(lead + domain) + 250
         if domain and size <= self._room:
-            rows = [Row("", rf"{rows[0].right}, \qquad {flat(domain)}")]
+            rows = [Row("", rf"{rows[0].right}, \qquad {flat(lead + domain)}")]
         elif domain:
             rows += self._broken([], [Piece(r"\qquad \text{for } ", 380), *domain])
         return aligned(rows + (self._broken([], remark) if remark else []))
@@ -103,6 +112,19 @@ class Typesetter:
         elif result.excluded:
             remark = [Piece(r"\qquad \text{except where } ", 850), *self.inline(nodes.Some(*result.excluded))]
         return self.claim(result.claim, remark)
+
+
+def _is_short(condition: Formula) -> bool:
+    links = chain(condition)
+    sides = [side for link in links for side in (link.left, link.right)]
+    is_plain = links and all(link.relation != "=" for link in links) and all(len([*nodes.walk(x)]) <= 4 for x in sides)
+    return bool(is_plain) or (isinstance(condition, nodes.Member) and len([*nodes.walk(condition.element)]) <= 4)
+
+
+def _seem_paired(first: Formula, second: Formula) -> bool:
+    """As 0 < a, b < 1 would."""
+    both = all(isinstance(fact, nodes.Compare) and fact.relation[0] == "<" for fact in (first, second))
+    return both and not first.left.args and not first.left.is_Symbol
 
 
 def aligned(rows: Sequence[Row]) -> str:

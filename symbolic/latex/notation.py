@@ -1,7 +1,7 @@
 """How functions and symbols are written, and how a user changes that."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.functions import ALIASES, ARITY
@@ -84,15 +84,36 @@ class Notation:
         chosen = self.functions.get(name)
         return chosen if chosen and _used(chosen) == _all(count) else TEMPLATES.get((name, count))
 
-    def symbol(self, name: str) -> tuple[str, str]:
-        """The letter and its subscript: `a01`, `x_max` and `zbar` are read as a mathematician means them."""
+    def symbol(self, name: str, quoted: Collection[str] = ()) -> tuple[str, str]:
+        """The letter and its subscript: `a01`, `x_max` and `zbar` are read as a mathematician means them.
+
+        What is `quoted`, a letter or a whole name, is set in \\mathit, so that it is not taken for something else.
+        """
         if name in self.symbols:
             return self.symbols[name], ""
         match = re.fullmatch(r"\\?([^\W\d_]+)(?:_\{?([A-Za-z0-9]+)\}?|([0-9]+))?", name)
+        is_identifier = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
+        if is_identifier and (not match or name in quoted):
+            return r"\mathit{" + "\\" * (name in GREEK) + name.replace("_", r"\_") + "}", ""
         if not match or not (match[1].isascii() or (greek_name(match[1][:1]) and len(match[1]) == 1)):
             return rf"\text{{{tex_text(name)}}}", ""
-        subscript = match[2] or match[3] or ""
-        return self._word(match[1], r"\mathit"), subscript if subscript.isdigit() else self._word(subscript, r"\mathrm")
+        letter, label = self._word(match[1], r"\mathit"), match[2] or match[3] or ""
+        if match[1] in quoted and not letter.startswith(r"\mathit"):
+            letter = rf"\mathit{{{letter}}}"
+        if match[2] and is_identifier:  # upright, since it is no index
+            return letter, r"\mathrm{" + "\\" * (label in GREEK) + label + "}"
+        return letter, label if label.isdigit() else self._word(label, r"\mathrm")
+
+    def head(self, name: str, count: int) -> str:
+        """The letter that a function is written with, if there is one."""
+        match = re.match(r"\\?([A-Za-z]+)", self.template(name, count) or "")
+        return match[1] if match else ""
+
+    @property
+    def heads(self) -> set[str]:
+        """The letters that a reader would apply to a bracket."""
+        codes = (code for code in (*TEMPLATES.values(), *self.functions.values()) if not re.search(r"\(.*,", code))
+        return {"O", "o"} | {m[1] for code in codes if (m := re.match(r"\\?([A-Za-z]+)", code))}
 
     def _word(self, word: str, font: str) -> str:
         word = word if word.isascii() else greek_name(word) or ""

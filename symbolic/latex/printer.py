@@ -13,6 +13,7 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.parse import usual_limit
 from finetti.symbolic.formula.text import chain
+from finetti.symbolic.latex import clashes
 from finetti.symbolic.latex.layout import (
     FRACTION,
     OPERATOR,
@@ -34,6 +35,8 @@ from finetti.symbolic.latex.notation import OPERATORS, Notation
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "=d": r"\overset{d}{=}"}
 _SETS = {"Naturals": r"\mathbb{N}", "Naturals0": r"\mathbb{N}_0", "Integers": r"\mathbb{Z}", "Reals": r"\mathbb{R}"}
 _CONSTANTS = {sympy.pi: r"\pi", sympy.oo: r"\infty", sympy.EulerGamma: r"\gamma_{\mathrm{E}}"}
+_OPEN = (nodes.Sum, nodes.Product, nodes.Limit)
+_BINDING = (*_OPEN, nodes.Integral)
 _FENCES = {"Abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
 _STACKS = {"binomial": r"\binom", "stirling1": r"\genfrac{[}{]}{0pt}{}", "stirling2": r"\genfrac{\{}{\}}{0pt}{}"}
 
@@ -50,7 +53,9 @@ class Printer:
     def __init__(self, notation: Notation, room: int | None, whole: Formula, inline: bool = False) -> None:
         self.notation, self.room, self.inline = notation, room, inline
         self.small = inline  # whether TeX sets this in text style, as it does inside a fraction
-        self._has_e = whole.has(sympy.Symbol("e"))
+        self.dotted = False  # in an index, where ij would be two indices
+        self._quoted, self._indexed = clashes.quoted(whole, notation), clashes.indexed(whole)
+        self._loose = clashes.shown(whole, (nodes.Integral,))
 
     def _with(self, **settings: bool) -> Self:
         other = copy.copy(self)
@@ -66,7 +71,7 @@ class Printer:
     def run(self, node: Formula, followed: bool = False) -> Run:
         """`followed` says that another factor comes next, so the formula must not be open to the right."""
         if node.is_Symbol:
-            letter, subscript = self.notation.symbol(node.name)
+            letter, subscript = self.notation.symbol(node.name, self._quoted)
             return literal(letter) + (self._script("_", literal(subscript)) if subscript else [])
         if node.is_Integer:
             return _digits(str(fmpz(node.p)))
@@ -74,8 +79,7 @@ class Printer:
             return literal(self.notation.symbols.get(str(node), _CONSTANTS[node]))
         if isinstance(node, nodes.Call):
             return self.call(node, followed)
-        if isinstance(node, nodes.Over):
-            node = _unstacked(node)
+        node = _unstacked(node)
         if _is_indicator(node):
             return literal(r"\mathbf{1}") + fenced(self._inline().run(node.args[0][1]), r"\{", r"\}")
         if isinstance(node, nodes.Times | nodes.Power):
@@ -83,7 +87,9 @@ class Printer:
         if isinstance(node, nodes.Condition):
             return self.condition(node)
         run: Run = getattr(self, type(node).__name__.lower())(node)
-        is_open = isinstance(node, nodes.Binder) and not isinstance(node, nodes.Integral)
+        is_open = isinstance(node, nodes.Binder) and (
+            not isinstance(node, nodes.Integral) or node.variable in self._loose
+        )
         return fenced(run) if followed and (is_open or isinstance(node, nodes.Cases)) else run
 
     def _script(self, mark: str, run: Run) -> Run:
@@ -115,8 +121,10 @@ class Printer:
         return power if mantissa == "1" else run + breakable(literal(r" \times "), 8) + power
 
     def entry(self, node: Formula) -> Run:
-        letter, subscript = self.notation.symbol(node.family.name)
-        index = self._inline().run(node.index)
+        letter, subscript = self.notation.symbol(node.family.name, self._quoted)
+        index = self._inline()._with(dotted=True).run(node.index)
+        if node.index.is_Integer and not subscript and node.family not in self._indexed:  # not the symbol n1
+            index = [Piece(rf"\mathord{{{flat(index)}}}", width(index))]
         return literal(f"{{{letter}}}" if "_" in letter else letter) + self._script(
             "_", literal(subscript + ",") + index if subscript else index
         )
@@ -134,10 +142,10 @@ class Printer:
             sign, size = ("-", term.operand) if isinstance(term, nodes.Minus) else ("+", term)
             # After the sum of n_i, a bare "- 1" or anything in i would seem to belong to the summand.
             last = size.args[-1] if isinstance(size, nodes.Times) else size
-            drawn_in = isinstance(last, nodes.Sum | nodes.Product | nodes.Limit) and any(
-                not nodes.minus(later).args or not later.args or last.variable in later.free_symbols
-                for later in node.args[i + 1 : i + 2]
-            )
+            bare = any(not nodes.minus(later).args or not later.args for later in node.args[i + 1 : i + 2])
+            drawn_in = bare and isinstance(last, _OPEN)
+            if variables := {binder.variable for binder in _trailing(size)}:
+                drawn_in |= any(variables & clashes.shown(later, _BINDING) for later in node.args[i + 1 :])
             run += breakable(literal(f" {sign} "), 1, "{}") if i else [Piece("-", 80)] * (sign == "-")
             run += self.operand(size, drawn_in)
         return run
@@ -146,9 +154,7 @@ class Printer:
         return [Piece("-", 80), *self.operand(node.operand)]
 
     def times(self, factors: Sequence[Formula], followed: bool = False) -> Run:
-        factors = [
-            part for factor in factors for part in (factor.args if isinstance(factor, nodes.Times) else [factor])
-        ]
+        factors = [part for factor in factors for part in _factors(factor)]
         run: Run = []
         for i, factor in enumerate(factors):
             more = followed or i + 1 < len(factors)
@@ -161,12 +167,23 @@ class Printer:
             if run:
                 # Two numbers side by side would read as one, and so would 2 and 1/2.
                 before, after = flat(run[-3:]), flat(part[:1])
-                numeric = after[:1].isdigit() or (before[-1].isdigit() and re.match(r"\\t?frac\{\d+\}\{\d+\}", after))
+                dotted = after[:1].isdigit() or (before[-1].isdigit() and re.match(r"\\t?frac\{\d+\}\{\d+\}", after))
+                dotted = dotted or self.dotted or self._seems_applied(factors[i - 1], flat(part[:2]))
                 tight = not self._spaced(before, after)
-                glue = r" \cdot " if numeric else " " * (before[-1].isalpha() and after[0] != "(") if tight else r"\,"
-                run += breakable(literal(glue), 3, "{}" if numeric else r"{}\times ")
+                glue = r" \cdot " if dotted else " " * (before[-1].isalpha() and after[0] != "(") if tight else r"\,"
+                run += breakable(literal(glue), 3, "{}" if dotted else r"{}\times ")
             run += part
         return run
+
+    def _seems_applied(self, factor: Formula, after: str) -> bool:
+        """As the symbol psi would before a bracket."""
+        base = factor.base if isinstance(factor, nodes.Power) else factor
+        base = base.family if isinstance(base, nodes.Entry) else base
+        if not base.is_Symbol or not re.match(r"(\\[Bb]igg?l|\\left)?[(\[]", after):
+            return False
+        is_inverse = isinstance(factor, nodes.Power) and factor.exponent == nodes.Minus(1)
+        is_plain_f = factor.is_Symbol and factor.name in ("f", "E", "H")  # which need a subscript to be functions
+        return is_inverse or (clashes.stem(base) in self.notation.heads and not is_plain_f)
 
     def _spaced(self, before: str, after: str) -> bool:
         wordy = re.search(r"(!|\\mathit\{\w+\}|\\,d\S+)$", before)
@@ -176,9 +193,8 @@ class Printer:
 
     def over(self, node: Formula) -> Run:
         if not self.inline and all(isinstance(part, nodes.Over) for part in node.args):
-            return (
-                self.operand(node.numerator, True) + breakable(literal(r" \bigg/ "), 2) + self._whole(node.denominator)
-            )
+            top = self.operand(node.numerator, True)
+            return top + breakable(literal(r" \bigg/ "), 2) + self._whole(node.denominator)
         if not self.inline:
             top, bottom = (self._with(small=True).run(part) for part in node.args)
             size = max(width(top), width(bottom)) + 30
@@ -194,10 +210,9 @@ class Printer:
         bottom = self.run(node.denominator)
         if not self.inline:  # too wide for a bar: a product, in which any factor may start a line
             inverse = fenced(bottom, "[", "]") + self._script("^", literal("-1"))
-            return inverse if node.numerator == 1 else top + breakable(literal(r"\,"), 2, r"{}\times ") + inverse
-        if isinstance(
-            node.denominator, nodes.Plus | nodes.Minus | nodes.Times | nodes.Over | nodes.Binder
-        ) or r"\times" in flat(bottom):
+            return inverse if node.numerator == 1 else top + breakable(literal(r" \cdot "), 2, "{}") + inverse
+        is_compound = isinstance(node.denominator, nodes.Plus | nodes.Minus | nodes.Times | nodes.Over | nodes.Binder)
+        if is_compound or r"\times" in flat(bottom):
             bottom = fenced(bottom)
         return top + breakable(literal("/"), 6) + bottom
 
@@ -252,11 +267,11 @@ class Printer:
             inner = self.run(x)
             if self._fits(width(inner) + 110):
                 return [Piece(rf"\sqrt{{{flat(inner)}}}", width(inner) + 110, height(inner) or RAISED)]
-            return fenced(inner) + self._script("^", literal("1/2"))
+            return literal(r"\surd") + fenced(inner)
         if name == "exp":
             script = self.script("^", x)
             nested = x.has(nodes.Binder, nodes.Cases) or any(call.name != "sqrt" for call in x.atoms(nodes.Call))
-            if self._has_e or nested or width(script) > 550:
+            if "e" in self._quoted or nested or width(script) > 550:
                 return literal(r"\exp") + fenced(self.run(x))
             return literal("e") + (script if x != 1 else [])
         if name == "hyper":
@@ -298,18 +313,22 @@ class Printer:
                 run.append(Piece(token, measure(token)))
         return [piece for opener, run in stack for piece in (*(literal(opener) if opener else ()), *run)]
 
-    def _big(self, symbol: str, below: Run, above: Run, body: Formula) -> Run:
+    def _big(self, symbol: str, below: Run, above: Run, body: Run) -> Run:
         scripts = self._script("_", below) + (self._script("^", above) if above else [])
         widest = max(piece.width for piece in scripts)
         size = 140 + widest if symbol == r"\int" or self.small else max(widest, 150) + 30
         head = Piece(symbol + flat(scripts) + " ", size, RAISED if self.small else OPERATOR if above else FRACTION)
-        return [head, *(breakable(self.operand(body), 9))]
+        return [head, *breakable(body, 9)]
 
     def _over_range(self, symbol: str, node: Formula) -> Run:
-        small = self._inline()
-        return self._big(
-            symbol, small.run(node.variable) + literal("=") + small.run(node.lower), small.run(node.upper), node.body
-        )
+        small, body = self._inline(), self.operand(node.body)
+        *front, last = _factors(node.body)
+        is_split = isinstance(last, nodes.Over) and len(self.run(last)) > 1  # not set with a bar
+        ends_free = node.variable not in (last.denominator if is_split else last).free_symbols
+        if _rebinds(node) or (isinstance(node, nodes.Product) and (front or is_split) and ends_free):
+            body = fenced(body)
+        below = small.run(node.variable) + literal("=") + small.run(node.lower)
+        return self._big(symbol, below, small.run(node.upper), body)
 
     def sum(self, node: Formula) -> Run:
         return self._over_range(r"\sum", node)
@@ -319,19 +338,15 @@ class Printer:
 
     def integral(self, node: Formula) -> Run:
         small = self._inline()
-        run = self._big(r"\int", small.run(node.lower), small.run(node.upper), node.body)
+        run = self._big(r"\int", small.run(node.lower), small.run(node.upper), self.operand(node.body))
         return [*run, Piece(r"\,d" + flat(variable := self.run(node.variable)), 75 + width(variable))]
 
     def limit(self, node: Formula) -> Run:
         small = self._inline()
-        arrow = (
-            r" \to "
-            if node.side == "+-" or node.point.has(sympy.oo)
-            else r" \downarrow "
-            if node.side == "+"
-            else r" \uparrow "
-        )
-        return self._big(r"\lim", [*small.run(node.variable), Piece(arrow, 130), *small.run(node.point)], [], node.body)
+        side = "+-" if nodes.is_infinite(node.point) else node.side
+        arrow = {"+-": r" \to ", "+": r" \downarrow ", "-": r" \uparrow "}[side]
+        body = fenced(self.run(node.body)) if _rebinds(node) else self.operand(node.body)
+        return self._big(r"\lim", [*small.run(node.variable), Piece(arrow, 130), *small.run(node.point)], [], body)
 
     def derivative(self, node: Formula) -> Run:
         d = r"\partial" if node.body.free_symbols - {node.variable} else "d"
@@ -339,7 +354,9 @@ class Printer:
         bottom = literal(d) + self.run(node.variable) + order
         head = Piece(rf"\frac{{{flat(literal(d) + order)}}}{{{flat(bottom)}}}", width(bottom) + 50, FRACTION)
         single = isinstance(node.body, nodes.Call | nodes.Power | nodes.Over | nodes.Binder) or not node.body.args
+        single &= node.point == node.variable or not node.body.has(nodes.Binder)  # whose operand would take the bar
         body = self.run(node.body)
+        single &= not (isinstance(node.body, nodes.Over) and len(body) > 1)
         run = [head, *literal(r"\,"), *(body if single and not self.inline else fenced(body, "[", "]"))]
         if node.point == node.variable:
             return run
@@ -379,12 +396,14 @@ class Printer:
         for part in node.args:
             inner = self.run(part)
             run += breakable([Piece(rf" \text{{ {word} }} ", 240)], 0) if run else []
-            run += fenced(inner) if isinstance(part, nodes.Some) else inner
+            run += fenced(inner) if isinstance(part, nodes.Some | type(node)) and not chain(part) else inner
         return run
 
 
 def _unstacked(node: Formula) -> Formula:
     """a/b*c/d as two fractions and not one upon another; an integral or a sum beside its divisor, not over it."""
+    if not isinstance(node, nodes.Over):
+        return node
     top, bottom = node.args
     if isinstance(top, nodes.Over) and not isinstance(bottom, nodes.Over):
         return _unstacked(nodes.Over(top.numerator, nodes.Times(top.denominator, bottom)))
@@ -396,6 +415,25 @@ def _unstacked(node: Formula) -> Formula:
             nodes.Over(nodes.Times(*front) if len(front) > 1 else front[0] if front else 1, bottom), last
         )
     return node
+
+
+def _factors(node: Formula) -> list[Formula]:
+    """As they are printed."""
+    node = _unstacked(node)
+    return [part for factor in node.args for part in _factors(factor)] if isinstance(node, nodes.Times) else [node]
+
+
+def _trailing(node: Formula) -> list[Formula]:
+    """The sums, products and limits that are still open where it ends."""
+    last = _factors(node)[-1]
+    if not isinstance(last, nodes.Binder):
+        return []
+    return [last] * isinstance(last, _OPEN) + _trailing(last.body)
+
+
+def _rebinds(node: Formula) -> bool:
+    """Whether an operator in its body has the same variable, and so would seem to end it."""
+    return any(inner.variable == node.variable for inner in _trailing(node.body))
 
 
 def _is_indicator(node: Formula) -> bool:

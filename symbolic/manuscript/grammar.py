@@ -4,22 +4,28 @@ What a row of factors means, such as how far a sum reaches, is left to the reade
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import lark
 from lark.lexer import Lexer
 
-from finetti.symbolic.errors import BadInput
-from finetti.symbolic.formula.grammar import MAX_DEPTH
+from finetti.symbolic.formula.grammar import MAX_DEPTH, too_deep
 from finetti.symbolic.manuscript.tokens import ENDS_OPERAND, STARTS_OPERAND, Token, Unreadable, is_evaluation
 
+MAX_TERMS = 5000  # in one sum or list, and a fifth as many factors in one product
+PROBABILITY = "it has probability notation"
+RANDOM = {"bbE", "bbP", "bbV", "bfE", "bfP", r"\Pr", r"\E", r"\P", r"\Var", r"\var", r"\Cov", r"\cov", r"\Prob"}
+BIG = (r"\sum", r"\prod", r"\int", r"\lim")
+
+_FOLDS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 _GRAMMAR = """
 items: chain (SEP chain)*
 chain: sum (REL sum)*
 sum: (SIGN? term (SIGN term)* | SIGN)?
-term: factor (OP? factor)*
+term: factor ((OP SIGN?)? factor)*
 factor: atom post*
 post: SCRIPT _group | MARK
 atom: NUM | NAME | HOLE | EVAL
@@ -34,7 +40,7 @@ _group: _LB items _RB
 
 @dataclass(frozen=True)
 class Factor:
-    """`posts` are its scripts, primes and exclamation marks. An explicit * or / is a factor of the kind OP."""
+    """`posts` are its scripts, primes and exclamation marks. An operator such as * or / is a factor of the kind OP."""
 
     kind: str
     value: str
@@ -46,6 +52,12 @@ class Factor:
 
     def is_name(self, *names: str) -> bool:
         return self.kind == "NAME" and self.value in names
+
+    def is_op(self, *operators: str) -> bool:
+        return self.kind == "OP" and self.value in operators
+
+    def without(self, marks: str) -> "Factor":
+        return replace(self, posts=tuple(post for post in self.posts if post[0] not in marks))
 
 
 Term: TypeAlias = tuple[Factor, ...]
@@ -73,6 +85,15 @@ class Items:
         return term_of(self.chains[0].sides[0]) if not (self.separators or self.chains[0].relations) else ()
 
     @property
+    def lone(self) -> Factor | None:
+        """Its only factor, if that has no script."""
+        return self.term[0] if len(self.term) == 1 and not self.term[0].posts else None
+
+    @property
+    def factors(self) -> list[Factor]:
+        return [factor for chain in self.chains for side in chain.sides for _, term in side for factor in term]
+
+    @property
     def each(self) -> list["Items"]:
         return [Items((chain,)) for chain in self.chains]
 
@@ -85,7 +106,7 @@ def walk(*factors: Factor) -> Iterator[Factor]:
     for factor in factors:
         yield factor
         for items in (*factor.parts, *(items for _, items in factor.posts)):
-            yield from walk(*(f for chain in items.chains for side in chain.sides for _, term in side for f in term))
+            yield from walk(*items.factors)
 
 
 class _Given(Lexer):
@@ -98,25 +119,35 @@ class _Given(Lexer):
 
 class _Builder(lark.Transformer[lark.Token, Any]):
     def items(self, parts: list[Any]) -> Items:
+        _limit(len(parts) // 2, MAX_TERMS, "items in one list")
         return Items(tuple(parts[::2]), tuple(map(str, parts[1::2])))
 
     def chain(self, parts: list[Any]) -> Chain:
+        _limit(len(parts) // 2, MAX_TERMS, "relations in one chain")
         return Chain(tuple(parts[::2]), tuple(map(str, parts[1::2])))
 
     def sum(self, parts: list[Any]) -> Sum:
         if len(parts) == 1 and isinstance(parts[0], str):
             return ((str(parts[0]), ()),)
+        _limit(len(parts) // 2, MAX_TERMS, "terms in one sum")
         signed = ["+", *parts] if len(parts) % 2 else parts
         return tuple(zip(map(str, signed[::2]), signed[1::2], strict=True))
 
     def term(self, parts: list[Any]) -> Term:
-        return tuple(part if isinstance(part, Factor) else Factor("OP", str(part)) for part in parts)
+        written = (part if isinstance(part, Factor) else Factor("OP", str(part)) for part in parts)
+        term = [factor for each in written for factor in _unfolded(each)]
+        if sum(factor.is_name(*BIG) or factor.is_op("/") or factor.kind == "EVAL" for factor in term) > MAX_DEPTH:
+            raise too_deep()
+        _limit(sum(factor.kind != "OP" for factor in term), MAX_TERMS // 5, "factors in one product")
+        return tuple(term)
 
     def factor(self, parts: list[Any]) -> Factor:
         atom, *posts = parts
+        if len(posts) > MAX_DEPTH:
+            raise too_deep()
         scripts = next((i for i, (mark, _) in enumerate(posts) if mark == "!"), len(posts))
         posts[:scripts] = sorted(posts[:scripts], key=lambda post: "*'_^".index(post[0]))
-        if any(a[0] == b[0] and a[0] in "_^!" for a, b in zip(posts, posts[1:], strict=False)):
+        if any(a[0] == b[0] and a[0] in "_^!" for a, b in pairwise(posts)):
             raise Unreadable("it has a double factorial, subscript or superscript")
         return Factor(atom.kind, atom.value, atom.parts, tuple(posts))
 
@@ -130,14 +161,53 @@ class _Builder(lark.Transformer[lark.Token, Any]):
         return Factor(first.type, str(first), tuple(others))
 
 
+def _limit(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise Unreadable(f"it has more than {most} {what}")
+
+
+def _unfolded(factor: Factor) -> list[Factor]:
+    """An integral over a rectangle as one for each side. The first side goes with the first differential."""
+    if not factor.is_name(*_FOLDS):
+        return [factor]
+    folds, region = _FOLDS[factor.value], (factor.script("_") or Items()).term
+    if len(factor.posts) != 1 or not region:
+        return [replace(factor, value=r"\int")] * folds
+    sides = list(region[::2]) if all(f.is_op("*") for f in region[1::2]) else []
+    if len(region) == 1 and (power := (region[0].script("^") or Items()).lone) and power.value in ("2", "3"):
+        sides = [region[0].without("^")] * int(power.value)
+    if len(sides) < 2 or folds not in (1, len(sides)):
+        return [factor]
+    return [Factor("NAME", r"\int", posts=(("_", Items.of(side)),)) for side in reversed(sides)]
+
+
 @cache
 def _parser() -> lark.Lark:
     return lark.Lark(_GRAMMAR, parser="lalr", lexer=_Given, start="items", transformer=_Builder())
 
 
 def parsed(found: list[Token]) -> Items:
-    prepared = _stacked(_paired(_spaced(found)))
+    try:
+        return _parsed(_stacked(_paired(_spaced(found))))
+    except Unreadable:
+        if _is_probability([token for token in found if token.kind not in ("THIN", "GAP")]):
+            raise Unreadable(PROBABILITY) from None
+        raise
+
+
+def _is_probability(found: list[Token]) -> bool:
+    """It has an expectation or a probability, or a dot in place of an argument."""
+    dot = any(
+        token.value == "*" and before.kind in ("OPEN", "SEP", "BAR") and after.kind in ("CLOSE", "SEP", "BAR")
+        for before, token, after in zip(found, found[1:], found[2:], strict=False)
+    )
+    return dot or any(token.kind == "NAME" and token.value in RANDOM for token in found)
+
+
+def _parsed(prepared: list[Token]) -> Items:
     for token in prepared:
+        if token.kind == "BARE":
+            raise Unreadable(f"it has {token.value} without a backslash, which LaTeX sets as a product of letters")
         if token.kind in ("OTHER", "WORDS", "STOP", "INFIX"):
             raise Unreadable(f"it holds {'the words ' * (token.kind == 'WORDS')}{token.value!r}, which is not read")
     try:
@@ -154,19 +224,22 @@ def _spaced(found: list[Token]) -> list[Token]:
     gap, tables = "", 0
     for i, token in enumerate(found):
         following = found[i + 1].kind if found[i + 1 :][:1] else ""
-        tables += (token.value in ("cases", "array")) * {"OPEN": 1, "CLOSE": -1}.get(token.kind, 0)
+        tables += (token.value in ("cases", "array", "matrix")) * {"OPEN": 1, "CLOSE": -1}.get(token.kind, 0)
         if tables and token.kind in ("AMP", "ROW"):
             kept.append(Token("SEP", token.value, token.place))
         elif token.kind in ("THIN", "GAP", "AMP", "ROW") or (tables and token.kind == "STOP"):
             gap = max(gap, token.kind, key=("", "AMP", "THIN", "STOP", "GAP", "ROW").index)
             continue
         elif kept and token.kind == kept[-1].kind == "NUM":
-            if not (gap == "ROW" and len(kept[-1].value) >= 10) and not (gap == "THIN" and len(token.value) == 3):
+            is_broken, is_grouped = gap == "ROW" and len(kept[-1].value) >= 10, gap == "THIN" and len(token.value) == 3
+            if not (is_broken or is_grouped):
                 raise Unreadable(f"the numbers {kept[-1].value} and {token.value} stand side by side")
             if (following == "SCRIPT" and gap == "THIN") or ("." in token.value and "." in kept[-1].value):
                 raise Unreadable(f"{kept[-1].value} {token.value} may be one number or two")
             kept[-1] = kept[-1]._replace(value=kept[-1].value + token.value)
-        elif token.kind == "SIGN" and following == "RB" and kept and kept[-1].kind in ENDS_OPERAND:  # x \to 0+
+        elif token.value == "-" and not gap and kept and kept[-1][:2] == ("SIGN", "+"):
+            kept[-1] = token
+        elif token.kind == "SIGN" and following in ("RB", "") and _ends_approach(kept):
             kept += [Token("SCRIPT", "^"), Token("LB", "{"), token, Token("RB", "}")]
         elif gap == "GAP" and kept and kept[-1].kind in ENDS_OPERAND and token.kind in STARTS_OPERAND - {"BAR"}:
             kept += [Token("SEP", ",", token.place), token]
@@ -176,44 +249,44 @@ def _spaced(found: list[Token]) -> list[Token]:
     return kept
 
 
+def _ends_approach(kept: list[Token]) -> bool:
+    """As x \\to 0 does, so that a sign after it gives the side."""
+    return any(token[:2] == ("REL", "to") for token in kept[-12:]) and kept[-1].kind in ENDS_OPERAND
+
+
 def _paired(found: list[Token]) -> list[Token]:
     """Each bar opens, closes or evaluates. One that would have to do nothing is the bar of a conditional law."""
     kept: list[Token] = []
-    stack: list[Token] = []
+    opened: list[int] = []
+    has_closed = False
     for i, token in enumerate(found):
         after_operand = bool(kept) and kept[-1].kind in ENDS_OPERAND
-        if is_evaluation(found, i) and not (stack and stack[-1].value == "|"):
+        in_bars = bool(opened) and kept[opened[-1]].value == "|"
+        if is_evaluation(found, i) and (not in_bars or any(t.value == "=" for t in found[i + 4 : i + 9])):
             token = token._replace(kind="EVAL")
-        elif token.kind == "BAR" and after_operand and stack and stack[-1].value == "|":
-            token = token._replace(kind="CLOSE")
+        elif token.kind == "BAR" and after_operand and in_bars:
+            token, has_closed = token._replace(kind="CLOSE"), True
         elif token.kind == "BAR":
-            if (
-                after_operand
-                and found[i + 1 :][:1]
-                and found[i + 1].kind == "SIGN"
-                and any(t.value == "|" for t in kept)
-            ):
+            if after_operand and has_closed and [t.kind for t in found[i + 1 : i + 2]] == ["SIGN"]:
                 raise Unreadable(r"its bars can be paired in two ways; write \lvert and \rvert")
             token = token._replace(kind="OPEN")
         if token.kind in ("OPEN", "LB"):
-            stack.append(token)
-            if len(stack) > MAX_DEPTH:
-                raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
+            opened.append(len(kept))
+            if len(opened) > MAX_DEPTH:
+                raise too_deep()
         elif token.kind in ("CLOSE", "RB"):
-            if token.value == "array" and [t.value for t in stack[-2:]] == ["{", "array"] and stack[-2].kind == "OPEN":
-                if not found[i + 1 :][:1] or found[i + 1][:2] != ("CLOSE", "}"):  # \left\{ ... \right.
-                    first = kept.index(stack[-2])
-                    kept[first : first + 2], token = [Token("OPEN", "cases")], Token("CLOSE", "cases")
-                    stack.pop()
-            while stack and stack[-1].value == "|" != token.value:
-                bar = stack.pop()
-                kept[next(k for k, t in enumerate(kept) if t is bar)] = Token("SEP", "given", bar.place)
-            if not stack:
+            in_brace = [kept[k][:2] for k in opened[-2:]] == [("OPEN", "{"), ("OPEN", "array")]
+            if token.value == "array" and in_brace and [t[:2] for t in found[i + 1 : i + 2]] != [("CLOSE", "}")]:
+                kept[opened[-2] : opened[-1] + 1], token = [Token("OPEN", "cases")], Token("CLOSE", "cases")
+                if opened.pop() != opened[-1] + 1:
+                    raise Unreadable("it has a matrix or a table")
+            while opened and kept[opened[-1]].value == "|" != token.value:
+                kept[opened.pop()] = Token("SEP", "given")
+            if not opened or (kept[opened.pop()].kind == "LB") != (token.kind == "RB"):
                 raise Unreadable("a bracket is closed that was not opened")
-            stack.pop()
         kept.append(token)
-    if stack:
-        raise Unreadable("it has a conditional law" if stack[-1].value == "|" else "a bracket is not closed")
+    if opened:
+        raise Unreadable("it has a conditional law" if kept[opened[-1]].value == "|" else "a bracket is not closed")
     return kept
 
 

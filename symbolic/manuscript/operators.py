@@ -1,14 +1,18 @@
 """Sums, products, integrals, limits and derivatives: what they bind, and how far to the right they reach."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import sympy
 
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.manuscript.grammar import Chain, Factor, Items, Sum, Term, term_of, walk
-from finetti.symbolic.manuscript.tokens import Unreadable
+from finetti.symbolic.formula.parse import within_size
+from finetti.symbolic.manuscript.ellipses import fingerprint
+from finetti.symbolic.manuscript.grammar import BIG, Chain, Factor, Items, Sum, Term, term_of
+from finetti.symbolic.manuscript.sets import DOTS, ends, integer_range, interval
+from finetti.symbolic.manuscript.tokens import Unreadable, is_letter
 
 if TYPE_CHECKING:
     from finetti.symbolic.manuscript.reader import Reader
@@ -16,91 +20,133 @@ if TYPE_CHECKING:
 Range = tuple[Formula, Formula, Formula]
 Read = tuple[Formula, Term]
 
+_MAX_INDICES = 8
+_ONE = Factor("NUM", "1")
 _D = ("d", r"\d", r"\dd", "bfd", r"\partial")
-_BIG = (r"\sum", r"\prod", r"\int", r"\lim")
 
 
 def is_operator(factor: Factor) -> bool:
-    return factor.is_name(*_BIG) or _is_derivative(factor)
+    return factor.is_name(*BIG) or _is_derivative(factor)
 
 
 def read(term: Term, reader: "Reader") -> Read | None:
     """An operator at the start of the term with its operand, and the factors beyond its reach."""
     first = term[0]
-    if first.is_name(*_BIG) and any(mark not in "_^" for mark, _ in first.posts):
+    if first.is_name(*BIG) and any(mark not in "_^" for mark, _ in first.posts):
         raise Unreadable(f"{first.value} has a mark of no known meaning")
     if first.is_name(r"\sum", r"\prod"):
         return _series(first, term[1:], reader)
     if first.is_name(r"\int"):
         return _integral(first, term[1:], reader)
     if first.is_name(r"\lim"):
+        if first.script("^"):
+            raise Unreadable(r"\lim has a mark of no known meaning")
         variable, point, side = approach(first.script("_") or Items(), reader)
         body, rest = _reach(first, term[1:])
         with reader.binding(variable):
             return nodes.Limit(reader.term(body), variable, point, side), rest
-    if _is_derivative(first) and not (first.value == "D" and sympy.Symbol("D") in reader.declared):
-        return _derivative(first, term[1:], reader) if reader.wary or first.value != "D" or term[1:] else None
+    if _is_derivative(first) and not (first.value == "D" and (reader.is_variable(first) or not term[1:])):
+        return _derivative(first, term[1:], reader)
     return None
+
+
+def _letter(factor: Factor) -> str:
+    """With a subscript that is part of its name."""
+    script = (factor.script("_") or Items()).each[0].lone
+    is_label = script and (script.kind == "NUM" or (script.kind == "NAME" and not is_letter(script.value)))
+    return f"{factor.value}_{script.value}" if script and is_label else factor.value
 
 
 def _letters(operator: Factor) -> set[str]:
     """The names that its subscript may bind."""
-    chains = (operator.script("_") or Items()).chains
-    sides = [s for c in chains for s in (c.sides[1:-1] if len(c.sides) > 2 else c.sides[:1])]
-    sides = sides if any(f.kind == "NAME" for s in sides for f in term_of(s)) else [chains[0].sides[-1]]
-    return {term[0].value for side in sides if len(term := term_of(side)) == 1}
+    sides = []
+    for chain in (operator.script("_") or Items()).chains:
+        is_lower_bound = chain.relations in (("<",), ("<=",)) and [f.kind for f in term_of(chain.sides[0])] != ["NAME"]
+        sides += chain.sides[1:-1] if chain.sides[2:] else [chain.sides[is_lower_bound]]
+    return {_letter(term[0]) for side in sides if len(term := term_of(side)) == 1 and term[0].kind == "NAME"}
+
+
+def _within(factor: Factor) -> set[str]:
+    inside = (*factor.parts, *(items for _, items in factor.posts))
+    terms = (term for items in inside for chain in items.chains for side in chain.sides for _, term in side)
+    return set().union(*map(_free, terms))
+
+
+def _free(term: Term) -> set[str]:
+    """The names that stand there, other than under an operator that binds them anew."""
+    free: set[str] = set()
+    bound: set[str] = set()
+    for i, factor in enumerate(term):
+        if factor.is_name(r"\int"):
+            free |= _within(factor) - bound
+            if found := _own_differential(term[i + 1 :]):
+                place, within = i + 1 + found[0], found[1]
+                bound.add(_letter(term[place + 1] if within < 0 else term[place].parts[0].term[within + 1]))
+            continue
+        if factor.is_name(*BIG):
+            bound |= _letters(factor)
+        free |= ({_letter(factor)} if factor.kind == "NAME" else set()) - bound | _within(factor) - bound
+    return free
 
 
 def _mentions(term: Term, letters: set[str]) -> bool:
-    """Whether one of them stands there, other than under an operator that binds it anew."""
-    for i, factor in enumerate(term):
-        if factor.is_name(*letters):
-            return True
-        if factor.is_name(*_BIG) and (own := _letters(factor) & letters) and factor.value != r"\int":
-            return _mentions(term[i + 1 :], letters - own)
-        for items in (*factor.parts, *(items for _, items in factor.posts)):
-            if any(_mentions(inner, letters) for c in items.chains for side in c.sides for _, inner in side):
-                return True
-    return False
+    return bool(_free(term) & letters)
 
 
 def _reach(operator: Factor, term: Term) -> tuple[Term, Term]:
     """To the end of the term, but not over another operator that divides it or binds the same letter."""
     letters = _letters(operator)
     for i, factor in enumerate(term):
-        if i and factor.is_name(*_BIG) and not _mentions(term[i:], letters) and not term[i - 1].is_name(*_BIG):
-            if term[i - 1].kind == "OP" and term[i - 1].value == "/":
-                return term[: i - 1], term[i - 1 :]
-            if _letters(factor) & letters and factor.value != r"\int":
-                cut = i - (term[i - 1].kind == "OP")
-                return term[:cut], term[cut:]
+        if not i or not factor.is_name(*BIG) or term[i - 1].is_name(*BIG):
+            continue
+        rebinds = _letters(factor) & letters and factor.value != r"\int"
+        if (rebinds or term[i - 1].is_op("/")) and not _mentions(term[i:], letters):
+            cut = i - (term[i - 1].kind == "OP")
+            return term[:cut], term[cut:]
     return term, ()
 
 
-def refuse_overreach(term: Term, later: Sum, reader: "Reader") -> None:
-    """In the sum over j of a + j, the second j is either bound or a slip."""
-    for factor in term:
-        if factor.is_name(r"\sum", r"\prod", r"\lim") and any(_mentions(rest, _letters(factor)) for _, rest in later):
-            raise Unreadable(
-                f"the variable of {factor.value} stands in a later term too; put brackets round its operand"
-            )
+def refuse_overreach(total: Sum) -> None:
+    """In the sum over j of a + j, the second j is either bound or a slip. So it is in x + y at x = 0."""
+    terms = [term for _, term in total]
+    if not terms[1:] or not any(f.is_name(*BIG) or f.kind == "EVAL" for term in terms for f in term):
+        return
+    later: set[str] = set()
+    for term in reversed(terms):
+        for factor in term:
+            if factor.is_name(r"\sum", r"\prod", r"\lim") and later & _letters(factor):
+                raise Unreadable(
+                    f"the variable of {factor.value} stands in a later term too; put brackets round its operand"
+                )
+        later |= _free(term)
+    earlier: set[str] = set()
+    for term in terms:
+        bars = [factor for factor in term if factor.kind == "EVAL"]
+        is_enclosed = term[0].value == "stack stack" or any(map(_is_derivative, term))
+        if not bars:
+            earlier |= _free(term)
+        elif not is_enclosed and any(earlier & (_letters(bar) or _free(term)) for bar in bars):
+            raise Unreadable("a bar may apply to the earlier terms too; put brackets round what it applies to")
+
+
+def _product_end(body: Term, letters: set[str], reader: "Reader") -> int:
+    """Just after the last factor that holds the index, unless that is in the reach of something else."""
+    last = max((i for i, factor in enumerate(body) if _mentions((factor,), letters)), default=len(body))
+    takes_more = (
+        is_operator(factor) or factor.is_op("min", "max") or (reader.is_function(factor) and following.kind != "FENCE")
+        for factor, following in pairwise(body[: last + 2])
+    )
+    if not body[last + 1 :] or any(takes_more) or body[last + 1].kind == "EVAL" or body[last + 1].is_op("min", "max"):
+        return len(body)
+    return last + 1 + (body[last + 1].kind == "FENCE" and reader.is_applied(body[last:]))
 
 
 def _series(operator: Factor, term: Term, reader: "Reader") -> Read:
     ranges = _ranges(operator, reader)
     body, rest = _reach(operator, term)
-    if operator.value == r"\prod":
-        letters = _letters(operator)
-        starts, left = [], body
-        with reader.binding(*(variable for variable, _, _ in ranges)):
-            while left and not starts[200:]:
-                starts.append(len(body) - len(left))
-                left = (
-                    left[1:] if left[0].kind in ("OP", "EVAL") else () if is_operator(left[0]) else _after(left, reader)
-                )
-        cut = next((i for i in starts if _mentions(body[:i], letters) and not _mentions(body[i:], letters)), 0)
-        if cut and reader.usually("a product as ending with the last factor that holds its index"):
-            body, rest = body[:cut], (*body[cut:], *rest)
+    cut = _product_end(body, _letters(operator), reader) if operator.value == r"\prod" else len(body)
+    if body[cut:] and reader.usually("a product as ending with the last factor that holds its index"):
+        body, rest = body[:cut], (*body[cut:], *rest)
     with reader.binding(*(variable for variable, _, _ in ranges)):
         value = reader.term(body)
     for variable, lower, upper in reversed(ranges):
@@ -108,17 +154,37 @@ def _series(operator: Factor, term: Term, reader: "Reader") -> Read:
     return value, rest
 
 
-def _after(term: Term, reader: "Reader") -> Term:
-    """The factors after the first unit. Only a name can take more than itself."""
-    return reader.unit(term)[1] if term[0].kind == "NAME" else term[1:]
-
-
 def _ranges(operator: Factor, reader: "Reader") -> list[Range]:
-    """From the outermost."""
-    below, above = operator.script("_") or Items(), operator.script("^")
-    *heads, last = below.chains
+    """From the outermost. Each row of a \\substack is a range."""
+    below = operator.script("_") or Items()
+    is_list = all(chain.relations[1:] or chain.relations in ((">=",), (">",)) for chain in below.chains)
+    rows: list[list[Chain]] = [[]]
+    for separator, chain in zip(("", *below.separators), below.chains, strict=True):
+        if separator not in ("", ",", ";"):
+            raise Unreadable(f"the range of {operator.value} has a further condition")
+        rows += [[]] * (separator == ";" or (separator == "," and is_list))
+        rows[-1].append(chain)
+    ranges = [found for row in rows for found in _row(operator, row, reader)]
+    if len(ranges) > _MAX_INDICES:
+        raise Unreadable(f"{operator.value} has more than {_MAX_INDICES} indices")
+    for i, (index, _, _) in enumerate(ranges):
+        if any(index in sympy.Tuple(*outer).free_symbols for outer in ranges[:i]):
+            raise Unreadable(f"the range of {operator.value} has a further condition")
+    return ranges
+
+
+def _row(operator: Factor, chains: list[Chain], reader: "Reader") -> list[Range]:
+    above = operator.script("^")
+    if above is None and chains[0].relations == ("=",) and DOTS in chains and len(term_of(chains[0].sides[0])) == 1:
+        index = reader.variable(term_of(chains[0].sides[0])[0])
+        return [(index, *ends([Chain(chains[0].sides[1:]), *chains[1:]], reader))]
+    if len(chains) == 2 and all(chain.relations == ("<=",) for chain in chains):  # 1 <= i, j <= n
+        (low, i), (j, high) = (chain.sides for chain in chains)
+        if [f.kind for f in term_of(low)] == ["NUM"]:
+            return [r for k in (i, j) for r in _row(operator, [Chain((low, k, high), ("<=", "<="))], reader)]
+    *heads, last = chains
     sides, relations = last.sides, last.relations
-    if not relations or any(head.relations for head in heads) or {*below.separators} - {","}:
+    if not relations or any(head.relations for head in heads):
         raise Unreadable(f"the range of {operator.value} is not written out, as in j = 0 to n")
     upper = above and reader.value(above)
 
@@ -138,8 +204,6 @@ def _ranges(operator: Factor, reader: "Reader") -> list[Range]:
         indices = [variable(side) for side in (*(head.sides[0] for head in heads), sides[0])]
         return [(index, bound(sides[1], relations[0], 1), sympy.oo if upper is None else upper) for index in indices]
     if len(relations) == 1 and relations[0] == "in" and not heads and upper is None:
-        from finetti.symbolic.manuscript.conditions import integer_range
-
         return [(variable(sides[0]), *integer_range(sides[1], reader))]
     if not {*relations} <= {"<", "<="} or heads or upper is not None or len(relations) < 2:
         raise Unreadable(f"the range of {operator.value} is not one from a lower to an upper limit")
@@ -153,13 +217,8 @@ def approach(script: Items, reader: "Reader") -> tuple[Formula, Formula, str]:
     (chain, *others), sides = script.chains, {"to": "+-", "down": "+", "up": "-"}
     if len(script.term) == 1 and script.term[0].is_name(*"nNmk"):
         return reader.variable(script.term[0]), sympy.oo, "+"
-    if (
-        others
-        or len(chain.relations) != 1
-        or chain.relations[0] not in sides
-        or len(term_of(chain.sides[0])) != 1
-        or not chain.sides[1]
-    ):
+    is_arrow = len(chain.relations) == 1 and chain.relations[0] in sides
+    if others or not is_arrow or len(term_of(chain.sides[0])) != 1 or not chain.sides[1]:
         raise Unreadable(r"a limit is not of the form x \to a")
     side, (*front, (sign, term)) = sides[chain.relations[0]], chain.sides[1]
     if term and term[-1].posts and (mark := term[-1].posts[-1][1].chains[0].sides[0]) in ((("+", ()),), (("-", ()),)):
@@ -174,7 +233,7 @@ def _differential(term: Term, i: int) -> bool:
         and not term[i].posts
         and bool(term[i + 1 :])
         and term[i + 1].kind == "NAME"
-        and not term[i + 1].is_name(*_BIG, *_D[1:])
+        and not term[i + 1].is_name(*BIG, *_D[1:])
     )
 
 
@@ -197,20 +256,25 @@ def _own_differential(term: Term) -> tuple[int, int] | None:
 
 def gathered(total: Sum) -> Sum:
     """With brackets round an integrand of several terms, as in \\int x + 1 \\, dx."""
-    for i, (sign, term) in enumerate(total):
-        open_ends = [k for k, f in enumerate(term) if f.is_name(r"\int") and not _own_differential(term[k + 1 :])]
-        for j in range(i + 1, len(total)) if open_ends else ():
-            last = total[j][1]
-            if (found := _own_differential(last)) and found[0] and found[1] < 0:
-                start, end = open_ends[-1] + 1, found[0]
-                inner = (*[("+", term[start:])] * bool(term[start:]), *total[i + 1 : j], (total[j][0], last[:end]))
-                fence = Factor("FENCE", "( )", (Items((Chain((inner,)),)),))
-                return gathered((*total[:i], (sign, (*term[:start], fence, *last[end:])), *total[j + 1 :]))
-    return total
+    terms: list[tuple[str, Term]] = []
+    waiting: list[tuple[int, int]] = []  # the term and the place of each integral that lacks its differential
+    for sign, term in total:
+        if waiting and (found := _own_differential(term)) and found[0] and found[1] < 0:
+            i, start = waiting.pop()
+            head = terms[i][1]
+            inner = (*[("+", head[start:])] * bool(head[start:]), *terms[i + 1 :], (sign, term[: found[0]]))
+            fence = Factor("FENCE", "( )", (Items((Chain((inner,)),)),))
+            sign, term = terms[i][0], (*head[:start], fence, *term[found[0] :])
+            del terms[i:]
+        starts = [k + 1 for k, f in enumerate(term) if f.is_name(r"\int") and not _own_differential(term[k + 1 :])]
+        waiting += [(len(terms), start) for start in starts[-1:]]
+        if len(waiting) > _MAX_INDICES:
+            raise Unreadable("an integral has no differential such as dx")
+        terms.append((sign, term))
+    return tuple(terms)
 
 
 def _integral(operator: Factor, term: Term, reader: "Reader") -> Read:
-    below, above = operator.script("_"), operator.script("^")
     if not (found := _own_differential(term)):
         raise Unreadable("an integral has no differential such as dx")
     i, within = found
@@ -218,99 +282,114 @@ def _integral(operator: Factor, term: Term, reader: "Reader") -> Read:
         letter, before, after = term[i + 1], term[:i], term[i + 2 :]
     else:
         top, bottom = term[i].parts[0].term, term[i].parts[1]
-        kept = (*top[:within], *top[within + 2 :]) or (Factor("NUM", "1"),)
+        kept = (*top[:within], *top[within + 2 :]) or (_ONE,)
         letter, after = top[within + 1], term[i + 1 :]
         before = (*term[:i], replace(term[i], parts=(Items.of(*kept), bottom)))
-    if (
-        letter.script("^")
-        or letter.script("!")
-        or (after and after[0].value == "( )" and len(after[0].parts[0].term) == 1 and before and not after[0].posts)
-    ):
+    argument = after[0].parts[0].lone if after and after[0].value == "( )" and not after[0].posts else None
+    if letter.script("^") or letter.script("!") or (argument and argument.kind == "NAME"):
         raise Unreadable("it integrates against a measure")
     variable = reader.variable(letter)
-    before = before[:-1] if before and before[-1].kind == "OP" and before[-1].value == "*" else before
-    free_after = (
-        _mentions(after, {letter.value})
-        and not any(_differential(after, k) and after[k + 1] == letter for k in range(len(after)))
-        and not any(f.is_name(*_D[:4]) for g in after if _in_numerator(g) for f in walk(g))
-    )
-    if not before or (free_after and (within >= 0 or not reader.usually("an integral as ending at its differential"))):
-        leading = not before and after and after[0].kind == "OP" and after[0].value == "/"
-        before, after = (
-            (
-                *before,
-                *[Factor("NUM", "1")] * bool(leading),
-                *after[bool(not before and after and after[0].value == "*") :],
-            ),
-            (),
-        )
-    if below is not None and above is not None:
-        ends = below.chains[0].sides
-        lower = (
-            reader.sum(ends[1])
-            if below.chains[0].relations == ("=",) and term_of(ends[0]) == (letter,)
-            else reader.value(below)
-        )
-        upper = reader.value(above)
-    else:
-        from finetti.symbolic.manuscript.conditions import interval
-
-        if below is None or above is not None:
-            raise Unreadable("an integral has no limits")
-        lower, upper = interval(
-            below.chains[0].sides[0] if len(below.chains) == 1 and not below.chains[0].relations else (), reader
-        )[:2]
+    before = before[:-1] if before and before[-1].is_op("*") else before
+    goes_on = _mentions(after, {_letter(letter)})
+    if not before:
+        before, after = (_ONE, *after) if after and after[0].kind == "OP" else after, ()
+        if _own_differential(before):
+            raise Unreadable("it has more differentials than integrals")
+    elif goes_on and (within >= 0 or not reader.usually("an integral as ending at its differential")):
+        before, after = (*before, *after), ()
+    lower, upper = _integral_ends(operator, letter, reader)
     with reader.binding(variable):
-        return nodes.Integral(reader.term(before) if before else sympy.S.One, variable, lower, upper), after
+        return nodes.Integral(reader.term(before or (_ONE,)), variable, lower, upper), after
+
+
+def _integral_ends(operator: Factor, letter: Factor, reader: "Reader") -> tuple[Formula, Formula]:
+    below, above = operator.script("_"), operator.script("^")
+    if below is None:
+        raise Unreadable("an integral has no limits")
+    chain = below.chains[0]
+    if above is None:
+        return interval(() if below.separators or chain.relations else chain.sides[0], reader)[:2]
+    names_variable = chain.relations == ("=",) and term_of(chain.sides[0]) == (letter,) and not below.separators
+    return reader.sum(chain.sides[1]) if names_variable else reader.value(below), reader.value(above)
 
 
 def _is_derivative(factor: Factor) -> bool:
     if factor.is_name("D", r"\partial"):
         return [f.kind for f in (factor.script("_") or Items()).term] == ["NAME"]
     top, bottom = (part.term for part in factor.parts) if factor.value == "frac" else ((), ())
-    return bool(top and bottom[1:]) and top[0].is_name(*_D) and bottom[0].is_name(*_D) and not top[0].script("_")
+    return bool(top and bottom[1:]) and all(d.is_name(*_D) and not d.script("_") for d in (top[0], bottom[0]))
 
 
 def _derivative(operator: Factor, term: Term, reader: "Reader") -> Read:
     """Its operand is in its numerator, or in the bracket that follows, or else is the rest of the term."""
     if operator.kind == "NAME":
         script = operator.script("_") or Items()
-        by, body = [(script.term[0], operator.script("^"))], ()
+        by = [(script.term[0], operator.script("^"))]
+        body: Term = ()
     else:
-        (head, *body), bottom = (part.term for part in operator.parts)  # type: ignore[assignment]
+        top, bottom = (part.term for part in operator.parts)
+        head, body = top[0], top[1:]
         if len(bottom) % 2 or not all(f.is_name(*_D) and not f.posts for f in bottom[::2]) or operator.posts:
             raise Unreadable("a derivative is not of the form d/dx")
-        by = [(replace(f, posts=tuple(p for p in f.posts if p[0] != "^")), f.script("^")) for f in bottom[1::2]]
-        if len(by) == 1 and by[0][1] != head.script("^"):
+        by = [(f.without("^"), f.script("^")) for f in bottom[1::2]]
+        if len(by) > _MAX_INDICES:
+            raise Unreadable(f"a derivative has more than {_MAX_INDICES} variables")
+        orders = [reader.value(order or Items.of(_ONE)) for order in (head.script("^"), *(order for _, order in by))]
+        if fingerprint(orders[0]) != fingerprint(nodes.Plus(*orders[1:])):
             raise Unreadable("the orders above and below in a derivative differ")
     rest = term
     if not body:
         end = next((i for i, f in enumerate(term) if f.kind == "EVAL"), len(term))
         enclosed = end > 1 and term[0].kind == "FENCE" and not term[0].posts
-        end = 1 if enclosed and reader.usually("a derivative as that of the bracket after it") else end
+        if enclosed and not _mentions(term[1:end], {_letter(letter) for letter, _ in by}):
+            end = end if term[end:] else 1
+        elif enclosed and reader.usually("a derivative as that of the bracket after it"):
+            end = 1
         body, rest = term[:end], term[end:]
     variables = [reader.variable(letter) for letter, _ in by]
-    value = reader.term(tuple(body))
+    value = reader.term(body)
     for variable, (_, order) in zip(variables[::-1], by[::-1], strict=True):
         if variable not in value.free_symbols and (reader.wary or operator.value == "D"):
             raise Unreadable(f"what is differentiated does not show how it depends on {variable}")
         value = nodes.Derivative(value, variable, sympy.S.One if order is None else reader.value(order), variable)
-    if rest and rest[0].kind == "EVAL":
+    if rest and rest[0].kind == "EVAL" and not rest[0].script("^"):
         value, rest = evaluated(value, rest[0], reader), rest[1:]
     return value, rest
 
 
 def evaluated(value: Formula, bar: Factor, reader: "Reader") -> Formula:
-    """At x = a, or between x = a and b."""
+    """At x = a, or between a and b. The variable need not be named if only one can be meant."""
     below, above = bar.script("_") or Items(), bar.script("^")
+    if bar.without("_^").posts or (above and (above.separators or below.separators)):
+        raise Unreadable("a bar with two limits sets one variable")
+    if above and not below.chains[0].relations:
+        lower, upper = reader.value(below), reader.value(above)
+        candidates = value.free_symbols - lower.free_symbols - upper.free_symbols - {*reader.bound}
+        if len(candidates) != 1 or nodes.families(value):
+            raise Unreadable("its limits do not say which variable they set, as x = a would")
+        return _between(value, candidates.pop(), lower, upper)
     if any(chain.relations != ("=",) or len(term_of(chain.sides[0])) != 1 for chain in below.chains):
         raise Unreadable("a bar does not say which variable it sets, as x = a would")
     table = {reader.variable(term_of(chain.sides[0])[0]): reader.sum(chain.sides[1]) for chain in below.chains}
     if above is None:
-        return nodes.substitute(value, table)
-    upper = above.chains[0].sides[-1]
-    if len(table) > 1 or above.separators:
+        return within_size(nodes.substitute(value, table))
+    if above.chains[0].sides[:-1] not in ((), below.chains[0].sides[:1]):
         raise Unreadable("a bar with two limits sets one variable")
-    return nodes.Plus(
-        nodes.substitute(value, dict.fromkeys(table, reader.sum(upper))), nodes.Minus(nodes.substitute(value, table))
+    return _between(value, *table.popitem(), reader.sum(above.chains[0].sides[-1]))
+
+
+def _between(value: Formula, variable: Formula, lower: Formula, upper: Formula) -> Formula:
+    start, end = (
+        nodes.Limit(value, variable, x, "+") if nodes.is_infinite(x) else nodes.substitute(value, {variable: x})
+        for x in (lower, upper)
     )
+    return within_size(nodes.Plus(end, nodes.Minus(start)))
+
+
+def is_between(factor: Factor) -> bool:
+    """[F]_a^b, unless it may well be a power of the rising factorial [x]_n."""
+    below, above = factor.script("_"), factor.script("^")
+    if factor.value != "[ ]" or not below or not above:
+        return False
+    counts = any(f.is_name(*"ijklmnN") for f in below.factors) and not below.chains[0].relations
+    return not (counts and above.lone and above.lone.kind == "NUM")

@@ -16,11 +16,14 @@ Holes = dict[str, Items]
 _ALSO = {
     "(#1)_{(#2)}": "rf(x1, x2)",
     "(#1)_{[#2]}": "ff(x1, x2)",
+    r"(#1)_{#2 \uparrow}": "rf(x1, x2)",
+    r"(#1)_{#2 \downarrow}": "ff(x1, x2)",
+    r"(#1)_{#2 \uparrow #3}": "Product(x1 + i*x3, (i, 0, x2 - 1))",
+    r"(#1)_{#2 \downarrow #3}": "Product(x1 - i*x3, (i, 0, x2 - 1))",
     "(#1)_{+}": "Max(x1, 0)",
     "[#1]_{+}": "Max(x1, 0)",
     "#1^{+}": "Max(x1, 0)",
     "[#1]_{#2}": "rf(x1, x2)",
-    r"#1^{\overline{#2}}": "rf(x1, x2)",
     "F(#1, #2; #3; #4)": "hyper([x1, x2], [x3], x4)",
     "F(#1, #2; #3, #4)": "hyper([x1, x2], [x3], x4)",
     "F(#1, #2, #3; #4)": "hyper([x1, x2], [x3], x4)",
@@ -100,7 +103,7 @@ def matches(pattern: Pattern, term: Sequence[Factor]) -> Iterator[tuple[Holes, t
 
 
 def _is_power(posts: Sequence[tuple[str, Items]]) -> bool:
-    return [mark for mark, _ in posts] == ["^"] and [(f.kind, f.posts) for f in posts[0][1].term] == [("NUM", ())]
+    return [mark for mark, _ in posts] == ["^"] and (power := posts[0][1].lone) is not None and power.kind == "NUM"
 
 
 def _factor(wanted: Factor, found: Factor, holes: Holes) -> Sequence[tuple[str, Items]] | None:
@@ -125,8 +128,9 @@ def _factor(wanted: Factor, found: Factor, holes: Holes) -> Sequence[tuple[str, 
 
 
 def _items(wanted: Items, found: Items, holes: Holes, script: bool = False) -> bool:
-    if script and len(wanted.chains) == 1 < len(wanted.term) and all(f.kind == "HOLE" for f in wanted.term):
-        found = Items.of(*(f for each in found.each for f in each.term)) if found.separators else found  # a_{ij}
+    is_double_index = script and len(wanted.term) > 1 and all(f.kind == "HOLE" for f in wanted.term)  # a_{ij}
+    if is_double_index and {*found.separators} == {","} and len(found.chains) == len(wanted.term):
+        wanted = Items(tuple(Items.of(hole).chains[0] for hole in wanted.term), found.separators)
     if wanted.separators != found.separators:
         return False
     return all(_chain(a, b, holes) for a, b in zip(wanted.chains, found.chains, strict=True))

@@ -1,6 +1,6 @@
 """From the structure of a LaTeX formula to its meaning.
 
-Where authors differ, as on 1/2n, the reader follows one convention and records that it did. It can be asked for the other.
+Where authors differ, as on 1/2n, the reader follows one convention and records that. It can be asked for the other.
 """
 
 import re
@@ -11,30 +11,31 @@ from functools import cache
 
 import sympy
 
-from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.functions import ARITY
-from finetti.symbolic.formula.grammar import MAX_DEPTH
+from finetti.symbolic.formula.grammar import MAX_DEPTH, too_deep
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.parse import parse_formula, usual_limit
-from finetti.symbolic.latex.escape import GREEK
-from finetti.symbolic.manuscript import conditions, operators
-from finetti.symbolic.manuscript.grammar import Factor, Items, Sum, Term
-from finetti.symbolic.manuscript.patterns import Definition, Pattern, built_in, matches
-from finetti.symbolic.manuscript.tokens import Unreadable
+from finetti.symbolic.formula.parse import parse_formula, within_depth, within_size
+from finetti.symbolic.manuscript import conditions, names, operators
+from finetti.symbolic.manuscript.ellipses import DOTS, spelled_out
+from finetti.symbolic.manuscript.grammar import PROBABILITY, RANDOM, Factor, Items, Sum, Term, walk
+from finetti.symbolic.manuscript.patterns import Definition, Holes, Pattern, built_in, matches
+from finetti.symbolic.manuscript.tokens import Unreadable, is_letter
 
 Posts = Sequence[tuple[str, Items]]
 
-_INVERTIBLE = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-_OPERATORS = {
-    **{"\\" + name: name for name in (*_INVERTIBLE, "cot", "sec", "csc", "coth", "log", "exp", "erf", "erfc")},
-    **{f"\\{prefix}{name}": f"a{name}" for name in _INVERTIBLE for prefix in ("arc", "ar", "a")},
-    r"\ln": "log",
+_BRACKETS = {
+    "( )": "",
+    "[ ]": "",
+    "{ }": "",
+    "stack stack": "",
+    "| |": "Abs",
+    "floor floor": "floor",
+    "ceiling ceiling": "ceiling",
 }
-_BRACKETS = {"( )": "", "[ ]": "", "{ }": "", "| |": "Abs", "floor floor": "floor", "ceiling ceiling": "ceiling"}
-_INDICATORS = ("bf1", "bb1", "bbI", "bfI")
-_RANDOM = ("bbE", "bbP", "bfE", "bfP", r"\Pr", r"\E", r"\P", r"\Var", r"\var", r"\Cov", r"\cov", r"\Prob")
+_DOTS = Factor("NAME", r"\dots")
+_ARGUMENT = sympy.Symbol("#")
 _MAX_STEPS = 200_000  # definitions that rest on each other can double a formula at each level
 
 _meaning = cache(parse_formula)
@@ -56,6 +57,7 @@ class Reader:
     needs: list[Formula] = field(default_factory=list)  # the conditions of the definitions that it used
     alone: set[Formula] = field(default_factory=set)  # letters that were plainly no functions
     applied: dict[Formula, bool] = field(default_factory=dict)  # those before a bracket, and if that held one symbol
+    quoted: set[Formula] = field(default_factory=set)  # written in \mathit, which leaves the plain letter to us
     bound: list[Formula] = field(default_factory=list)
     _expanding: list[Definition] = field(default_factory=list)
     _depth: int = 0
@@ -81,48 +83,91 @@ class Reader:
         return self.sum(items.chains[0].sides[0])
 
     def sum(self, total: Sum) -> Formula:
+        if self._depth:
+            return self._sum(total)
+        try:
+            return within_depth(self._sum(total))
+        except RecursionError:
+            raise too_deep() from None
+        except Unreadable:
+            if any(factor.is_name(*RANDOM) for _, term in total for factor in walk(*term)):
+                raise Unreadable(PROBABILITY) from None
+            raise
+
+    def _sum(self, total: Sum) -> Formula:
         if not total or not total[0][1]:
             raise Unreadable("a part of it is empty")
-        signed, terms = operators.gathered(total), []
-        for i, (sign, term) in enumerate(signed):
-            value = self.term(term)
-            operators.refuse_overreach(term, signed[i + 1 :], self)
-            terms.append(nodes.Minus(value) if sign == "-" else value)
+        signed = operators.gathered(total)
+        if (loose := self._loose_wedge(signed)) is not None:
+            return loose
+        operators.refuse_overreach(signed)
+        values = [(sign, DOTS if term == (_DOTS,) else self.term(term)) for sign, term in signed]
+        terms = spelled_out([nodes.Minus(x) if sign == "-" and x != DOTS else x for sign, x in values], nodes.Sum)
         return nodes.Plus(*terms) if terms[1:] else terms[0]
+
+    def _loose_wedge(self, total: Sum) -> Formula | None:
+        """Some authors let the minimum in a + b ∧ c take all on either side of it."""
+        for i, (sign, term) in enumerate(total if total[1:] or total[0][0] == "-" else ()):
+            k = next((k for k, factor in enumerate(term) if factor.is_op("min", "max")), 0)
+            if k and not any(map(operators.is_operator, term[:k])) and not self.usually("a + b ∧ c as a + (b ∧ c)"):
+                sides = (*total[:i], (sign, term[:k])), (("+", term[k + 1 :]), *total[i + 1 :])
+                return nodes.Call(term[k].value.title(), *map(self.sum, sides))
+        return None
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        if self._depth > MAX_DEPTH:
+            raise too_deep()
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
 
     def term(self, term: Term) -> Formula:
         if not term or term[0].kind == "OP" or term[-1].kind == "OP":
             raise Unreadable("an operator has nothing to work on")
-        self._depth += 1
-        if self._depth > 2 * MAX_DEPTH:
-            raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
-        try:
+        with self.deeper():
             return self._product(term)
-        finally:
-            self._depth -= 1
 
     def _product(self, term: Term) -> Formula:
         factors: list[Formula] = []
+        whole = term
         while term:
-            if term[0].kind == "OP" and term[0].value == "/":
+            if term[0].is_op("/"):
                 below, term = self._divisor(term[1:])
                 factors = [nodes.Over(_times(factors), below)]
-            elif term[0].kind == "OP":
+            elif term[0].is_op("min", "max"):
+                is_single = len(factors) == 1 and not any(f.is_op("/") for f in whole[: -len(term)])
+                return self._extreme(factors if is_single else [], term)
+            elif term[0].is_op("*", "+"):
                 term = term[1:]
             elif term[0].kind == "EVAL":
                 factors, term = [operators.evaluated(_times(factors), term[0], self)], term[1:]
             else:
                 if term[0].kind == "NUM" and not term[0].posts and term[1:] and _is_plain_fraction(term[1]):
                     raise Unreadable("a number before a fraction of numbers may be a mixed number")
-                value, term = self.unit(term)
+                value, term = self._factor(term)
                 factors.append(value)
         return _times(factors)
+
+    def _factor(self, term: Term) -> tuple[Formula, Term]:
+        return (DOTS, term[1:]) if term[:1] == (_DOTS,) else self.unit(term)
+
+    def _extreme(self, first: list[Formula], term: Term) -> Formula:
+        operands, kind = [*first], term[0].value
+        while first and term and term[0].is_op(kind):
+            value, term = self.unit(term[1:])
+            operands.append(value)
+        if term:
+            raise Unreadable(r"it is not plain how far \wedge or \vee reaches; add brackets")
+        return nodes.Call(kind.title(), *operands)
 
     def _divisor(self, term: Term) -> tuple[Formula, Term]:
         below, term = self.unit(term)
         factors = [below]
         while term and term[0].kind not in ("OP", "EVAL") and self.usually("a/bc as a/(bc)"):
-            value, term = self.unit(term)
+            value, term = self._factor(term)
             factors.append(value)
         return _times(factors), term
 
@@ -131,39 +176,92 @@ class Reader:
         self._steps += 1
         if self._steps > _MAX_STEPS:
             raise Unreadable("its definitions make it too long")
+        if term and term[0].is_op("-"):
+            value, term = self.unit(term[1:])
+            return nodes.Minus(value), term
         if not term or term[0].kind in ("OP", "EVAL"):
             raise Unreadable("an operator has nothing to work on")
         first = term[0]
-        if (found := self._by_pattern(term)) or (found := operators.read(term, self)):
+        if operators.is_between(first) and not any(any(matches(pattern, term)) for pattern in self.patterns):
+            return operators.evaluated(self.value(first.parts[0]), first, self), term[1:]
+        if found := self._by_pattern(term) or self._primed(term) or operators.read(term, self):
             return found
         if first.kind == "NAME":
-            return self._named(first, term[1:])
+            return names.read(first, term[1:], self)
         return self.scripted(self._atom(first), first.posts), term[1:]
 
+    def _matching(self, term: Term) -> Iterator[tuple[Pattern, Holes, Posts]]:
+        head = term[0]
+        symbol = names.indexed(head) if head.kind == "NAME" else None
+        if symbol in self.values and symbol != names.plain(head) and not (term[1:] and term[1].value == "( )"):
+            return  # a_0 has a definition of its own
+        for is_ours, patterns in enumerate((self.patterns, built_in())):
+            for pattern in patterns:
+                if pattern.template[0].kind == "HOLE" or pattern.template[0].value == head.value:
+                    for holes, posts in matches(pattern, term):
+                        if self._is_plausible(pattern, head, bool(is_ours)):
+                            yield pattern, holes, posts
+
+    def _operands(self, pattern: Pattern, holes: Holes) -> list[Formula]:
+        self.unsure += [pattern.unsure] * bool(pattern.unsure)
+        return [self.value(holes[number]) for number in sorted(holes, key=int)]
+
     def _by_pattern(self, term: Term) -> tuple[Formula, Term] | None:
-        if term[0].kind == "NAME" and (symbol := self._indexed_name(term[0])) in self.values:
-            if symbol.name != term[0].value.lstrip("\\") and not (term[1:] and term[1].value == "( )"):
-                return None
-        for pattern in (*self.patterns, *built_in()):
-            if pattern.template[0].kind == "NAME" and pattern.template[0].value != term[0].value:
-                continue
-            for holes, posts in matches(pattern, term):
-                if self._is_plausible(pattern, term[0]):
-                    self.unsure += [pattern.unsure] * bool(pattern.unsure)
-                    operands = [self.value(holes[number]) for number in sorted(holes, key=int)]
-                    return self.scripted(self.filled(pattern, operands), posts), term[len(pattern.template) :]
+        for pattern, holes, posts in self._matching(term):
+            value = self.filled(pattern, self._operands(pattern, holes))
+            return self.scripted(value, posts), term[len(pattern.template) :]
         return None
 
-    def _is_plausible(self, pattern: Pattern, head: Factor) -> bool:
+    def _primed(self, term: Term) -> tuple[Formula, Term] | None:
+        """f'(x) and f^{(n)}(x), where f is a known function of one argument."""
+        head, primes = term[0], sum(mark == "'" for mark, _ in term[0].posts)
+        script = (head.script("^") or Items()).lone
+        is_marked = primes or (script and script.value == "( )")
+        if (
+            not is_marked
+            or head.kind != "NAME"
+            or not term[1:]
+            or term[1].value != "( )"
+            or term[1].parts[0].separators
+        ):
+            return None
+        for pattern, holes, posts in self._matching((head.without("'" if primes else "^"), term[1])):
+            if len(pattern.template) == 2 and (argument := pattern.template[1].parts[0].lone):
+                operands, place = self._operands(pattern, holes), sorted(holes, key=int).index(argument.value)
+                point, operands[place], known = operands[place], _ARGUMENT, len(self.needs)
+                body = self.filled(pattern, operands)
+                self.needs[known:] = [nodes.substitute(need, {_ARGUMENT: point}) for need in self.needs[known:]]
+                variable = nodes.fresh(point.name if point.is_Symbol else "t", body.atoms(sympy.Symbol))
+                order = self.value(script.parts[0]) if script and not primes else primes
+                value = nodes.Derivative(nodes.substitute(body, {_ARGUMENT: variable}), variable, order, point)
+                return self.scripted(value, posts), term[2:]
+        return None
+
+    def is_variable(self, head: Factor) -> bool:
+        letter = names.plain(head)
+        return (letter in self.declared or letter in self.bound) and letter not in self.quoted
+
+    def is_function(self, factor: Factor) -> bool:
+        """Such as \\sin, whose argument needs no brackets."""
+        return factor.is_name(*names.ELEMENTARY)
+
+    def is_applied(self, term: Term) -> bool:
+        """Whether the first factor takes the second as its argument."""
+        is_ours = term[0].kind == "NAME" and (not is_letter(term[0].value) or term[0].value in ("O", "o"))
+        return is_ours or any(pattern.template[1:] for pattern, _, _ in self._matching(term))
+
+    def _is_plausible(self, pattern: Pattern, head: Factor, is_ours: bool) -> bool:
         """A letter that is a variable here names no function of ours; nor does f_k, in a manuscript."""
-        if head.kind != "NAME" or pattern not in built_in():
-            return pattern.template != (replace(head, posts=()),) or self._plain(head) not in self.bound
-        letter = self._plain(head)
-        one_argument = len(pattern.template) == 2 and not pattern.template[1].parts[0].separators and not head.posts
-        if (one_argument or len(pattern.template) == 1) and (letter in self.declared or letter in self.bound):
+        if head.kind != "NAME" or not is_ours or pattern.template[0].kind == "HOLE":
+            is_constant = isinstance(pattern.meaning, Definition) and pattern.template == (replace(head, posts=()),)
+            return not (is_constant and names.plain(head) in self.bound)
+        one_argument = (
+            len(pattern.template) == 2 and not pattern.template[1].parts[0].separators and not head.script("_")
+        )
+        if (one_argument or (len(pattern.template) == 1 and head.value == "H")) and self.is_variable(head):
             return False
         index = (head.script("_") or Items()).each[0].term
-        return not (self.wary and pattern.unsure and index and (index[0].kind == "NUM" or index[0].value in "ijklmn"))
+        return not (self.wary and pattern.unsure and index and (index[0].kind == "NUM" or index[0].is_name(*"ijklmn")))
 
     def filled(self, pattern: Pattern, operands: Sequence[Formula]) -> Formula:
         if isinstance(pattern.meaning, Definition):
@@ -185,7 +283,7 @@ class Reader:
         self._expanding.append(definition)
         try:
             with self.binding(*table):
-                body = nodes.substitute(self.value(definition.body), table)
+                body = within_size(nodes.substitute(self.value(definition.body), table))
         finally:
             self._expanding.pop()
         needs = [nodes.substitute(condition, table) for condition in definition.conditions]
@@ -203,7 +301,7 @@ class Reader:
         match factor.kind:
             case "NUM":
                 return nodes.Decimal(factor.value) if "." in factor.value else nodes.integer(factor.value)
-            case "STACK":
+            case "STACK" if factor.value != "atop":
                 both = [*map(self.value, parts)]
                 return nodes.Over(*both) if factor.value == "frac" else nodes.Call(factor.value, *both)
             case "SQRT":
@@ -218,12 +316,12 @@ class Reader:
             case "FENCE" if factor.value in _BRACKETS:
                 inner = self.value(parts[0])
                 return nodes.Call(_BRACKETS[factor.value], inner) if _BRACKETS[factor.value] else inner
-            case "WRAP" if factor.value == "overline" and [(f.kind, f.posts) for f in parts[0].term] == [("NAME", ())]:
-                return self._symbol(sympy.Symbol(f"{self._plain(parts[0].term[0])}bar"))
-        kinds = {"array array": "a matrix or a table"}
-        raise Unreadable(
-            f"it has {kinds.get(factor.value, 'brackets that do not match' if factor.kind == 'FENCE' else factor.value)}"
-        )
+            case "WRAP" if factor.value == "overline" and (inside := parts[0].lone) and inside.kind == "NAME":
+                return names.read(Factor("NAME", f"{names.plain(inside)}bar"), (), self)[0]
+        if factor.value in ("array array", "matrix matrix", "atop"):
+            raise Unreadable("it has a matrix or a table")
+        unknown = {"FENCE": "brackets that do not match", "HOLE": "a #"}
+        raise Unreadable(f"it has {unknown.get(factor.kind, f'an {factor.value} of no known meaning')}")
 
     def scripted(self, value: Formula, posts: Posts) -> Formula:
         for mark, items in posts:
@@ -231,189 +329,28 @@ class Reader:
                 value = nodes.Call("factorial", value)
             elif mark != "^":
                 raise Unreadable(f"it has {'a subscript' if mark == '_' else 'a prime or a star'} of no known meaning")
-            elif [(f.value, f.posts) for f in items.term] in ([("( )", ())], [("[ ]", ())]) and len(
-                items.term[0].parts[0].chains[0].sides[0]
-            ) < 2:
+            elif items.lone and items.lone.kind == "WRAP":
+                name = "rf" if items.lone.value == "overline" else "ff"
+                value = nodes.Call(name, value, self.value(items.lone.parts[0]))
+            elif _is_bracketed_count(items) and value.free_symbols:
                 raise Unreadable("a superscript in brackets may be a derivative, a factorial power or an index")
             else:
                 value = nodes.Power(value, self.value(items))
         return value
 
-    def _plain(self, factor: Factor) -> Formula:
-        return sympy.Symbol(factor.value.lstrip("\\'"))
-
-    def _indexed_name(self, factor: Factor) -> Formula | None:
-        """With its stars, its primes and a subscript that is a number or a word."""
-        name = self._plain(factor).name + "".join({"*": "star", "'": "prime"}.get(mark, "") for mark, _ in factor.posts)
-        if (script := factor.script("_")) is None:
-            return sympy.Symbol(name)
-        match script.term:
-            case [Factor("NUM", digits, posts=())] if digits.isdigit():
-                return sympy.Symbol(name + digits)
-            case [Factor("NAME", word, posts=())] if word[0] in "\\'" and word[1:] not in GREEK and word != r"\infty":
-                return sympy.Symbol(f"{name}_{word[1:]}")
-        return None
-
     def variable(self, factor: Factor) -> Formula:
         """The symbol that an operator binds."""
-        if (
-            factor.kind != "NAME"
-            or not _is_letter(factor.value)
-            or factor.script("^")
-            or not (symbol := self._indexed_name(factor))
-        ):
+        symbol = names.indexed(factor) if factor.kind == "NAME" and is_letter(factor.value) else None
+        if symbol is None or factor.script("^") or factor.script("!"):
             raise Unreadable("an operator's variable is no plain symbol")
-        return symbol
+        if factor.value[0] == "'":
+            self.quoted.add(symbol)
+        return self.respelled(factor) or symbol
 
-    def _symbol(self, symbol: Formula) -> Formula:
-        self.alone.add(symbol)
-        return symbol
-
-    def _named(self, first: Factor, rest: Term) -> tuple[Formula, Term]:
-        name, posts = first.value, first.posts
-        bracket = rest[0] if rest and rest[0].kind == "FENCE" else None
-        if name in _OPERATORS:
-            return self._operator(first, rest)
-        if name in (r"\max", r"\min") and bracket and not posts and {*bracket.parts[0].separators} <= {","}:
-            return self.scripted(
-                nodes.Call(name[1:].title(), *map(self.value, bracket.parts[0].each)), bracket.posts
-            ), rest[1:]
-        if re.fullmatch(r"\dF\d", name) and bracket and not posts:
-            return self.scripted(self._hyper(int(name[0]), int(name[2]), bracket.parts[0]), bracket.posts), rest[1:]
-        if (
-            name in ("O", "o", "calO")
-            and bracket
-            and bracket.value in ("( )", "[ ]")
-            and self._plain(first) not in self.declared
-        ):
-            return self.scripted(self._order(first, bracket), bracket.posts), rest[1:]
-        if name in _INDICATORS:
-            return conditions.indicator(first, rest, self)
-        if name == r"\infty":
-            return self.scripted(sympy.oo, posts), rest
-        if name in _RANDOM or (name in "PE" and bracket and any(chain.relations for chain in bracket.parts[0].chains)):
-            raise Unreadable("it has probability notation")
-        if not _is_letter(name):
-            known = {r"\dots": "dots", r"\max": "a maximum over a set", r"\min": "a minimum over a set"}
-            raise Unreadable(
-                f"it has {known.get(name, 'a vector or a set' if name[:2] in ('bf', 'bb') else name + ', which is not read')}"
-            )
-        return self._letter(first, bracket), rest
-
-    def _letter(self, first: Factor, bracket: Factor | None) -> Formula:
-        symbol, posts = self._indexed_name(first), [post for post in first.posts if post[0] in "^!"]
-        is_own = symbol in self.declared or symbol in self.bound or first.value[0] == "'"
-        letter = self._indexed_name(replace(first, posts=tuple(p for p in first.posts if p[0] != "_")))
-        constant = symbol is not None and not is_own and symbol.name in ("e", "pi")
-        before_bracket = (
-            bracket and bracket.value in ("( )", "[ ]") and not (bracket.script("_") or bracket.script("!"))
-        )
-        if bracket and before_bracket and "given" in bracket.parts[0].separators:
-            raise Unreadable("it has a conditional law")
-        if bracket and before_bracket and bracket.parts[0].separators:
-            raise Unreadable(f"the function {symbol or letter} is not defined")
-        if symbol is None:
-            script = first.script("_")
-            if script is None or script.separators:
-                raise Unreadable(f"the array {letter} is not defined")
-            return self.scripted(nodes.Entry(letter, self.value(script)), posts)
-        if constant and symbol.name == "e":
-            power = posts[0][1] if posts and posts[0][0] == "^" else None
-            return self.scripted(
-                nodes.Call("exp", 1 if power is None else self.value(power)), posts[power is not None :]
-            )
-        if bracket and before_bracket and not posts:
-            inside = bracket.parts[0].term
-            lone = (
-                len(inside) == 1
-                and inside[0].kind in ("NAME", "NUM")
-                and not inside[0].script("^")
-                and not inside[0].script("!")
-            )
-            if constant and lone:
-                raise Unreadable("the function pi is not defined")
-            if not constant:
-                self.applied[symbol] = (
-                    self.applied.get(symbol, False) or lone or (self.wary and bool(inside) and not bracket.posts)
-                )
-        else:
-            self._symbol(symbol)
-        if (
-            self.wary
-            and symbol.name == "gamma"
-            and not is_own
-            and not self.usually("gamma as a variable, not Euler's constant")
-        ):
-            return self.scripted(sympy.EulerGamma, posts)
-        return self.scripted(sympy.pi if symbol.name == "pi" else symbol, posts)
-
-    def _operator(self, first: Factor, rest: Term) -> tuple[Formula, Term]:
-        """\\sin x and its like."""
-        name, power, base = _OPERATORS[first.value], first.script("^"), first.script("_")
-        if any(mark not in "_^" for mark, _ in first.posts) or (base and name != "log"):
-            raise Unreadable(f"{first.value} has a script of no known meaning")
-        exponent = power and self.value(power)
-        if exponent == nodes.Minus(1):
-            if name not in _INVERTIBLE:
-                raise Unreadable(f"{first.value}^{{-1}} may be an inverse or a reciprocal")
-            name, exponent = "a" + name, None
-        after: Posts = ()
-        if rest and rest[0].kind == "FENCE" and not (rest[0].script("_") or rest[0].script("!")):
-            outside = (
-                not rest[0].posts or rest[0].value == "| |" or self.usually("log(x)^2 as the square of the logarithm")
-            )
-            outside &= rest[0].value != "| |"
-            after = rest[0].posts if outside else ()
-            argument, rest = self.term((replace(rest[0], posts=()) if outside else rest[0],)), rest[1:]
-        else:
-            argument, rest = self._bare_argument(rest)
-        value = nodes.Call(name, argument, *([self.value(base)] if base else []))
-        return self.scripted(value if exponent is None else nodes.Power(value, exponent), after), rest
-
-    def _bare_argument(self, term: Term) -> tuple[Formula, Term]:
-        self._depth += 1
-        if self._depth > 2 * MAX_DEPTH:
-            raise BadInput(f"the formula is nested more than {MAX_DEPTH} deep")
-        value, term = self.unit(term)
-        self._depth -= 1
-        factors = [value]
-        while (
-            term and term[0].value not in _OPERATORS and term[0].kind != "EVAL" and not operators.is_operator(term[0])
-        ):
-            simple = term[0].kind == "NAME" and _is_letter(term[0].value) and not (term[1:] and term[1].kind == "FENCE")
-            if term[0].kind == "OP":
-                if term[0].value == "/" and not self.usually("log x/y as (log x)/y"):
-                    below, term = self.unit(term[1:])
-                    factors = [nodes.Over(_times(factors), below)]
-                break
-            if simple != self.usually("sin ab as sin(ab)" if simple else "log x (y) as (log x) y"):
-                break
-            value, term = self.unit(term)
-            factors.append(value)
-        return _times(factors), term
-
-    def _hyper(self, upper: int, lower: int, items: Items) -> Formula:
-        empty = (((),), ((("-", ()),),))
-        values = [self.value(each) for each in items.each if each.chains[0].sides not in empty]
-        cut = [i for i, separator in enumerate(items.separators, 1) if separator == ";"]
-        if (
-            len(values) != upper + lower + 1
-            or {*items.separators} - {",", ";"}
-            or (len(cut) == 2 and cut[0] != max(upper, 1))
-        ):
-            raise Unreadable(f"{upper}F{lower} needs {upper} upper parameters, {lower} lower ones and an argument")
-        return nodes.Call("hyper", values[:upper], values[upper:-1], values[-1])
-
-    def _order(self, first: Factor, bracket: Factor) -> Formula:
-        size, script = self.value(bracket.parts[0]), first.script("_")
-        if len(first.posts) > bool(script):
-            raise Unreadable("the O has a script of no known meaning")
-        if script and not script.chains[0].relations:
-            raise Unreadable("it has an order in probability")
-        limit = operators.approach(script, self)[:2] if script else self.limit or usual_limit(size)
-        if not limit:
-            raise Unreadable(r"it does not say in which limit the O holds; add, say, \quad x \to 0")
-        return nodes.Order(first.value[-1], size, *limit)
+    def respelled(self, factor: Factor) -> Formula | None:
+        """The symbol that the notation table writes so."""
+        spelled = (p.meaning for p in self.patterns if p.template == (factor,) and isinstance(p.meaning, str))
+        return next(map(sympy.Symbol, spelled), None)
 
     def functions(self, known: Collection[Formula] = ()) -> list[Formula]:
         """The letters that stood only before brackets, and look like functions or are known to be."""
@@ -423,10 +360,12 @@ class Reader:
         ]
 
 
-def _is_letter(name: str) -> bool:
-    if name[0] == "\\":
-        return name[1:] in GREEK or name == r"\e"
-    return not (name[0].isdigit() or (name[:2] in ("bf", "bb") and name[2:] != "ar"))
+def _is_bracketed_count(script: Items) -> bool:
+    """As in x^{(a)} and x^{(n - 1)}, but not x^{(1 - a)}."""
+    if not script.lone or script.lone.value not in ("( )", "[ ]"):
+        return False
+    inside = script.lone.parts[0]
+    return inside.lone is not None or all(f.kind == "NUM" or f.is_name(*"ijklmnr") for f in inside.factors)
 
 
 def _is_plain_fraction(factor: Factor) -> bool:
@@ -436,4 +375,5 @@ def _is_plain_fraction(factor: Factor) -> bool:
 def _times(factors: Sequence[Formula]) -> Formula:
     if not factors:
         raise Unreadable("an operator has nothing to work on")
+    factors = spelled_out(factors, nodes.Product)
     return nodes.Times(*factors) if factors[1:] else factors[0]

@@ -27,7 +27,7 @@ from finetti import latex
         ("(-1)**j*(x**2)**3", "(-1)^j(x^2)^3"),
         ("x**(1/(a*b))", "x^{1/(a b)}"),
         ("log(x)*y + sin(x)**2", r"\log(x)y + \sin^2 x"),
-        ("exp(-x) + e", r"\exp(-x) + e"),
+        ("exp(-x) + e", r"\exp(-x) + \mathit{e}"),
         ("exp(1)**2", "e^2"),
         ("a/b*c/d", r"\frac{a}{b}\frac{c}{d}"),
         ("alpha1*zbar*n[i + 1]", r"\alpha_1\bar{z}n_{i + 1}"),
