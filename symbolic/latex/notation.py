@@ -113,7 +113,7 @@ class Notation:
     def heads(self) -> set[str]:
         """The letters that a reader would apply to a bracket."""
         codes = (code for code in (*TEMPLATES.values(), *self.functions.values()) if not re.search(r"\(.*,", code))
-        return {"O", "o"} | {m[1] for code in codes if (m := re.match(r"\\?([A-Za-z]+)", code))}
+        return {*"OoIJKL", "Phi", "Psi"} | {m[1] for code in codes if (m := re.match(r"\\?([A-Za-z]+)", code))}
 
     def _word(self, word: str, font: str) -> str:
         word = word if word.isascii() else greek_name(word) or ""

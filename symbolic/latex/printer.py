@@ -55,6 +55,7 @@ class Printer:
         self.small = inline  # whether TeX sets this in text style, as it does inside a fraction
         self.dotted = False  # in an index, where ij would be two indices
         self._quoted, self._indexed = clashes.quoted(whole, notation), clashes.indexed(whole)
+        self._has_free_i = sympy.Symbol("i") in clashes.shown(whole, _BINDING)
         self._loose = clashes.shown(whole, (nodes.Integral,))
 
     def _with(self, **settings: bool) -> Self:
@@ -182,8 +183,8 @@ class Printer:
         if not base.is_Symbol or not re.match(r"(\\[Bb]igg?l|\\left)?[(\[]", after):
             return False
         is_inverse = isinstance(factor, nodes.Power) and factor.exponent == nodes.Minus(1)
-        is_plain_f = factor.is_Symbol and factor.name in ("f", "E", "H")  # which need a subscript to be functions
-        return is_inverse or (clashes.stem(base) in self.notation.heads and not is_plain_f)
+        is_plain = factor.is_Symbol and factor.name in {*"fEHIJKL"}  # these need a subscript to be functions
+        return is_inverse or (clashes.stem(base) in self.notation.heads and not is_plain)
 
     def _spaced(self, before: str, after: str) -> bool:
         wordy = re.search(r"(!|\\mathit\{\w+\}|\\,d\S+)$", before)
@@ -271,7 +272,8 @@ class Printer:
         if name == "exp":
             script = self.script("^", x)
             nested = x.has(nodes.Binder, nodes.Cases) or any(call.name != "sqrt" for call in x.atoms(nodes.Call))
-            if "e" in self._quoted or nested or width(script) > 550:
+            seems_complex = x.has(sympy.Symbol("i")) and self._has_free_i
+            if "e" in self._quoted or seems_complex or nested or width(script) > 550:
                 return literal(r"\exp") + fenced(self.run(x))
             return literal("e") + (script if x != 1 else [])
         if name == "hyper":
@@ -426,7 +428,7 @@ def _factors(node: Formula) -> list[Formula]:
 def _trailing(node: Formula) -> list[Formula]:
     """The sums, products and limits that are still open where it ends."""
     last = _factors(node)[-1]
-    if not isinstance(last, nodes.Binder):
+    if not isinstance(last, nodes.Binder) or isinstance(last, nodes.Integral):
         return []
     return [last] * isinstance(last, _OPEN) + _trailing(last.body)
 

@@ -149,6 +149,17 @@ def cases(items: Items, reader: "Reader") -> Formula:
     return nodes.Cases(*pairs)
 
 
+def is_indicator(term: Term) -> bool:
+    """A bold 1 or I is one always, and a plain one if a relation comes with it."""
+    first, *others = term[:2]
+    if first.value not in ("1", "I"):
+        return first.is_name("bf1", "bb1", "bbI", "bfI")
+    bracket = others[0].parts[0] if others and others[0].value in ("( )", "[ ]", "{ }") else Items()
+    event = first.script("_") or bracket
+    event = event.lone.parts[0] if event.lone and event.lone.value == "{ }" else event
+    return any(chain.relations for chain in event.chains)
+
+
 def indicator(first: Factor, rest: Term, reader: "Reader") -> tuple[Formula, Term]:
     """1{A}, 1_{A}, and 1_{(a, b)}(x)."""
     script = first.script("_")

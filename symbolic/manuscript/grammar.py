@@ -130,7 +130,7 @@ class _Builder(lark.Transformer[lark.Token, Any]):
         if len(parts) == 1 and isinstance(parts[0], str):
             return ((str(parts[0]), ()),)
         _limit(len(parts) // 2, MAX_TERMS, "terms in one sum")
-        signed = ["+", *parts] if len(parts) % 2 else parts
+        signed: list[Any] = ["+", *parts] if len(parts) % 2 else parts
         return tuple(zip(map(str, signed[::2]), signed[1::2], strict=True))
 
     def term(self, parts: list[Any]) -> Term:
@@ -211,7 +211,7 @@ def _parsed(prepared: list[Token]) -> Items:
         if token.kind in ("OTHER", "WORDS", "STOP", "INFIX"):
             raise Unreadable(f"it holds {'the words ' * (token.kind == 'WORDS')}{token.value!r}, which is not read")
     try:
-        items: Items = _parser().parse(prepared)  # type: ignore[arg-type, assignment]
+        items: Items = _parser().parse(prepared)  # type: ignore[assignment]
     except lark.UnexpectedToken as error:
         ended = error.token.type == "$END"
         raise Unreadable("it ends too early" if ended else f"{str(error.token)!r} is out of place") from None

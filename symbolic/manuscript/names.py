@@ -11,7 +11,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.functions import checked_name
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.parse import usual_limit
-from finetti.symbolic.manuscript import conditions, operators
+from finetti.symbolic.manuscript import operators
 from finetti.symbolic.manuscript.grammar import PROBABILITY, RANDOM, Chain, Factor, Items, Term
 from finetti.symbolic.manuscript.operators import Read
 from finetti.symbolic.manuscript.tokens import Unreadable, is_letter
@@ -25,7 +25,8 @@ ELEMENTARY = {
     **{f"\\{prefix}{name}": f"a{name}" for name in _INVERTIBLE for prefix in ("arc", "ar", "a")},
     r"\surd": "sqrt",
 }
-_INDICATORS = ("bf1", "bb1", "bbI", "bfI")
+_SPECIAL = (r"\Gamma", r"\psi", r"\zeta", r"\Phi", r"\Psi")  # before a bracket, these are functions
+_SPECIAL_WITH_INDEX = (r"\Gamma", r"\psi", *"IJKL")
 _UNREAD = {r"\dots": "dots", r"\max": "a maximum over a set", r"\min": "a minimum over a set"}
 _UNREAD |= dict.fromkeys((r"\iint", r"\iiint"), "an integral over a set that is no rectangle")
 _EMPTY_ROWS = (((),), ((("-", ()),),))
@@ -57,8 +58,6 @@ def read(first: Factor, rest: Term, reader: "Reader") -> Read:
     name = first.value
     if name in ELEMENTARY:
         return _elementary(first, rest, reader)
-    if name in _INDICATORS:
-        return conditions.indicator(first, rest, reader)
     if name == r"\infty":
         return reader.scripted(sympy.oo, first.posts), rest
     bracket = rest[0] if rest and rest[0].kind == "FENCE" else None
@@ -74,12 +73,12 @@ def read(first: Factor, rest: Term, reader: "Reader") -> Read:
     if is_differential and reader.wary and not reader.is_variable(first):
         raise Unreadable("it has a differential outside an integral")
     takes = bracket and bracket.value in ("( )", "[ ]") and not (bracket.script("_") or bracket.script("!"))
-    return _letter(first, bracket if takes else None, reader), rest
+    return _letter(first, bracket if takes and not first.script("!") else None, reader), rest
 
 
 def _call(first: Factor, bracket: Factor, reader: "Reader") -> Formula | None:
     name, inside = first.value, bracket.parts[0]
-    if bracket.value not in ("( )", "[ ]", "{ }"):
+    if bracket.value not in ("( )", "[ ]", "{ }") or first.script("!"):
         return None
     if name in (r"\max", r"\min") and not first.posts and {*inside.separators} <= {","}:
         return nodes.Call(checked_name(name[1:], len(inside.chains)), *map(reader.value, inside.each))
@@ -138,16 +137,27 @@ def _letter(first: Factor, bracket: Factor | None, reader: "Reader") -> Formula:
     name = symbol.name if symbol is not None and not is_own else ""
     if name == "e":
         power = first.script("^") if posts and posts[0][0] == "^" else None
-        return reader.scripted(nodes.Call("exp", reader.value(power) if power else 1), posts[bool(power) :])
+        exponent = _real(reader.value(power), reader) if power else 1
+        return reader.scripted(nodes.Call("exp", exponent), posts[bool(power) :])
     if bracket:
         _note_bracket(first, bracket, is_own, reader)
     elif symbol is not None:
         reader.alone.add(symbol)
-    if symbol is None:
+    is_numbered = symbol is not None and symbol.name.removeprefix(plain(first).name).isdigit()
+    if symbol is None or (is_numbered and plain(first) in reader.families):
         return reader.scripted(_entry(first, reader), posts)
+    if is_numbered and symbol not in reader.values:
+        reader.numbered.add(plain(first))
     if name == "gamma" and reader.wary and not reader.usually("gamma as a variable, not Euler's constant"):
         return reader.scripted(sympy.EulerGamma, posts)
     return reader.scripted(sympy.pi if symbol.name == "pi" and not is_own else symbol, posts)
+
+
+def _real(exponent: Formula, reader: "Reader") -> Formula:
+    i = sympy.Symbol("i")
+    if i in exponent.free_symbols and i not in reader.declared and i not in reader.bound:
+        raise Unreadable("the i in an exponential may be the imaginary unit, and all values here are real")
+    return exponent
 
 
 def _note_bracket(first: Factor, bracket: Factor, is_own: bool, reader: "Reader") -> None:
@@ -155,13 +165,16 @@ def _note_bracket(first: Factor, bracket: Factor, is_own: bool, reader: "Reader"
     symbol, inside = indexed(first), bracket.parts[0]
     if "given" in inside.separators:
         raise Unreadable("it has a conditional law")
-    atom = inside.term[0] if len(inside.term) == 1 else None
-    idle = bool(atom and atom.kind in ("NAME", "NUM") and not atom.without("_").posts)  # no product needs them
+    atoms = [
+        f.kind == "NUM" or (f.kind == "NAME" and is_letter(f.value)) for f in inside.term if not f.without("_").posts
+    ]
+    is_monomial = len(atoms) == len(inside.term) > 0 and all(atoms)
+    idle = is_monomial and not (atoms[1:] and bracket.posts)  # no product needs these brackets
     is_pi = symbol == sympy.Symbol("pi") and not is_own
     power = first.script("^")
     is_inverse = power is not None and power.chains[0].sides == ((("-", (Factor("NUM", "1"),)),),)
-    is_special = first.is_name(r"\Gamma", r"\psi", r"\zeta") and not is_own and not first.script("_")
-    is_function = is_special or (first.script("'") and not is_own) or (is_inverse and first.is_name(*"fgFG", r"\Phi"))
+    is_special = not is_own and first.is_name(*(_SPECIAL_WITH_INDEX if first.script("_") else _SPECIAL))
+    is_function = is_special or (first.script("'") and not is_own) or (is_inverse and first.is_name(*"fgFG"))
     if inside.separators or is_function or (idle and (is_pi or symbol is None)):
         raise Unreadable(rf"the function {symbol or plain(first)} is not defined")
     if symbol is None or is_pi:
@@ -184,6 +197,9 @@ def _entry(first: Factor, reader: "Reader") -> Formula:
         raise Unreadable(f"the array {plain(first)} is not defined")
     if index.lone and index.lone.value in ("( )", "[ ]"):
         raise Unreadable("a subscript in brackets may be an order statistic or a factorial power")
+    if family in reader.numbered and not labels:
+        raise Unreadable(f"an earlier {family} with a number below it may be a symbol or an entry of this sequence")
+    reader.families.add(family)
     return nodes.Entry(reader.respelled(first.without("_^!")) or family, reader.value(index))
 
 
@@ -208,6 +224,7 @@ def _elementary(first: Factor, rest: Term, reader: "Reader") -> Read:
     else:
         with reader.deeper():
             argument, rest = _bare_argument(name, rest, reader)
+    argument = _real(argument, reader) if name == "exp" and reader.wary else argument
     value = nodes.Call(name, argument, *([reader.value(base)] if base else []))
     return reader.scripted(value if exponent is None else nodes.Power(value, exponent), after), rest
 

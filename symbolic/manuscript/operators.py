@@ -59,7 +59,7 @@ def _letter(factor: Factor) -> str:
 
 def _letters(operator: Factor) -> set[str]:
     """The names that its subscript may bind."""
-    sides = []
+    sides: list[Sum] = []
     for chain in (operator.script("_") or Items()).chains:
         is_lower_bound = chain.relations in (("<",), ("<=",)) and [f.kind for f in term_of(chain.sides[0])] != ["NAME"]
         sides += chain.sides[1:-1] if chain.sides[2:] else [chain.sides[is_lower_bound]]
@@ -113,8 +113,9 @@ def refuse_overreach(total: Sum) -> None:
         return
     later: set[str] = set()
     for term in reversed(terms):
-        for factor in term:
-            if factor.is_name(r"\sum", r"\prod", r"\lim") and later & _letters(factor):
+        for i, factor in enumerate(term):
+            is_open = factor.is_name(r"\sum", r"\prod", r"\lim") and not _in_integrand(term, i)
+            if is_open and later & _letters(factor):
                 raise Unreadable(
                     f"the variable of {factor.value} stands in a later term too; put brackets round its operand"
                 )
@@ -127,6 +128,10 @@ def refuse_overreach(total: Sum) -> None:
             earlier |= _free(term)
         elif not is_enclosed and any(earlier & (_letters(bar) or _free(term)) for bar in bars):
             raise Unreadable("a bar may apply to the earlier terms too; put brackets round what it applies to")
+
+
+def _in_integrand(term: Term, i: int) -> bool:
+    return any(factor.is_name(r"\int") for factor in term[:i]) and _own_differential(term[i:]) is not None
 
 
 def _product_end(body: Term, letters: set[str], reader: "Reader") -> int:
@@ -186,6 +191,8 @@ def _row(operator: Factor, chains: list[Chain], reader: "Reader") -> list[Range]
     sides, relations = last.sides, last.relations
     if not relations or any(head.relations for head in heads):
         raise Unreadable(f"the range of {operator.value} is not written out, as in j = 0 to n")
+    if above and above.lone and above.lone.value == "[ ]":
+        raise Unreadable(r"square brackets round a limit may mean its integer part; write \lfloor and \rfloor")
     upper = above and reader.value(above)
 
     def variable(side: Sum) -> Formula:
@@ -194,7 +201,10 @@ def _row(operator: Factor, chains: list[Chain], reader: "Reader") -> list[Range]
         return reader.variable(term[0])
 
     def bound(side: Sum, relation: str, way: int) -> Formula:
-        return reader.sum(side) if "=" in relation else nodes.shifted(reader.sum(side), way)
+        end = reader.sum(side)
+        if relation != "=" and end.has(nodes.Over, nodes.Decimal):  # as in k > n/2
+            end = nodes.Call("ceiling" if (way > 0) == ("=" in relation) else "floor", end)
+        return end if "=" in relation else nodes.shifted(end, way)
 
     if {*relations} <= {">", ">="} and len(relations) > 1:
         sides, relations = sides[::-1], tuple(r.replace(">", "<") for r in relations[::-1])
@@ -337,7 +347,7 @@ def _derivative(operator: Factor, term: Term, reader: "Reader") -> Read:
         orders = [reader.value(order or Items.of(_ONE)) for order in (head.script("^"), *(order for _, order in by))]
         if fingerprint(orders[0]) != fingerprint(nodes.Plus(*orders[1:])):
             raise Unreadable("the orders above and below in a derivative differ")
-    rest = term
+    rest, must_depend = term, reader.wary or operator.value == "D" or bool(body)
     if not body:
         end = next((i for i, f in enumerate(term) if f.kind == "EVAL"), len(term))
         enclosed = end > 1 and term[0].kind == "FENCE" and not term[0].posts
@@ -349,7 +359,7 @@ def _derivative(operator: Factor, term: Term, reader: "Reader") -> Read:
     variables = [reader.variable(letter) for letter, _ in by]
     value = reader.term(body)
     for variable, (_, order) in zip(variables[::-1], by[::-1], strict=True):
-        if variable not in value.free_symbols and (reader.wary or operator.value == "D"):
+        if variable not in value.free_symbols and must_depend:
             raise Unreadable(f"what is differentiated does not show how it depends on {variable}")
         value = nodes.Derivative(value, variable, sympy.S.One if order is None else reader.value(order), variable)
     if rest and rest[0].kind == "EVAL" and not rest[0].script("^"):

@@ -58,6 +58,8 @@ class Reader:
     alone: set[Formula] = field(default_factory=set)  # letters that were plainly no functions
     applied: dict[Formula, bool] = field(default_factory=dict)  # those before a bracket, and if that held one symbol
     quoted: set[Formula] = field(default_factory=set)  # written in \mathit, which leaves the plain letter to us
+    families: set[Formula] = field(default_factory=set)  # letters seen with an index, as in n_i
+    numbered: set[Formula] = field(default_factory=set)  # those whose n_1 it took for a symbol
     bound: list[Formula] = field(default_factory=list)
     _expanding: list[Definition] = field(default_factory=list)
     _depth: int = 0
@@ -186,6 +188,8 @@ class Reader:
             return operators.evaluated(self.value(first.parts[0]), first, self), term[1:]
         if found := self._by_pattern(term) or self._primed(term) or operators.read(term, self):
             return found
+        if conditions.is_indicator(term):
+            return conditions.indicator(first, term[1:], self)
         if first.kind == "NAME":
             return names.read(first, term[1:], self)
         return self.scripted(self._atom(first), first.posts), term[1:]
@@ -313,6 +317,8 @@ class Reader:
                 )
             case "FENCE" if factor.value == "cases cases":
                 return conditions.cases(parts[0], self)
+            case "FENCE" if factor.value == "{ }" and parts[0].lone and parts[0].lone.kind == "NAME":
+                raise Unreadable("braces round a symbol may mean a set or a fractional part")
             case "FENCE" if factor.value in _BRACKETS:
                 inner = self.value(parts[0])
                 return nodes.Call(_BRACKETS[factor.value], inner) if _BRACKETS[factor.value] else inner

@@ -11,6 +11,7 @@ from finetti.symbolic.manuscript.conditions import condition
 from finetti.symbolic.manuscript.grammar import parsed
 from finetti.symbolic.manuscript.links import Context, readings
 from finetti.symbolic.manuscript.patterns import chosen
+from finetti.symbolic.manuscript.reader import Reader
 from finetti.symbolic.manuscript.statements import Statement, statements
 from finetti.symbolic.manuscript.tokens import Token, Unreadable, tokens, top_level, with_entries
 
@@ -58,7 +59,10 @@ def latex_formula(code: str, notation: Mapping[str, str] | None = None) -> Formu
         if statement.conditions or statement.remarks:
             raise Unreadable("one formula was expected, with nothing after it")
         items, reader = parsed(statement.found), context.reader()
-        read = (lambda by: condition(items, by)) if statement.relations else (lambda by: by.value(items))
+
+        def read(by: Reader) -> Formula:
+            return condition(items, by) if statement.relations else by.value(items)
+
         found = read(reader)
         if undefined := reader.functions():
             raise Unreadable(rf"the function {undefined[0]} is not defined; for a product, write \cdot")

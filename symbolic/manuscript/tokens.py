@@ -9,6 +9,9 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.grammar import MAX_DEPTH, MAX_LENGTH, too_deep
 from finetti.symbolic.latex.escape import GREEK, greek_name
 
+MAX_SYMBOLS = 20_000
+MAX_BREAKS = 1000
+
 
 class Unreadable(BadInput):
     """Mathematics that is no formula of ours. In a manuscript it is skipped, for this reason."""
@@ -103,7 +106,8 @@ _PRESCRIPT = (
 )
 _RAW = re.compile(
     rf"(?P<hyper>(?:{_PRESCRIPT})(?:\s|\\!)*(?:F|(?:\\mathrm)?\{{F\}})_{_DIGIT})"
-    r"|(?:(?<=_)|(?<=_\{))\\(?:mathrm|text|textrm)\{\\?(?P<label>[A-Za-z0-9]+)\}|(?<=_\{)\\rm\s+(?P<old>[A-Za-z]+)"
+    r"|(?:(?<=_)|(?<=_\{)(?=[^}]{1,99}\}\s*[},]))\\(?:mathrm|text|textrm)\{\\?(?P<label>[A-Za-z0-9]+)\}"
+    r"|(?<=_\{)\\rm\s+(?P<old>[A-Za-z]+)"
     rf"|\\rm\s+(?P<upright>[A-Za-z]{{2,}})|(?<![A-Za-z])(?P<bare>{_BARE}|ln(?=\())(?![A-Za-z])"
     + "".join(f"|{re.escape(stack)}" for stack in _STACKS if "genfrac" in stack)
     + r"|\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\operatorname\*|\\[A-Za-z]+|\\.|\.\.\.|:=|=:|<=|>=|#\d|\s+|.",
@@ -121,7 +125,10 @@ def tokens(code: str, start: int = 0) -> list[Token]:
     """Places are counted from `start`. A bar is still neither an opening nor a closing one."""
     if len(code) > MAX_LENGTH:
         raise BadInput(f"the formula has {len(code)} characters; the limit is {MAX_LENGTH}")
-    return _Scanner(code, start).sequence(0, closed=False)
+    found = _Scanner(code, start).sequence(0, closed=False)
+    if sum(token.kind in ("ROW", "GAP", "WORDS") for token in found) > MAX_BREAKS:
+        raise Unreadable(f"it has more than {MAX_BREAKS} rows and wide spaces")
+    return found
 
 
 class _Scanner:
@@ -163,6 +170,8 @@ class _Scanner:
                 self.raw.pop()
                 return found
             found += self._next(depth, single=False)
+            if len(found) > MAX_SYMBOLS:
+                raise Unreadable(f"it has more than {MAX_SYMBOLS} symbols")
         if closed:
             raise Unreadable("a brace is not closed")
         return found

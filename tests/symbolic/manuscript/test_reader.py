@@ -6,6 +6,10 @@ import pytest
 
 import finetti
 from finetti.symbolic.formula.parse import parse_conditions, parse_statement
+from finetti.symbolic.manuscript.definitions import defined
+from finetti.symbolic.manuscript.grammar import parsed
+from finetti.symbolic.manuscript.reader import Reader
+from finetti.symbolic.manuscript.tokens import tokens
 
 # What an author types, and what it means.
 READ = r"""
@@ -88,6 +92,9 @@ n_1 + \sum_{i=2}^k n_i                                  ::  n[1] + Sum(n[i], (i,
 \begin{cases} 1, & x > 0, \\ 0 & \text{otherwise.} \end{cases}  ::  Piecewise((1, x > 0), (0, True))
 \mathbb{1}_{(0,1]}(x)                                   ::  Piecewise((1, 0 < x <= 1), (0, True))
 \mathbf{1}_{\{0 < a \text{ and } b < 1\}}               ::  Piecewise((1, And(0 < a, b < 1)), (0, True))
+1\{x>0\} + 1_{\{x>1\}}  ::  Piecewise((1, x > 0), (0, True)) + Piecewise((1, x > 1), (0, True))
+\sum_{n/3 \le k < n/2} k                                ::  Sum(k, (k, ceiling(n/3), ceiling(n/2) - 1))
+\sum_{k>n/2}^n k                                        ::  Sum(k, (k, floor(n/2) + 1, n))
 1 + O(1/n)                                              ::  1 + O(1/n)
 x(x+1)\cdots(x+n-1)                                     ::  Product(x + j - 1, (j, 1, n))
 n(n-1)\cdots(n-k+1)                                     ::  Product(n - j + 1, (j, 1, k))
@@ -152,6 +159,14 @@ x + x^2\big|_{x=1}              ::  earlier terms
 1+3+\dots+n                     ::  not certain
 1+\dots+n^2                     ::  not certain
 1-\frac12+\dots-\frac1{2n}      ::  not certain
+e^{itx}                         ::  imaginary unit
+\frac{dy}{dx}                   ::  how it depends on x
+K_\nu(x+1)                      ::  function K is not defined
+\Phi(x-a)                       ::  function Phi is not defined
+\pi g(2x)                       ::  function g is not defined
+\sum_{k=0}^{[n/2]} k            ::  integer part
+\{x\}                           ::  fractional part
+(a,b)_n                         ::  list
 a \pm b                         ::  not read
 """
 
@@ -169,6 +184,17 @@ def test_notation_is_read_as_it_is_meant(code, meant):
 def test_the_rest_is_refused_with_its_reason(code, reason):
     with pytest.raises(finetti.BadInput, match=reason):
         finetti.read_latex(code)
+
+
+def test_primes_differentiate_a_defined_function():
+    head, body = (parsed(tokens(code)) for code in ("f(x)", "a x^3"))
+    reader = Reader([defined(head, body, ())])
+    for code, meant in (
+        ("f'(x)", "Derivative(a*x**3, x)"),
+        ("f''(a)", "Subs(Derivative(a*a1**3, (a1, 2)), a1, a)"),
+        ("f^{(n)}(0)", "Subs(Derivative(a*t**3, (t, n)), t, 0)"),
+    ):
+        assert reader.value(parsed(tokens(code))) == parse_statement(meant)
 
 
 def test_a_numbered_entry_belongs_to_its_family():

@@ -2,6 +2,7 @@
 
 import random
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -14,9 +15,8 @@ from finetti.symbolic.latex.layout import flat
 from finetti.symbolic.latex.notation import Notation
 from finetti.symbolic.manuscript.single import latex_claims
 
-NAMES = (
-    ["x", "y", "n", "j", "t", "e", "d", "B", "F", "H", "O", "o", "D", "E", "P", "f", "psi", "zeta", "Gamma", "gamma", "x_a", "n1", "m1", "x_1", "x_max", "H1", "zbar", "rate", "a1b", "t_alpha", "gamma_E"]
-)
+NAMES = [*"xynijtedBFHOoDEPfI", "K1", "Phi", "psi", "zeta", "Gamma", "gamma", "zbar", "rate", "a1b"]
+NAMES += ["x_a", "n1", "m1", "x_1", "x_max", "H1", "t_alpha", "gamma_E"]
 FAMILIES = ["m", "m", "p", "H", "D", "f", "q1", "q_a"]
 NUMBERS = ["0", "1", "2", "10", "0.25", "2.5e-3", "1e6", "pi", "EulerGamma", str(7**70)]
 SHAPES = [
@@ -66,6 +66,8 @@ def factors(node, power=1):
     if isinstance(node, nodes.Decimal) and "e" in node.spelling:
         mantissa, exponent = node.spelling.split("e")
         return factors(parse_statement(f"{mantissa}*10**({exponent})"), power)
+    if isinstance(node, nodes.Power) and node.base == nodes.Call("exp", 1):  # both are e^x
+        return factors(nodes.Call("exp", node.exponent), power)
     shape = (type(node).__name__, *map(ungrouped, node.args)) if node.args else repr(node)
     return [] if node == 1 else [(power, shape)]
 
@@ -77,7 +79,10 @@ def ungrouped(node):
 def round_trip(seed):
     """The formula, its LaTeX, and the notation that this is in."""
     draw = random.Random(seed)
-    formula = parse_statement(drawn(draw, draw.choice(["@", "@*@", "@ + @", "@ = @"]), draw.randint(1, 3)))
+    formula = None
+    while formula is None:
+        with suppress(finetti.BadInput):  # a second derivative by a variable that is not there
+            formula = parse_statement(drawn(draw, draw.choice(["@", "@*@", "@ + @", "@ = @"]), draw.randint(1, 3)))
     notation = CHOSEN if seed % 5 == 0 else None
     setter = Typesetter(Notation(notation), draw.choice([None, 33, 16, 10]))
     return formula, flat(setter.inline(formula)) if seed % 4 == 0 else setter.formula(formula), notation
@@ -88,6 +93,20 @@ def test_formulas_read_back(start):
     for seed in range(start, start + 250):
         formula, code, notation = round_trip(seed)
         assert ungrouped(finetti.read_latex(code, notation=notation)) == ungrouped(formula), code
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "factorial(zeta)*(1 + x) + factorial(O)*(1 + x)",
+        "Integral(Limit(x, j, 0), (x, 0, 1)) + j*x",
+        "ff(zeta(x), n)*ff(EulerGamma, n)",
+        "harmonic(H1) + d/(d*x) + exp(i*t)",
+        "n1*n[1]",
+    ],
+)
+def test_rare_clashes_read_back(written):
+    assert finetti.read_latex(finetti.latex(written)) == parse_statement(written)
 
 
 def test_a_different_formula_is_told_apart():
