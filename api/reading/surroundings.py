@@ -9,13 +9,14 @@ from pathlib import Path
 from finetti.symbolic.manuscript.displays import NEAR, Situated, last_line
 from finetti.symbolic.manuscript.passages import Display, Passage, Row
 
-_COMMENT = re.compile(r"(?<!\\)%.*")
-_MARKDOWN_COMMENT = re.compile(r"<!--.*?-->|^\s*%.*", re.MULTILINE)
+# Comments and code.
+_NO_LATEX = re.compile(r"(?<!\\)%.*|\\verb(.).*?\1|\\begin\{(verbatim|lstlisting|comment)\}(?s:.*?)\\end\{\2\}")
+_NO_MARKDOWN = re.compile(r"<!--.*?-->|^[ \t]*%.*|^(```|~~~)(?s:.*?)^\1|(?<!\$)`[^`\n]+`(?!\$)", re.MULTILINE)
 _MATHEMATICS = re.compile(
     r"""\\begin\{(?P<name>(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?)\}
         .{0,20000}?\\end\{(?P=name)\}
     | \$\$.{0,20000}?\$\$ | \\\[.{0,20000}?\\\]
-    | \$(?P<dollars>(?:[^$\n]|\n(?!\s*\n)){1,1000})\$ | \\\((?P<round>.{1,1000}?)\\\)
+    | \$(?P<dollars>(?:[^$\n]|\n(?!\s*\n)){1,1000})\$(?!\$) | \\\((?P<round>.{1,1000}?)\\\)
     | (?P<escape>\\[\\$])""",
     re.DOTALL | re.VERBOSE,
 )
@@ -32,7 +33,7 @@ class _Source:
 
     def __init__(self, file: str, is_latex: bool) -> None:
         text = Path(file).read_text(encoding="utf-8", errors="replace")
-        self.text = (_COMMENT if is_latex else _MARKDOWN_COMMENT).sub(lambda found: "\n" * found[0].count("\n"), text)
+        self.text = (_NO_LATEX if is_latex else _NO_MARKDOWN).sub(lambda found: "\n" * found[0].count("\n"), text)
         self.starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
         self.displays: dict[int, deque[re.Match[str]]] = defaultdict(deque)
         self.inline: deque[tuple[int, Display]] = deque()

@@ -9,7 +9,7 @@ import sympy
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.errors import FinettiError, TimedOut
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.manuscript.grammar import Chain, Factor, Items, Sum, Term, term_of
+from finetti.symbolic.manuscript.grammar import Chain, Factor, Items, Sum, Term
 from finetti.symbolic.manuscript.guesses import guessed
 from finetti.symbolic.manuscript.patterns import Definition, Pattern, built_in
 from finetti.symbolic.manuscript.reader import Reader
@@ -23,21 +23,19 @@ def defined(head: Items, body: Items | str, conditions: tuple[Formula, ...]) -> 
     """A pattern if the head has parameters, and otherwise a symbol with its definition."""
     term, reader = head.term, Reader()
     parameters: list[tuple[Formula, int]] = []
-    is_call = len(term) == 2 and term[0].kind == "NAME" and term[1].kind == "FENCE" and not term[1].posts
+    kinds = [factor.kind for factor in term]
+    is_call = kinds in (["NAME", "FENCE"], ["NAME", "NAME", "FENCE"]) and not term[-1].posts  # f(x), or D_z f(0)
     if not (is_call or (len(term) == 1 and term[0].kind in ("NAME", "FENCE", "WRAP", "STACK"))):
         raise Unreadable("what it defines is no symbol, function or family")
 
     def hole(side: Sum) -> Sum:
         (sign, first), *shift = side or (("+", ()),)
-        if not any(
-            factor.kind == "NAME" and len(factor.value.lstrip("\\")) and _is_variable(factor, reader)
-            for factor in first
-        ):
+        if not any(_is_variable(factor, reader) for factor in first):
             return tuple((s, holed(t)) for s, t in side)
         number = shift[0][1] if len(shift) == 1 else ()
-        if sign == "-" or (shift and not (len(number) == 1 and number[0].value.isdigit() and not number[0].posts)):
-            raise Unreadable("an argument of what it defines is no plain symbol")
-        if first[1:] and (shift or not all(_is_variable(factor, reader) for factor in first)):
+        is_whole = len(number) == 1 and number[0].value.isdigit() and not number[0].posts
+        is_plain = all(_is_variable(factor, reader) for factor in first)  # several, as in a_{ij}
+        if sign == "-" or not is_plain or (shift and (first[1:] or not is_whole)):
             raise Unreadable("an argument of what it defines is no plain symbol")
         start = len(parameters)
         parameters.extend((reader.variable(f), int(shift[0][0] + number[0].value) if shift else 0) for f in first)
@@ -52,10 +50,7 @@ def defined(head: Items, body: Items | str, conditions: tuple[Formula, ...]) -> 
             for f in factors
         )
 
-    if any(
-        (script := factor.script("^")) and not term_of(script.chains[0].sides[0])[:1] == _bracket(script)
-        for factor in term
-    ):
+    if any((script := factor.script("^")) and not _is_bracketed(script) for factor in term):
         raise Unreadable("what it defines has a superscript")
     template = holed(term)
     if len({symbol for symbol, _ in parameters}) < len(parameters):
@@ -88,9 +83,9 @@ def restates(pattern: Pattern) -> str:
     return ""
 
 
-def _bracket(script: Items) -> Term:
-    """The (k) of x^{(k)}."""
-    return script.term if [factor.kind for factor in script.term] in (["FENCE"], ["WRAP"]) else ()
+def _is_bracketed(script: Items) -> bool:
+    """Like the (k) of x^{(k)}, or the + of x^+."""
+    return [factor.kind for factor in script.term] in (["FENCE"], ["WRAP"], [])
 
 
 def _is_variable(factor: Factor, reader: Reader) -> bool:

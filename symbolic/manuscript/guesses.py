@@ -8,6 +8,7 @@ import sympy
 from finetti.symbolic.claims.domain import Domain, counts
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.manuscript.domains import contradicts
 
 _WHOLE = {"n", "N", "m", "k", "j", "i", "ell", "l", "K"}
 _PROPORTIONS = {"alpha", "sigma", "p", "q", "x", "y", "z", "s", "u"}
@@ -17,8 +18,13 @@ def _letter(symbol: Formula) -> str:
     return re.sub(r"(star|prime|bar|hat|tilde)*\d*$", "", symbol.name)
 
 
-def guessed(statement: Formula, stated: Sequence[Formula]) -> tuple[list[Formula], list[Formula]]:
-    """What is granted, and what is guessed. The n of n >= 2 is whole: a failure there is one for real n too."""
+def guessed(
+    statement: Formula, stated: Sequence[Formula], commented: Sequence[Formula] = ()
+) -> tuple[list[Formula], list[Formula]]:
+    """What is granted, and what is guessed. The n of n >= 2 is whole: a failure there is one for real n too.
+
+    A condition that is not `commented`, such as theta > -alpha in a display, is not all that is known of alpha.
+    """
     facts = Domain(tuple(stated)).facts()
     everything = sympy.Tuple(statement, *facts)
     indices = {s for fact in facts for entry in fact.atoms(nodes.Entry) for s in entry.index.free_symbols}
@@ -26,7 +32,8 @@ def guessed(statement: Formula, stated: Sequence[Formula]) -> tuple[list[Formula
     members = {fact.element for fact in facts if isinstance(fact, nodes.Member)}
     ranges = [fact for fact in facts if not (isinstance(fact, nodes.Compare) and fact.relation == "!=")]
     signs = {s for p in statement.atoms(nodes.Power) if p.args[0] == nodes.Minus(1) for s in p.args[1].free_symbols}
-    granted, guesses, whole = [], [], []
+    complete = Domain(tuple(commented)).facts()
+    granted, guesses, whole = list[Formula](), list[Formula](), list[Formula]()
     for symbol in (symbol for symbol in symbols if symbol not in members):
         own = [fact for fact in ranges if symbol in fact.free_symbols]
         looks_whole = _letter(symbol) in _WHOLE or symbol in signs
@@ -36,9 +43,10 @@ def guessed(statement: Formula, stated: Sequence[Formula]) -> tuple[list[Formula
             else:
                 guesses.append(nodes.Member(symbol, "Naturals"))
                 whole.append(symbol)
-        elif not own:
+        elif not any(fact in complete or symbol in fact.args or fact.free_symbols == {symbol} for fact in own):
             unit = nodes.All(nodes.Compare("<", 0, symbol), nodes.Compare("<", symbol, 1))
-            guesses.append(unit if _letter(symbol) in _PROPORTIONS else nodes.Compare(">", symbol, 0))
+            guess = unit if _letter(symbol) in _PROPORTIONS else nodes.Compare(">", symbol, 0)
+            guesses += [] if own and contradicts(guess, [*stated, *guesses]) else [guess]
     unbounded = {symbol for symbol in symbols if not any(symbol in f.free_symbols for f in ranges)}
     orders = [*_orders(statement, symbols, whole), *_positive_arguments(statement, unbounded - {*whole})]
     return granted, [*guesses, *(order for order in orders if order not in facts)]

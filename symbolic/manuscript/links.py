@@ -200,6 +200,9 @@ def _refuse_undefined(sides: Sequence[Formula], context: Context, reader: Reader
 def _as_equation(relation: str, sides: list[Formula], has_dots: bool, context: Context, reader: Reader) -> Reading:
     """With =, < or their like for its relation, and as yet without a domain."""
     doubts, notes = [], []
+    if context.wary and (left := relations.without_remainder(sides)) is not None:
+        sides = [left, sides[1]]
+        notes.append("the remainder on the left is taken as 0")
     if has_dots:
         if relation not in ("=", "sim"):
             raise Unreadable("it has dots")
@@ -251,7 +254,7 @@ def _on_domain(whole: Formula, stated: list[Formula], context: Context, reader: 
     doubts += [
         f"it takes {c.partition('=')[0]} for granted; confirm with: finetti: notation {c}" for c in reader.unsure
     ]
-    granted, guesses = guessed(whole, stated)
+    granted, guesses = guessed(whole, stated, stated if annotated else context.always)
     try:
         made = claim(whole, [*stated, *granted, *guesses])
     except BadInput as error:

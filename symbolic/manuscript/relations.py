@@ -69,6 +69,15 @@ def in_limit(order: Formula, mentioned: Sequence[Approach]) -> Formula:
     return order.func(*order.args[:-1], next(points, order.point))
 
 
+def without_remainder(sides: Sequence[Formula]) -> Formula | None:
+    """The A of A + O(f) = B + O(g). If A = B + O(g) fails, so does that."""
+    terms = sides[0].args if isinstance(sides[0], nodes.Plus) and sides[1].has(nodes.Order) else ()
+    kept = [term for term in terms if not isinstance(term, nodes.Order)]
+    if not kept or len(kept) == len(terms):
+        return None
+    return nodes.Plus(*kept) if kept[1:] else kept[0]
+
+
 def one_sided(formula: Formula, conditions: Sequence[Formula]) -> Formula:
     """Where x > 0, a limit at 0 is taken from above."""
     facts, table = Domain(tuple(conditions)).facts(), {}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from finetti.symbolic.claims.derivation import Table
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
@@ -51,9 +52,13 @@ class CheckedManuscript:
     def derivation(self) -> CheckedDerivation:
         """For a report: the claims, and a table of what was skipped."""
         steps = [CheckedStep("", link.result) for link in self.links if link.result]
-        rows = tuple((link.id, str(link.line), link.reason) for link in self.links if not link.result)
+        rows = tuple((link.id, self._place(link), link.reason) for link in self.links if not link.result)
         skipped = [Table("These were not checked.", ("Id", "Line", "Reason"), rows, "Skipped")] * bool(rows)
         return CheckedDerivation(self.file, self.summary, (*steps, *skipped))
+
+    def _place(self, link: CheckedLink) -> str:
+        file = PurePath(link.file)
+        return str(link.line) if file == PurePath(self.file) else f"{file.name}:{link.line}"
 
     def __str__(self) -> str:
         return "\n".join((*map(str, self.links), self.summary))

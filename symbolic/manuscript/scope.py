@@ -96,7 +96,7 @@ class Scope:
         reader, first = self.context.reader(), made.template[0]
         letter = reader.variable(replace(first, posts=()))
         is_chance = (letter.name in ("P", "E") and not first.posts) or any(token.kind == "REL" for token in head)
-        if is_chance or (letter in reader.declared and not first.posts):
+        if is_chance or made.template[2:] or (letter in reader.declared and not first.posts):
             return False
         try:
             value = reader.value(parsed(head))

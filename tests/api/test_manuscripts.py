@@ -160,6 +160,8 @@ def test_ids_and_lines(name, check):
 
 # The verdict on the last link. In <right|wrong>, the second choice must be refuted.
 TWINS = [
+    r"\[ \Delta f(t) := 2t + 1 \] \[ \sum_{j=0}^{n-1} \Delta f(j) = n^<2|3> \]",
+    r"\[ \frac{1}{n+x} + O(1/n^3) = \frac{<1|2>}{n} + o(1/n) \]",
     r"\[ \forall x \ge <1|0>, \quad x^2 \ge x \]",
     r"As $x \to <\infty|0>$, \[ \sqrt{x^2+x} = O(x) \]",
     r"\[ \sum_{j\ge0} x^j = \frac{1}{1-x}, \quad 0 < x < <1|2> \]",
@@ -200,6 +202,7 @@ def test_a_formula_holds_and_its_twin_is_refuted(text, check):
 
 
 NO_ALARMS = [
+    (r"\[ |a + \alpha| + |\alpha| = a + 2\alpha, \quad a > -\alpha \]", HOLDS, ""),
     (r"For large $n$, \[ 2^n \ge n^3. \]", UNDECIDED, "'large'"),
     (r"\[ 2^n \ge n^3 \] for all sufficiently large $n$.", UNDECIDED, "'sufficiently'"),
     (r"\[ \sum_{j \ge 1} x^j = x/(1-x) \] whenever the series converges.", UNDECIDED, "'converges'"),
@@ -264,6 +267,12 @@ def test_the_suggested_comment_settles_a_failure_on_a_guess(name, display, check
     (link,) = check(slip, name).links
     assert link.verdict == "undecided" and link.result.counterexample
     assert places(check(f"{link.reason.rpartition('settles it: ')[2]}\n{slip}", name)) == [("2", 2, REFUTED)]
+
+
+def test_markdown_with_prices_and_code(check):
+    text = "<!-- finetti: always x > 0 -->\nFor $5 we get\n$$\n(x+1)^2 = x^2 + 1\n$$ {#eq-a}\n\n```\n$$ x =\n```\n"
+    found = check(text + "For $x > 1$:\n$$|x-1| = x-1$$\n", "paper.md")
+    assert places(found) == [("eq-a", 3, REFUTED), ("11", 11, UNDECIDED)]
 
 
 def test_given_is_for_one_display_and_always_adds_up(check):
