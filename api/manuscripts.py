@@ -15,8 +15,6 @@ from finetti.symbolic.claims.domain import as_conditions
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.manuscript.results import CheckedLink, CheckedManuscript
 
-__all__ = ["CheckedLink", "CheckedManuscript", "check_manuscript", "read_latex"]
-
 SUFFIXES = (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd")
 
 

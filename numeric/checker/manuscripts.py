@@ -35,7 +35,7 @@ def decide_link(settings: Settings, comment: str, readings: Sequence[Reading]) -
         borrowed = "; ".join(map(text, other.borrowed))
         way = f"with {borrowed}, from the text" if borrowed else f"if one does not read {' or '.join(other.unusual)}"
         if found.verdict in _HOLDS and _may_replace(other, usual):
-            return _noted(found, f"it holds {way}" if borrowed else f"it holds only {way}; add brackets", *other.notes)
+            return _noted(found, f"it holds {way}" if borrowed else f"it holds only {way}", *other.notes)
         if found.verdict is not Verdict.REFUTED:
             settled = "; a 'given' comment says which domain is meant" * bool(borrowed)
             doubts.append(f"it {'holds' if found.verdict in _HOLDS else 'may hold'} {way}{settled}")

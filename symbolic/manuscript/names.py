@@ -148,7 +148,7 @@ def _letter(first: Factor, bracket: Factor | None, reader: "Reader") -> Formula:
         return reader.scripted(_entry(first, reader), posts)
     if is_numbered and symbol not in reader.values:
         reader.numbered.add(plain(first))
-    if name == "gamma" and reader.wary and not reader.usually("gamma as a variable, not Euler's constant"):
+    if name == "gamma" and reader.wary and not reader.usually("gamma as a variable"):
         return reader.scripted(sympy.EulerGamma, posts)
     return reader.scripted(sympy.pi if symbol.name == "pi" and not is_own else symbol, posts)
 

@@ -34,10 +34,12 @@ _ALSO = {
     r"\Gamma'(#1)": "gamma(x1)*digamma(x1)",
     r"\operatorname{sign}(#1)": "sign(x1)",
     r"\mathscr{C}(#1, #2; #3)": "gfc(x1, x2, x3)",
+    "S(#1, #2)": "stirling2",
+    "|s(#1, #2)|": "stirling1",
     r"\gamma_{\mathrm{E}}": "EulerGamma",
 }
 # Authors use these letters for much else.
-_UNSURE = ("betainc", "gstirling", "stable_pdf", "mittag_leffler", "wright", "ngg_weight")
+_UNSURE = ("betainc", "stirling", "gstirling", "stable_pdf", "mittag_leffler", "wright", "ngg_weight")
 
 
 @dataclass(frozen=True)

@@ -255,7 +255,12 @@ class Reader:
         return is_ours or any(pattern.template[1:] for pattern, _, _ in self._matching(term))
 
     def _is_plausible(self, pattern: Pattern, head: Factor, is_ours: bool) -> bool:
-        """A letter that is a variable here names no function of ours; nor does f_k, in a manuscript."""
+        """A letter that is a variable here names no function of ours; nor does f_k, in a manuscript.
+
+        S(n, k) is a guess, which only a manuscript can report as one.
+        """
+        if is_ours and pattern.unsure.startswith("stirling") and not self.wary:
+            return False
         if head.kind != "NAME" or not is_ours or pattern.template[0].kind == "HOLE":
             is_constant = isinstance(pattern.meaning, Definition) and pattern.template == (replace(head, posts=()),)
             return not (is_constant and names.plain(head) in self.bound)

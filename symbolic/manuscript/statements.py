@@ -104,7 +104,7 @@ def statements(found: list[Token], is_broken: bool = False) -> list[Statement]:
             is_alternative = "or" in words
             for statement in waiting:
                 if in_conditions and statement.conditions and (is_alternative or not introduced):
-                    joiner = Token("SEP", "or" if is_alternative else ",")
+                    joiner = Token("SEP", "or" if is_alternative else "and" if "and" in words else ",")
                     statement.conditions[-1] = [*statement.conditions[-1], joiner, *clause]
                 else:
                     statement.conditions.append(clause)

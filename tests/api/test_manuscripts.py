@@ -362,3 +362,17 @@ def test_exit_status(text, status, printed, run, tmp_path):
 def test_bad_input_names_its_line(text, message, check):
     with pytest.raises(finetti.BadInput, match=message):
         check(text)
+
+
+def test_stirling_numbers_are_a_guess_until_a_comment_confirms_them(tmp_path):
+    true, slip = (rf"\[ \sum_{{k=0}}^n S(n, k) x^{{\underline{{k}}}} = x^{{{power}}} \]" for power in ("n", "n+1"))
+    lines = ["% finetti: always n in Naturals; x > 0", true, slip, "% finetti: notation stirling2=S(#1, #2)", slip]
+    (tmp_path / "a.tex").write_text("\n\n".join(lines))
+    verdicts = [link.verdict for link in finetti.check_manuscript(tmp_path / "a.tex").links]
+    assert verdicts == ["proved", "undecided", "refuted"]
+
+
+def test_and_parts_two_conditions(tmp_path):
+    (tmp_path / "a.tex").write_text(r"\[ |a| + |b - 1| = a + 1 - b, \quad 0 < a \text{ and } b < 1 \]")
+    (link,) = finetti.check_manuscript(tmp_path / "a.tex").links
+    assert [*map(str, link.result.claim.domain.facts())] == ["0 < a", "b < 1"]
