@@ -1,7 +1,9 @@
 """Checking claims, derivations and prediction rules."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from finetti.numeric import draws, replicates
@@ -11,8 +13,9 @@ from finetti.numeric.compiler.precision import Backend, Settings
 from finetti.numeric.extrapolated import extrapolated
 from finetti.numeric.partitions.exchangeability import Exchangeability, exchangeability
 from finetti.numeric.printed import compared
+from finetti.numeric.workers import mapped
 from finetti.symbolic.claims.claim import Claim, claim
-from finetti.symbolic.claims.derivation import Derivation, Figure, Step, Table
+from finetti.symbolic.claims.derivation import Derivation, Step
 from finetti.symbolic.claims.domain import as_conditions
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Measured, Result
 from finetti.symbolic.errors import BadInput
@@ -58,28 +61,39 @@ def check_derivation(
     timeout: float | None = TIMEOUT,
     backend: Backend = "auto",
     progress: Progress | None = None,
+    executor: Executor | None = None,
 ) -> CheckedDerivation:
-    """Check each claim in turn, each under its own time limit. `given` is added to every domain."""
-    settings = Settings(digits, timeout, backend)
-    total = sum(isinstance(step, Step) for step in derivation.steps)
-    steps: list[CheckedStep | Table | Figure] = []
-    done = 0
-    for step in derivation.steps:
-        if not isinstance(step, Step):
-            steps.append(step)
-            continue
-        stated = replace(
-            step.claim if step.measured else claim(step.claim, given), label=step.claim.label or str(done + 1)
-        )
-        if progress:
-            progress(done, total, stated)
-        try:
-            result = replace(step.measured, claim=stated) if step.measured else decide(stated, settings)
-        except BadInput as error:
-            raise BadInput(f"claim {stated.label}: {error}") from None
-        steps.append(CheckedStep(step.prose, result, step.expected))
-        done += 1
-    return CheckedDerivation(str(derivation.title), str(derivation.source), tuple(steps))
+    """Check each claim under its own time limit, in turn or on the executor. `given` is added to every domain."""
+    return started(derivation, given, Settings(digits, timeout, backend), executor)(progress)
+
+
+def started(
+    derivation: Derivation, given: Any, settings: Settings, executor: Executor | None
+) -> Callable[[Progress | None], CheckedDerivation]:
+    """The claims are handed to the executor now. What is returned waits for their results."""
+    own = [step for step in derivation.steps if isinstance(step, Step)]
+    claims = [
+        replace(step.claim if step.measured else claim(step.claim, given), label=step.claim.label or str(number))
+        for number, step in enumerate(own, 1)
+    ]
+    open_claims = [stated for stated, step in zip(claims, own, strict=True) if not step.measured]
+    results = mapped(partial(decide, settings=settings), open_claims, executor)
+
+    def finished(progress: Progress | None) -> CheckedDerivation:
+        checked = []
+        for done, (step, stated) in enumerate(zip(own, claims, strict=True)):
+            if progress:
+                progress(done, len(own), stated)
+            try:
+                result = replace(step.measured, claim=stated) if step.measured else next(results)
+            except BadInput as error:
+                raise BadInput(f"claim {stated.label}: {error}") from None
+            checked.append(CheckedStep(step.prose, result, step.expected))
+        each = iter(checked)
+        steps = tuple(next(each) if isinstance(step, Step) else step for step in derivation.steps)
+        return CheckedDerivation(str(derivation.title), str(derivation.source), steps)
+
+    return finished
 
 
 def as_printed(name: str, variable: str, entries: Mapping[Any, tuple[Evaluation, str]]) -> Measured:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from finetti import checking, deriving, evaluation, export, manuscripts, proofs, scripts, terminal
-from finetti.commands.shell import Digits, Json, finish, pairs, reported
+from finetti.commands.shell import Digits, Jobs, Json, Scheduler, finish, pairs, reported, workers
 from finetti.numeric.compiler.precision import Backend
 from finetti.symbolic.claims.result import CheckedStep, Verdict
 from finetti.symbolic.errors import BadInput
@@ -86,7 +86,8 @@ def check(
     notation: NotationOption = None,
     proof: ShowProof = False,
     save_proofs: SaveProofs = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes to use; by default, one a core.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Prove a claim or hunt for a counterexample; or do so for every claim of a manuscript or a script."""
@@ -95,14 +96,14 @@ def check(
         choices = _prepared(report, notation, save_proofs)
         checked: Sequence[Any]
         if claim.lower().endswith(manuscripts.SUFFIXES):
-            with terminal.progress_bar() as progress:
-                options |= {"notation": choices, "jobs": jobs, "progress": progress}
+            with workers(jobs, scheduler) as executor, terminal.progress_bar() as progress:
+                options |= {"notation": choices, "executor": executor, "jobs": 1, "progress": progress}
                 found = manuscripts.check_manuscript(claim, given or (), **options)
             checked, readable = [found.derivation], terminal.manuscript_text(found)
             steps = [*found.derivation.checked]
         elif claim.lower().endswith(".py"):
-            with terminal.progress_bar() as progress:
-                checked = scripts.check_script(claim, given or (), progress=progress, **options)
+            with workers(jobs, scheduler) as executor, terminal.progress_bar() as progress:
+                checked = scripts.check_script(claim, given or (), progress=progress, executor=executor, **options)
             steps = [step for derivation in checked for step in derivation.checked]
             readable = "\n\n".join(map(terminal.derivation_text, checked))
         elif claim.lower().endswith(_FILE_SUFFIXES):
@@ -219,13 +220,16 @@ def papers(
     notation: NotationOption = None,
     proof: ShowProof = False,
     save_proofs: SaveProofs = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Check the papers that come with finetti. The status is 0 if every claim holds or fails as expected."""
     with reported(as_json):
         choices = _prepared(report, notation, save_proofs)
-        with terminal.progress_bar() as progress:
-            checked = scripts.papers(names or (), digits=digits, timeout=timeout, backend=backend, progress=progress)
+        options: dict[str, Any] = {"digits": digits, "timeout": timeout, "backend": backend}
+        with workers(jobs, scheduler) as executor, terminal.progress_bar() as progress:
+            checked = scripts.papers(names or (), progress=progress, executor=executor, **options)
         _write(checked, report, choices, proof, save_proofs)
     steps = [(name, step) for name, derivation in checked.items() for step in derivation.checked]
     surprises = [step.result.verdict for _, step in steps if not step.as_expected]

@@ -4,12 +4,14 @@ import os
 import runpy
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from finetti.checking import check_derivation
+from finetti.checking import DIGITS, TIMEOUT, Progress, check_derivation, started
+from finetti.numeric.compiler.precision import Backend, Settings
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Derivation, Step
 from finetti.symbolic.claims.result import CheckedDerivation, Measured, Result
@@ -79,10 +81,27 @@ def paper_names() -> list[str]:
     return list(_paper_files())
 
 
-def papers(names: str | Iterable[str] = (), **options: Any) -> dict[str, CheckedDerivation]:
-    """Check the derivations of these papers afresh, or of all. The options are those of `check_derivation`."""
+def papers(
+    names: str | Iterable[str] = (),
+    *,
+    given: Any = (),
+    digits: int = DIGITS,
+    timeout: float | None = TIMEOUT,
+    backend: Backend = "auto",
+    progress: Progress | None = None,
+    executor: Executor | None = None,
+) -> dict[str, CheckedDerivation]:
+    """Check the derivations of these papers afresh, or of all. An executor checks one while the next is derived."""
+    settings = Settings(digits, timeout, backend)
     files = _paper_files()
     chosen = [names] if isinstance(names, str) else list(names) or list(files)
     if unknown := [name for name in chosen if name not in files]:
         raise BadInput(f"there is no paper {unknown[0]!r}; the papers are {', '.join(files)}")
-    return {name: check_script(files[name], **options)[0] for name in dict.fromkeys(chosen)}
+    checked: dict[str, CheckedDerivation] = {}
+    waiting: dict[str, Callable[[Progress | None], CheckedDerivation]] = {}
+    for name in dict.fromkeys(chosen):
+        waiting[name] = started(_derivations(files[name])[0], given, settings, executor)
+        if len(waiting) > 1:
+            earliest = next(iter(waiting))
+            checked[earliest] = waiting.pop(earliest)(progress)
+    return checked | {name: finished(progress) for name, finished in waiting.items()}

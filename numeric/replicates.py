@@ -1,13 +1,13 @@
 """Independent runs of a simulation, in blocks that depend on the seed alone and not on who computes them."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from importlib import import_module
 from typing import Any
 
 from finetti.numeric.draws import generator, judged
+from finetti.numeric.workers import cores, mapped
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Counterexample, Measured, Verdict
 from finetti.symbolic.errors import BadInput
@@ -30,9 +30,9 @@ def replicated(kernel: Callable[..., Any], runs: int, seed: Any, *args: Any, exe
     counts = [count for i in range(_BLOCKS) if (count := (runs + i) // _BLOCKS)]
     seeds = numpy.random.SeedSequence(generator(seed).integers(1 << 62, size=4).tolist()).spawn(len(counts))
     jobs = [(kernel.__module__, kernel.__name__, *block, args) for block in zip(seeds, counts, strict=True)]
-    pool = executor or ThreadPoolExecutor(os.cpu_count())
+    pool = executor or ThreadPoolExecutor(cores())
     try:
-        parts = [*pool.map(_block, jobs)]
+        parts = [*mapped(_block, jobs, pool)]
     finally:
         if executor is None:
             pool.shutdown(cancel_futures=True)

@@ -6,16 +6,17 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from finetti.symbolic.errors import BadInput
+from finetti.symbolic.errors import BadInput, OutOfReach
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_JOBS = 1024
+_CONNECT_SECONDS = 10
 
 
 def cores() -> int:
@@ -63,14 +64,31 @@ def processes(jobs: int | None) -> Iterator[Executor | None]:
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def cluster(address: str) -> Iterator[Executor]:
+    """The workers of a Dask scheduler. It gives the work of one that is lost to another."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise BadInput("a scheduler needs Dask; install finetti with its extra, finetti[cluster]") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BadInput(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)
+
+
 def mapped(function: Callable[[T], R], items: Iterable[T], executor: Executor | None) -> Iterator[R]:
-    """In the order of the items. Those not yet started are cancelled if the caller stops."""
-    if executor is None:
-        yield from map(function, items)
-        return
-    futures = [executor.submit(function, item) for item in items]
+    """In the order of the items. An executor starts on all of them at once."""
+    return map(function, items) if executor is None else _results([executor.submit(function, item) for item in items])
+
+
+def _results(futures: list[Future[R]]) -> Iterator[R]:
     try:
         yield from (future.result() for future in futures)
+    except BrokenExecutor:
+        raise OutOfReach("a worker was killed, probably for lack of memory; try fewer jobs") from None
     finally:
         for future in futures:
             future.cancel()

@@ -3,15 +3,19 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
 
 from finetti import terminal
+from finetti.numeric.workers import cluster, processes
 from finetti.symbolic.errors import BadInput, FinettiError, NearZero, TimedOut
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes for many claims; by default, one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of --jobs.")]
 Digits = Annotated[int, typer.Option(help="Significant digits.")]
 
 
@@ -28,6 +32,12 @@ def reported(as_json: bool, remedy: str = "a longer --timeout or fewer --digits"
             typer.echo(json.dumps({"error": message, "kind": type(error).__name__, **bound}))
         typer.echo(terminal.plain(f"finetti: {message}"), err=True)
         raise typer.Exit(2 if isinstance(error, BadInput) else 3) from None
+
+
+def workers(jobs: int | None, scheduler: str | None) -> AbstractContextManager[Executor | None]:
+    if scheduler and jobs is not None:
+        raise BadInput("give --jobs or --scheduler, not both")
+    return cluster(scheduler) if scheduler else processes(jobs)
 
 
 def finish(as_json: bool, data: dict[str, Any], readable: str, status: int = 0) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -15,6 +16,7 @@ from finetti.numeric.arithmetic.values import ZERO, Imprecise, Infinite, Value, 
 from finetti.numeric.compiler import decimals
 from finetti.numeric.compiler.precision import GUARD, LOCK, Settings, rising
 from finetti.numeric.compiler.printer import compiled, literal
+from finetti.numeric.workers import mapped
 from finetti.symbolic.claims.claim import refuse_mixed_families
 from finetti.symbolic.errors import BadInput, Divergent, NearZero, OutOfReach, TimedOut
 from finetti.symbolic.formula import nodes
@@ -24,6 +26,7 @@ from finetti.symbolic.formula.text import text
 from finetti.symbolic.search.prover import is_zero
 
 _FEWEST_BITS = 48  # two estimates may agree to a few digits by chance
+_PARTS = 256  # into which an array is cut for an executor
 _PATIENCE_WITH_ZERO = 1.0  # seconds that one round may take while the value looks like 0
 
 
@@ -75,12 +78,19 @@ class Evaluator:
         refuse_mixed_families(formula)
         self._families = nodes.families(formula)
         self._function = _cached(formula, self.symbols)
+        self._executor: Executor | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Evaluator, (self.formula, self.symbols, self.settings)
 
     def __repr__(self) -> str:
         return f"<evaluator of {text(self.formula)} in ({', '.join(s.name for s in self.symbols)})>"
+
+    def on(self, executor: Executor) -> "Evaluator":
+        """The same function, with the points of an array shared out among the executor's workers."""
+        other = Evaluator(self.formula, self.symbols, self.settings)
+        other._executor = executor
+        return other
 
     def __call__(self, *values: Any, **named: Any) -> Any:
         """An mpmath number; or, if any value is an array or a list, a NumPy array of them."""
@@ -96,8 +106,14 @@ class Evaluator:
         except ValueError:
             raise BadInput(f"arrays of shapes {[a.shape for a in arrays]} do not broadcast together") from None
         result = numpy.empty(grid.shape, dtype=object)
-        result.flat[:] = [self._evaluate(given | dict(zip(scalars, point, strict=True))).value for point in grid]
+        points = [given | dict(zip(scalars, point, strict=True)) for point in grid]
+        size = len(points) // _PARTS + 1
+        parts = mapped(self._each, (points[i : i + size] for i in range(0, len(points), size)), self._executor)
+        result.flat[:] = [found.value for part in parts for found in part]
         return result
+
+    def _each(self, points: Sequence[Mapping[Formula, Any]]) -> list[Evaluation]:
+        return [*map(self._evaluate, points)]
 
     def detailed(self, *values: Any, **named: Any) -> Evaluation:
         """The value at one point, with how it was found."""

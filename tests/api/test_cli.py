@@ -56,6 +56,7 @@ def test_eval(run):
     assert run("eval", "-x/3", "--at", "x=-1", "--digits", "5").stdout == "0.33333\n"
     found = json.loads(run("eval", "gamma(1/2)**2", "--digits", "12", "--json").stdout)
     assert found == {
+        "formula": "gamma(1/2)**2",
         "value": "3.14159265359",
         "digits": 12,
         "certified": True,
@@ -83,7 +84,8 @@ def test_latex(run):
         (["check", "missing.py"], 2, "no file"),
         (["check", "broken.py"], 2, "broken.py:2: "),
         (["check", "empty.py"], 2, "no claim"),
-        (["check", "paper.tex"], 2, ".py"),
+        (["check", "paper.tex"], 2, "paper.tex cannot be read"),
+        (["check", "paper.pdf"], 2, ".tex"),
         (["eval", "x"], 2, "no value is given for x"),
         (["eval", "x", "--at", "x"], 2, "NAME=VALUE"),
         (["eval", "besselj(1, 1/2)"], 2, "besselj"),
