@@ -3,7 +3,7 @@ BIN := .venv/bin
 # mypy and import-linter do not follow the editable install, so they get the package as a tree of links.
 LINKS := build/links
 
-.PHONY: run test lint bench clean
+.PHONY: run test lint bench docs clean
 
 run: .venv/installed
 	mkdir -p build
@@ -23,6 +23,9 @@ lint: .venv/installed
 
 bench: .venv/installed
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit 1; done
+
+docs: .venv/installed
+	$(BIN)/python docs/papers.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

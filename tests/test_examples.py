@@ -40,6 +40,20 @@ def test_an_example_runs(script, tmp_path):
     assert [line for line in PRINTS[script.name] if line not in printed] == []
 
 
+def test_the_notebook_runs(tmp_path):
+    import nbclient
+    import nbformat
+
+    notebook = nbformat.read(ROOT / "examples" / "own_model.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
+    formula, derived, draft, mended, value, code = (cell.outputs[0] for cell in notebook.cells if "outputs" in cell)
+    assert "text/latex" in formula.data.keys() & value.data.keys()
+    verdicts = [shown.data["text/plain"].partition(":")[0] for shown in (derived, draft, mended)]
+    assert verdicts == ["proved", "refuted", "proved"]
+    assert all("text/markdown" in shown.data for shown in (derived, draft, mended))
+    assert "(a + s)_k" in code.text
+
+
 def test_the_slip_in_the_example_derivation_is_found(run, tmp_path, typeset):
     done = run("check", ROOT / "examples" / "my_derivation.py", "--report", "mine.tex")
     assert done.returncode == 1
