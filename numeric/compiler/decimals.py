@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from flint import fmpz
+from flint import arb, fmpz
 from mpmath import libmp
 
 from finetti.numeric.arithmetic.values import Exact, Value, is_exact, magnitude, midpoint
@@ -70,7 +70,15 @@ def decimal(x: Value, digits: int) -> str:
 
 def rounds_alike(x: Value, digits: int) -> bool:
     """Whether every point of the ball has the same decimal. Call it at the precision that made the ball."""
-    return is_exact(x) or decimal(x.lower(), digits) == decimal(x.upper(), digits)
+    return is_exact(x) or _plainly_alike(x, digits) or decimal(x.lower(), digits) == decimal(x.upper(), digits)
+
+
+def _plainly_alike(x: Value, digits: int) -> bool:
+    """Without writing a decimal out. Balls decide it; the float only proposes where the first figure stands."""
+    if type(x) is not arb or not 1e-300 < (size := abs(float(x))) < 1e300:
+        return False
+    share = abs(x) / arb(10) ** math.floor(math.log10(size))
+    return bool(1 < share < 10 and (share * arb(10) ** (digits - 1) + 0.5).floor().is_exact())
 
 
 def power_of_ten_above(x: Value) -> str:

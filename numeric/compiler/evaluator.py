@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -97,7 +98,7 @@ class Evaluator:
         given = self._bind(values, named)
         scalars = [symbol for symbol in given if symbol not in self._families]
         if not any(hasattr(given[s], "__len__") and not isinstance(given[s], str) for s in scalars):
-            return self._evaluate(given).value
+            return self._value(given)
         import numpy
 
         arrays = [a if isinstance(a := given[s], numpy.ndarray) else numpy.array(a, dtype=object) for s in scalars]
@@ -109,23 +110,30 @@ class Evaluator:
         points = [given | dict(zip(scalars, point, strict=True)) for point in grid]
         size = len(points) // _PARTS + 1
         parts = mapped(self._each, (points[i : i + size] for i in range(0, len(points), size)), self._executor)
-        result.flat[:] = [found.value for part in parts for found in part]
+        result.flat[:] = [value for part in parts for value in part]
         return result
 
-    def _each(self, points: Sequence[Mapping[Formula, Any]]) -> list[Evaluation]:
-        return [*map(self._evaluate, points)]
+    def _each(self, points: Sequence[Mapping[Formula, Any]]) -> list[Any]:
+        return [*map(self._value, points)]
+
+    def _value(self, given: Mapping[Formula, Any]) -> Any:
+        return mpmath.mp.make_mpf(decimals.binary(self._evaluate(given)[1], self.settings.bits + GUARD))
 
     def detailed(self, *values: Any, **named: Any) -> Evaluation:
         """The value at one point, with how it was found."""
-        return self._evaluate(self._bind(values, named))
+        A, value = self._evaluate(self._bind(values, named))
+        with LOCK.held, A.at(accuracy(value) % (1 << 40) + self.settings.bits + 2 * GUARD):
+            return _evaluation(A, value, self.settings)
 
     def _bind(self, values: Sequence[Any], named: Mapping[str, Any]) -> dict[Formula, Any]:
+        if len(values) == len(self.symbols) and not named:
+            return dict(zip(self.symbols, values, strict=True))
         given = dict(zip(self.symbols, values, strict=False)) | {sympy.Symbol(k): v for k, v in named.items()}
         if len(values) + len(named) != len(self.symbols) or set(given) != set(self.symbols):
             raise BadInput(f"one value is needed for each of ({', '.join(s.name for s in self.symbols)})")
         return given
 
-    def _evaluate(self, given: Mapping[Formula, Any]) -> Evaluation:
+    def _evaluate(self, given: Mapping[Formula, Any]) -> tuple[Arithmetic, Value]:
         deadline = self.settings.deadline()
         args: list[Any] = []
         inexact = {}
@@ -160,6 +168,8 @@ def _number(symbol: Formula, given: Any) -> Any:
     """An exact rational, or else a formula without symbols."""
     if type(given) is int:
         return fmpq(given)
+    if type(given) is Fraction:
+        return fmpq(given.numerator, given.denominator)
     formula = as_formula(given)
     if formula.free_symbols or isinstance(formula, nodes.Condition) or not isinstance(formula, sympy.Expr):
         raise BadInput(f"the value of {symbol} must be a number, not {text(formula)}")
@@ -180,7 +190,7 @@ def _converged(
     args: Sequence[Any],
     settings: Settings,
     vanishes: Callable[..., bool],
-) -> Evaluation:
+) -> tuple[Arithmetic, Value]:
     bits, digits = max(settings.bits, _FEWEST_BITS), settings.digits
     doubt: OutOfReach = OutOfReach("the cancellation is beyond the highest precision allowed")
     ties = open_rounds = 0
@@ -193,13 +203,13 @@ def _converged(
                 with A.at(accuracy(value) % (1 << 40) + bits + GUARD):
                     # A value that lies on a rounding boundary, such as 0.25 to one digit, may be rounded either way.
                     if (ties := ties + 1) > 2 or decimals.rounds_alike(value, digits):
-                        return _evaluation(A, value, settings)
+                        return A, value
             elif isinstance(value, Imprecise) or accuracy(value) <= 0:
                 open_rounds += 1
                 if isinstance(value, Imprecise):
                     doubt = OutOfReach(f"{value}, at any precision tried")
                 elif open_rounds == 2 and vanishes(A.tick):
-                    return _evaluation(A, ZERO, settings)
+                    return A, ZERO
                 elif magnitude(value) < -bits:
                     doubt = NearZero(decimals.power_of_ten_above(value))
                 settled = isinstance(value, Imprecise) or isinstance(doubt, NearZero)

@@ -141,3 +141,9 @@ def test_bad_input(attempt):
 def test_the_deepest_formula_allowed_compiles():
     assert finetti.evaluate("1 + (" * 60 + "1" + ")" * 60).exact == "61"
     assert finetti.evaluate("+".join(["x"] * 5000), {"x": 1}).exact == "5000"
+
+
+@pytest.mark.parametrize(("side", "rounded"), [("+", "0.13"), ("-", "0.12")])
+def test_a_value_just_beside_a_rounding_boundary(side, rounded):
+    f = finetti.evaluator(f"sin(x)^2/8 + cos(x)^2/8 {side} exp(-60)", ["x"], digits=2)
+    assert f.detailed(1).text == rounded
