@@ -7,6 +7,8 @@ first. So the distance is doubled, on a logarithmic scale, for as long as any mi
 from collections.abc import Callable
 from functools import partial
 
+from flint import fmpq
+
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import Ball, Imprecise, Infinite, Value, accuracy, two_to
 from finetti.numeric.calculus.body import Function
@@ -15,13 +17,25 @@ from finetti.symbolic.errors import OutOfReach, Undefined
 
 _BITS = 48
 
-# For each addition the logarithms of its terms; under None, 0 and the rate of exponential decay.
-Logs = dict[Step | None, list[Ball | None]]
+# For each addition the logarithms of its terms; under None, 0 and the rate of exponential decay;
+# under a step and a place, 0 and the logarithm of that operand.
+Logs = dict[Step | tuple[Step, int] | None, list[Ball | None]]
 
 
-def reach(A: Arithmetic, f: Function, point: Callable[[int], Value], depth: int, outward: bool, limit: int) -> int:
-    """The exponent, `depth` or more, up to which `point` must be followed. `outward` means towards infinity."""
-    logs = partial(_logs, A, f, point, outward)
+def reach(
+    A: Arithmetic,
+    f: Function,
+    point: Callable[[int], Value],
+    depth: int,
+    outward: bool,
+    limit: int,
+    operands: bool = False,
+) -> int:
+    """The exponent, `depth` or more, up to which `point` must be followed. `outward` means towards infinity.
+
+    With `operands`, a function's operand is followed while it heads for 1: tanh(2^10000/x) is flat till then.
+    """
+    logs = partial(_logs, A, f, point, outward, operands)
     seen = [logs(depth // 4), logs(depth // 2), logs(depth)]
     while _is_gaining(*seen[-3:]):
         if (depth := 2 * depth) > limit:
@@ -30,7 +44,9 @@ def reach(A: Arithmetic, f: Function, point: Callable[[int], Value], depth: int,
     return depth
 
 
-def _logs(A: Arithmetic, f: Function, point: Callable[[int], Value], outward: bool, exponent: int) -> Logs:
+def _logs(
+    A: Arithmetic, f: Function, point: Callable[[int], Value], outward: bool, operands: bool, exponent: int
+) -> Logs:
     traces = []
 
     def traced() -> Value:
@@ -49,6 +65,10 @@ def _logs(A: Arithmetic, f: Function, point: Callable[[int], Value], outward: bo
     x, trace = traces[-1]
     with A.at(128):
         found: Logs = {step: [*map(log, terms)] for step, terms in trace.terms.items()}
+        for step, values in trace.operands.items() if operands else ():
+            for place, operand in enumerate(values):
+                if isinstance(operand, fmpq) or hasattr(operand, "rad"):  # a number, and not a family or a name
+                    found[step, place] = [A.ball(0), log(operand)]
         if outward and (size := log(value)) is not None:
             found[None] = [A.ball(0), size / abs(x)]
     return found

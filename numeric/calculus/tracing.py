@@ -24,6 +24,7 @@ class Tracer:
         self.terms: dict[Step, tuple[Value, ...]] = {}  # of each addition
         self.leaders: dict[Step, int] = {}  # which term of each addition is the largest
         self.phases: dict[Step, Value] = {}  # the arguments of periodic functions
+        self.operands: dict[Step, tuple[Value, ...]] = {}  # of each function, and the exponent of each power
         self._steps = 0
         self._branches: tuple[bool, ...] = ()
         self._noisy: dict[int, Value] = {}
@@ -36,6 +37,10 @@ class Tracer:
         elif not isinstance(value, Infinite):
             self.values[self._steps, self._branches] = value
         return value
+
+    def _note_operands(self, *operands: Value) -> None:
+        if not any(id(operand) in self._noisy for operand in operands):
+            self.operands[self._steps, self._branches] = operands
 
     def neg(self, x: Value) -> Value:
         result = self.A.neg(x)
@@ -59,6 +64,7 @@ class Tracer:
         return self._note(self.A.div(top, bottom), top, bottom)
 
     def pow(self, base: Value, exponent: Value) -> Value:
+        self._note_operands(exponent)
         return self._note(self.A.pow(base, exponent), base, exponent)
 
     def compare(self, relation: str, left: Value, right: Value) -> bool:
@@ -84,6 +90,7 @@ class Tracer:
             self.phases[-self._steps, self._branches] = floor(self.A, args[0])  # a single jump counts, however slow
         elif function in (floor, ceiling):
             self._note(sin_pi(self.A, args[0]), noisy=True)  # changes sign at every jump
+        self._note_operands(*args)
         return self._note(self.A.call(function, *args), *args, noisy=periodic)
 
     def run(self, routine: Callable[..., Value], body: Body, *args: Any) -> Value:
