@@ -20,6 +20,7 @@ from finetti.symbolic.laplace.unspecified import with_names
 TIMEOUT = 120.0
 MAX_ORDER = 60
 MAX_VARIABLES = 6
+MAX_EXPONENT = 10_000
 
 Integrate = Callable[..., Formula]  # from the factors of an amplitude to its integral
 
@@ -181,4 +182,8 @@ def _solved(problem: Problem, verify: bool, timeout: float | None) -> Expansion:
         raise BadInput(f"the order is a whole number from 0 to {MAX_ORDER}, not {problem.order!r}")
     if max(len(layers(node)) for node in nodes.exposed(problem.formula)) > MAX_VARIABLES:
         raise BadInput(f"an integral may have {MAX_VARIABLES} variables at most")
+    powers = (node.args for node in nodes.walk(problem.formula) if isinstance(node, nodes.Power))
+    exponents = (as_sympy(exponent) for base, exponent in powers if base.free_symbols and not exponent.free_symbols)
+    if any(exponent.is_Rational and abs(exponent) > MAX_EXPONENT for exponent in exponents):
+        raise BadInput(f"an exponent may be {MAX_EXPONENT:,} at most; write a larger one as {problem.large}")
     return last_within(timeout, lambda: expansions(problem, timeout, verify))

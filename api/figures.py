@@ -18,6 +18,7 @@ from finetti.symbolic.errors import BadInput, FinettiError
 _SIGNATURE = "A figure of a finetti report"
 _PLOT_SIGNATURE = "A plot drawn by finetti"
 _PLOT_KINDS = ("png", "pdf", "svg")
+_MAX_BYTES = 200_000_000  # a larger file is taken for somebody's own, unread
 
 
 def has_matplotlib() -> bool:
@@ -85,6 +86,6 @@ def _is_free(file: Path, signature: str = _SIGNATURE) -> bool:
     try:
         if file.is_symlink() or not file.exists():
             return not file.is_symlink()
-        return file.is_file() and signature.encode() in file.read_bytes()
+        return file.is_file() and file.stat().st_size <= _MAX_BYTES and signature.encode() in file.read_bytes()
     except OSError:
         return False

@@ -15,8 +15,11 @@ def replaceable(path: str | os.PathLike[str], signature: str, kind: str) -> Path
         raise BadInput(f"the folder of the {kind} {path} does not exist, or cannot be written to")
     if target.exists() and not (target.is_file() and os.access(target, os.R_OK)):
         raise BadInput(f"the {kind} {path} is not a file that can be replaced")
-    if target.exists() and target.stat().st_size and not target.read_bytes().startswith(signature.strip().encode()):
-        raise BadInput(f"{path} exists and is not a finetti {kind}; choose another name, or remove it")
+    if target.exists():
+        start = signature.strip().encode()
+        with target.open("rb") as file:
+            if file.read(len(start)) not in (b"", start):
+                raise BadInput(f"{path} exists and is not a finetti {kind}; choose another name, or remove it")
     return target
 
 

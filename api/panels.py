@@ -1,5 +1,6 @@
 """The frame that every plot shares. Pyplot is never touched."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from finetti.figures import has_matplotlib
@@ -30,7 +31,11 @@ def with_panels(count: int, share_y: bool = True) -> tuple["Figure", list[Any]]:
 
 def with_legend(figure: "Figure", panel: Any) -> "Figure":
     lines, labels = panel.get_legend_handles_labels()
-    legend = figure.legend(lines, labels, loc="outside lower center", ncols=min(len(labels), 6), frameon=False)
-    for label in legend.get_texts():
-        label.set_parse_math(False)  # it may be the user's own text
+    # Matplotlib leaves out every label that starts with an underscore, and not only those that it made up.
+    hidden = [line for line in panel.lines if re.match(r"_(?!child\d+$|nolegend_$)", line.get_label())]
+    lines, labels = lines + hidden, labels + [line.get_label() for line in hidden]
+    blanks = [" "] * len(labels)
+    legend = figure.legend(lines, blanks, loc="outside lower center", ncols=min(len(labels), 6), frameon=False)
+    for shown, label in zip(legend.get_texts(), labels, strict=True):
+        shown.set(text=label, parse_math=False)  # it may be the user's own text
     return figure

@@ -18,7 +18,7 @@ from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, Divergent
 from finetti.symbolic.fiducial.ranges import Range, joined, opened
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 
@@ -39,6 +39,12 @@ def read(thing: Any, given: Any) -> tuple[Formula, Domain]:
     if isinstance(thing, ContinuousLaw):
         return thing.density, joined(thing.domain.conditions, read(ZERO, given)[1].conditions)
     itself = claim((thing, thing), given)
+    try:
+        as_sympy(itself.lhs)
+    except BadInput:  # a number that is too large to write out
+        raise
+    except Exception:  # SymPy only proposes, so it need not accept the formula
+        pass
     return itself.lhs, joined(itself.domain.conditions)
 
 

@@ -202,13 +202,20 @@ def bounds(e: Expr, variables: Sequence[Expr]) -> Bounds:
     if not e.exp.is_Integer:
         return lambda box: _exp(multiply(others[0](box), _log(first(box))))
     count = abs(int(e.exp))
-    raised = _monotone(lambda x: _kept(x**count) if x else 0.0)
+    raised = _monotone(lambda x: _whole_power(x, count))
 
     def power(box: Box) -> Range:
         value = raised(first(box) if count % 2 else _size(first(box)))
         return inverse(value) if e.exp < 0 else value
 
     return power
+
+
+def _whole_power(x: float, count: int) -> float:
+    try:
+        return _kept(x**count) if x else 0.0
+    except OverflowError:
+        return math.copysign(math.inf, x) if count % 2 else math.inf
 
 
 def _polygamma(order: int, argument: Bounds) -> Bounds:

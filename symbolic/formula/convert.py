@@ -11,6 +11,7 @@ from sympy.core.symbol import Str
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.functions import checked_name
+from finetti.symbolic.formula.magnitudes import require_writable_call, require_writable_power
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.parse import CONSTANTS, parse_formula, within_depth
 from finetti.symbolic.special import ngg, stirling, wright
@@ -199,8 +200,12 @@ def as_sympy(node: Formula) -> Formula:
         case nodes.Call() if node.name == "hyper":
             return node.func(*parts) if set(parts[1]) & set(parts[2]) else sympy.hyper(*parts[1:])
         case nodes.Call():
+            require_writable_call(node.name, parts[1:])
             library = next((ours for ours in (stirling, wright, ngg) if hasattr(ours, node.name)), sympy)
             return getattr(library, node.name)(*parts[1:])
+        case nodes.Power():
+            require_writable_power(*parts)
+            return sympy.Pow(*parts)
         case nodes.Minus():
             return -parts[0]
         case nodes.Over():
@@ -220,6 +225,6 @@ def as_sympy(node: Formula) -> Formula:
             return sympy.Rel(parts[1], parts[2], "==" if node.relation == "=" else node.relation)
         case nodes.Member():
             return sympy.Contains(parts[0], getattr(sympy.S, node.set_name))
-    plain = {nodes.Plus: sympy.Add, nodes.Times: sympy.Mul, nodes.Power: sympy.Pow, nodes.Cases: sympy.Piecewise}
+    plain = {nodes.Plus: sympy.Add, nodes.Times: sympy.Mul, nodes.Cases: sympy.Piecewise}
     plain |= {ours: theirs for theirs, ours in _CONNECTIVES.items()}
     return plain.get(type(node), node.func)(*parts)

@@ -3,6 +3,7 @@
 import sympy
 
 from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_sympy
 from finetti.symbolic.formula.nodes import Formula
@@ -31,6 +32,6 @@ def as_rational(formula: Formula, domain: Domain) -> Formula | None:
                 content *= way ** (multiplicity % 2)
                 powers.append(as_sympy(facts.formula(factor * way)) ** multiplicity)
             return sympy.Mul(as_sympy(facts.formula(facts.one * content)), *powers)
-    except (Stuck, NoValue):
+    except (Stuck, NoValue, BadInput):  # the last for a number too large to write out
         pass
     return None
