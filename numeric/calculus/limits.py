@@ -56,7 +56,7 @@ def _at_infinity(A: Arithmetic, body: Body, scale: Scale) -> Value:
             return A.ball(found)
 
     with A.probing(None):
-        scale = scale.reaching(reach(A, body.f, point, scale.depth, True, 1 << 64, operands=True))
+        scale = scale.reaching(reach(A, body.f, point, scale.depth, True, 1 << 64))
     u = max(scale.depth, bits + 16)
     before, current, judged = value(u), value(2 * u), False
     u *= 2

@@ -22,20 +22,12 @@ _BITS = 48
 Logs = dict[Step | tuple[Step, int] | None, list[Ball | None]]
 
 
-def reach(
-    A: Arithmetic,
-    f: Function,
-    point: Callable[[int], Value],
-    depth: int,
-    outward: bool,
-    limit: int,
-    operands: bool = False,
-) -> int:
+def reach(A: Arithmetic, f: Function, point: Callable[[int], Value], depth: int, outward: bool, limit: int) -> int:
     """The exponent, `depth` or more, up to which `point` must be followed. `outward` means towards infinity.
 
-    With `operands`, a function's operand is followed while it heads for 1: tanh(2^10000/x) is flat till then.
+    A function's operand is followed while it heads for 1: tanh(2^10000/x) is flat till then.
     """
-    logs = partial(_logs, A, f, point, outward, operands)
+    logs = partial(_logs, A, f, point, outward)
     seen = [logs(depth // 4), logs(depth // 2), logs(depth)]
     while _is_gaining(*seen[-3:]):
         if (depth := 2 * depth) > limit:
@@ -44,9 +36,7 @@ def reach(
     return depth
 
 
-def _logs(
-    A: Arithmetic, f: Function, point: Callable[[int], Value], outward: bool, operands: bool, exponent: int
-) -> Logs:
+def _logs(A: Arithmetic, f: Function, point: Callable[[int], Value], outward: bool, exponent: int) -> Logs:
     traces = []
 
     def traced() -> Value:
@@ -65,7 +55,7 @@ def _logs(
     x, trace = traces[-1]
     with A.at(128):
         found: Logs = {step: [*map(log, terms)] for step, terms in trace.terms.items()}
-        for step, values in trace.operands.items() if operands else ():
+        for step, values in trace.operands.items():
             for place, operand in enumerate(values):
                 if isinstance(operand, fmpq) or hasattr(operand, "rad"):  # a number, and not a family or a name
                     found[step, place] = [A.ball(0), log(operand)]

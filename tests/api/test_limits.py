@@ -193,3 +193,13 @@ def test_the_id_of_a_display_stays_text(tmp_path, typeset):
 )
 def test_a_limit_is_followed_past_a_large_power(body, value, backend):
     assert float(finetti.evaluate(f"Limit({body}, t, 0)", digits=10, backend=backend)) == value
+
+
+def test_an_integral_and_a_series_are_followed_past_a_large_power():
+    # The integral of tanh(u)/u up to U is log(4*U/pi) + EulerGamma + o(1), and a harmonic sum adds EulerGamma.
+    integral = 10**4 * sympy.log(2) + sympy.log(4 / sympy.pi) + sympy.EulerGamma
+    for text, value in (
+        ("Integral(tanh(t*(2 + t)^(10^4))/t, (t, 0, 1))", integral),
+        ("Sum(tanh((2 + 1/j)^(10^4)/j)/j, (j, 1, oo))", integral + sympy.EulerGamma),
+    ):
+        assert float(finetti.evaluate(text, digits=8)) == pytest.approx(float(value), abs=1e-4)
