@@ -19,6 +19,7 @@ from finetti.symbolic.formula.parse import is_latex
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.latex.display import WIDTH
 from finetti.symbolic.latex.notation import Notation
+from finetti.symbolic.manuscript.passages import SUFFIXES
 
 app = typer.Typer(
     help="Derive, check, evaluate and typeset formulas.",
@@ -95,7 +96,7 @@ def check(
     with reported(as_json):
         choices = _prepared(report, notation, save_proofs)
         checked: Sequence[Any]
-        if claim.lower().endswith(manuscripts.SUFFIXES):
+        if is_manuscript := claim.lower().endswith(SUFFIXES):
             with workers(jobs, scheduler) as executor, terminal.progress_bar() as progress:
                 options |= {"notation": choices, "executor": executor, "jobs": 1, "progress": progress}
                 found = manuscripts.check_manuscript(claim, given or (), **options)
@@ -114,7 +115,7 @@ def check(
         _write(checked, report, choices, proof, save_proofs)
     status = terminal.exit_status([step.result.verdict for step in steps])
     data: dict[str, Any] = {"results": [_data(step, proof) for step in steps]}
-    if claim.lower().endswith(manuscripts.SUFFIXES):
+    if is_manuscript:
         each = iter(data["results"])
         results = [(next(each) if link.result else {}) | terminal.link_json(link) for link in found.links]
         data = {"results": results, "summary": found.summary}

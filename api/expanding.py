@@ -8,6 +8,7 @@ import sympy
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
 from finetti.numeric.laplace.method import Problem, expansions
+from finetti.numeric.runs import counted
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
@@ -174,12 +175,7 @@ def _spot(at: Any, xs: list[Formula], taken: set[Formula]) -> tuple[Any, ...]:
 
 def _solved(problem: Problem, verify: bool, timeout: float | None) -> Expansion:
     Settings(15, timeout, "auto")
-    if (
-        isinstance(problem.order, bool)
-        or not hasattr(problem.order, "__index__")
-        or not 0 <= problem.order <= MAX_ORDER
-    ):
-        raise BadInput(f"the order is a whole number from 0 to {MAX_ORDER}, not {problem.order!r}")
+    counted(problem.order, "the order", 0, MAX_ORDER)
     if max(len(layers(node)) for node in nodes.exposed(problem.formula)) > MAX_VARIABLES:
         raise BadInput(f"an integral may have {MAX_VARIABLES} variables at most")
     powers = (node.args for node in nodes.walk(problem.formula) if isinstance(node, nodes.Power))

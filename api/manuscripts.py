@@ -11,11 +11,11 @@ from typing import Any
 
 from finetti.checking import DIGITS, TIMEOUT, Progress
 from finetti.numeric.compiler.precision import Backend, Settings
+from finetti.numeric.workers import mapped, processes
 from finetti.symbolic.claims.domain import as_conditions
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.manuscript.passages import LATEX_SUFFIXES
 from finetti.symbolic.manuscript.results import CheckedLink, CheckedManuscript
-
-SUFFIXES = (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd")
 
 
 def read_latex(code: str, *, notation: Mapping[str, str] | None = None) -> Formula:
@@ -46,12 +46,11 @@ def check_manuscript(
     `given` holds throughout, as an `always` comment would.
     """
     from finetti.numeric.checker.manuscripts import decide_link
-    from finetti.numeric.workers import mapped, processes
     from finetti.reading.manuscripts import passages
     from finetti.reading.surroundings import surrounded
     from finetti.symbolic.manuscript.document import links
 
-    is_latex = Path(path).suffix.lower() in SUFFIXES[:2]
+    is_latex = Path(path).suffix.lower() in LATEX_SUFFIXES
     comment = "% {}" if is_latex else "<!-- {} -->"
     work = partial(decide_link, Settings(digits, timeout, backend), comment)
     found = links([*surrounded(passages(path), is_latex)], as_conditions(given), notation)

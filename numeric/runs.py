@@ -1,4 +1,4 @@
-"""The arguments that simulations share: counts within limits, and the seed that a report names."""
+"""What simulations share: counts within limits, the seed that a report names, and arrays that cannot be changed."""
 
 from typing import Any
 
@@ -14,3 +14,8 @@ def counted(value: Any, what: str, least: int, most: int) -> int:
 def seed_number(seed: Any) -> int | None:
     """None for a generator."""
     return int(seed) if hasattr(seed, "__index__") else None
+
+
+def frozen(array: Any) -> Any:
+    array.flags.writeable = False
+    return array

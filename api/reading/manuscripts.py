@@ -7,11 +7,7 @@ from finetti.reading.markdown_math import Markdown
 from finetti.reading.tex_files import Folder
 from finetti.reading.tex_passages import Reader
 from finetti.reading.tex_tokens import Source, Token
-from finetti.symbolic.manuscript.passages import Passage
-
-LATEX_SUFFIXES = (".tex", ".ltx")
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
-SUFFIXES = LATEX_SUFFIXES + MARKDOWN_SUFFIXES
+from finetti.symbolic.manuscript.passages import MARKDOWN_SUFFIXES, SUFFIXES, Passage
 
 
 def passages(path: str | os.PathLike[str]) -> list[Passage]:

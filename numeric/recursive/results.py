@@ -6,6 +6,7 @@ from typing import Any
 
 from finetti.numeric.layout import Grid, Report
 from finetti.numeric.replicates import in_mean
+from finetti.numeric.runs import frozen
 from finetti.symbolic.claims.result import Measured
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
@@ -81,7 +82,8 @@ class PredictiveRuns(Report):
     bounds: tuple[float, float] | None
 
     def __post_init__(self) -> None:
-        self.means.flags.writeable = self.variances.flags.writeable = False
+        frozen(self.means)
+        frozen(self.variances)
 
     def has_moment(self, order: int, value: Any) -> Measured:
         """`simulated` if the runs agree that this is the mean of a_n(f)^order, at the last n."""

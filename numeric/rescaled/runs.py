@@ -21,11 +21,6 @@ def afford(work: int, kept: int) -> None:
         raise OutOfReach("a simulation is limited to 10^11 draws times colours, and to 10^8 numbers kept")
 
 
-def frozen(array: Any) -> Any:
-    array.flags.writeable = False
-    return array
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class ShareRuns(Report):
     """`shares` has a row for each run and a column for each colour."""

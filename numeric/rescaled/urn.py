@@ -13,9 +13,9 @@ from finetti.numeric.draws import generator
 from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled.balls import ball, certified, numbers
 from finetti.numeric.rescaled.pearson import InflatedPearsonTest, pearson_test
-from finetti.numeric.rescaled.runs import RescaledUrnRuns, afford, frozen
+from finetti.numeric.rescaled.runs import RescaledUrnRuns, afford
 from finetti.numeric.rescaled.wright_fisher import WrightFisher
-from finetti.numeric.runs import seed_number
+from finetti.numeric.runs import frozen, seed_number
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.template import fill

@@ -11,8 +11,8 @@ from finetti.numeric.draws import generator
 from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled import transition
 from finetti.numeric.rescaled.balls import certified, numbers
-from finetti.numeric.rescaled.runs import ShareRuns, afford, frozen
-from finetti.numeric.runs import seed_number
+from finetti.numeric.rescaled.runs import ShareRuns, afford
+from finetti.numeric.runs import frozen, seed_number
 from finetti.numeric.species.digits import working
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.rescaled.inputs import Expr, exact, requiring, whole

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+LATEX_SUFFIXES = (".tex", ".ltx")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
+SUFFIXES = LATEX_SUFFIXES + MARKDOWN_SUFFIXES
+
 
 @dataclass(frozen=True)
 class Row:
