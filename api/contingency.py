@@ -16,7 +16,7 @@ from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
 from finetti.reading.crosstabs import Choices, Crosstab, Layout, shortened
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
-from finetti.symbolic.tables.models import loglinear, toric
+from finetti.symbolic.tables.models import loglinear, model_word, toric
 
 TIMEOUT = 300.0
 MAX_TOTAL = 9 * 10**15  # so that every margin is exact in a float
@@ -133,7 +133,7 @@ def _modelled(
         if len(zeros):
             raise BadInput("a TableModel holds its own structural zeros; give them to loglinear or toric")
         return _arranged(found, model), model
-    if isinstance(model, str) and re.fullmatch(r"(quasi.?)?symmetry", model.strip().lower()):
+    if isinstance(model, str) and model_word(model) in ("symmetry", "quasi-symmetry"):
         found = found.matched() if len(found.shape) == 2 else found
     elif zeros == "diagonal" if isinstance(zeros, str) else not len(zeros) and _is_quasi(model):
         found = found.matched()
@@ -154,7 +154,7 @@ def _modelled(
 
 
 def _is_quasi(model: Any) -> bool:
-    return isinstance(model, str) and bool(re.fullmatch("quasi.?independence", model.strip().lower()))
+    return isinstance(model, str) and model_word(model) == "quasi-independence"
 
 
 def _arranged(found: Crosstab, model: TableModel) -> Crosstab:

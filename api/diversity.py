@@ -10,8 +10,9 @@ from finetti.numeric.arithmetic.values import Exact
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.species.result import PARAMETERS, Layout, ModelName, SpeciesResult
-from finetti.symbolic.errors import BadInput
+from finetti.symbolic.errors import BadInput, FinettiError
 from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.pasted import spelled
 
 DIGITS = 10
 MAX_DIGITS = 60
@@ -55,7 +56,7 @@ def species(
         raise BadInput(f"the model is dirichlet, pitman-yor or ngg, not {model!r}")
     check_accuracy(digits, level)
     draws = None if further is None else whole_number(further, "further", LARGEST)
-    values = {str(name): exact_parameter(name, value) for name, value in (parameters or {}).items()}
+    values = exact_parameters(parameters)
     reading = read_species(data, Choices(layout, column, several(label)), sheet, delimiter, decimal, encoding)
     n = reading.spectrum.n
     sizes = [whole_number(size, "a subsample", n) for size in several(subsample)] or [
@@ -86,18 +87,26 @@ def several(things: Any) -> tuple[Any, ...]:
 
 
 def whole_number(value: Any, what: str, largest: int, least: int = 0) -> int:
-    from finetti.reading.numerals import count
+    from finetti.reading.numerals import count, is_number
     from finetti.reading.sheets import cleaned
 
     try:
-        if least <= (size := count(cleaned(value), ".")) <= largest:
+        is_formula = isinstance(value, str) and not is_number(cleaned(value))  # such as 10^6
+        if least <= (size := count(cleaned(_exact(what, value) if is_formula else value), ".")) <= largest:
             return size
-    except BadInput:
+    except FinettiError:
         pass
     raise BadInput(f"{what} must be a whole number from {least} to {largest}, not {value!r}")
 
 
-def exact_parameter(name: str, value: Any) -> Exact:
+def exact_parameters(parameters: Mapping[str, Any] | None) -> dict[str, Exact]:
+    values = {spelled(str(name)): _exact(name, value) for name, value in (parameters or {}).items()}
+    if len(values) < len(parameters or {}):
+        raise BadInput("a parameter is given twice, by its letter and by its name; leave one out")
+    return values
+
+
+def _exact(name: str, value: Any) -> Exact:
     formula = as_formula(value)
     exact = None if formula.free_symbols else Evaluator(formula, (), Settings(DIGITS, 10, "auto")).detailed().exact
     if exact is None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, get_args
 
-from finetti.diversity import DIGITS, LEVEL, check_accuracy, exact_parameter, several, whole_number
+from finetti.diversity import DIGITS, LEVEL, check_accuracy, exact_parameters, several, whole_number
 from finetti.numeric.incidence.result import FeaturesResult, Layout, ModelName
 from finetti.species_plot import sample_figure
 from finetti.symbolic.errors import BadInput
@@ -54,7 +54,7 @@ def features(
     check_accuracy(digits, level)
     more = None if further is None else whole_number(further, "further", LARGEST)
     stated = None if individuals is None else whole_number(individuals, "individuals", LARGEST, 1)
-    values = {str(name): exact_parameter(name, value) for name, value in (parameters or {}).items()}
+    values = exact_parameters(parameters)
     choices = Choices(layout, column, stated, several(label), several(by))
     reading = read_features(data, choices, sheet, delimiter, decimal, encoding)
     n = reading.n

@@ -12,6 +12,7 @@ import typer
 from finetti import terminal
 from finetti.numeric.workers import cluster, processes
 from finetti.symbolic.errors import BadInput, FinettiError, NearZero, TimedOut
+from finetti.symbolic.formula.pasted import spelled
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes for many claims; by default, one a core.")]
@@ -48,7 +49,8 @@ def finish(as_json: bool, data: dict[str, Any], readable: str, status: int = 0) 
 def pairs(settings: Sequence[str] | None, flag: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for setting in settings or ():
-        name, _, value = (part.strip() for part in setting.partition("="))
+        name, _, value = setting.replace("＝", "=").partition("=")
+        name, value = spelled(name.strip()), value.strip()
         if not name or not value:
             raise BadInput(f"{flag} takes NAME=VALUE, not {setting!r}")
         if found.setdefault(name, value) != value:

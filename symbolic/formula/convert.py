@@ -14,6 +14,7 @@ from finetti.symbolic.formula.functions import checked_name
 from finetti.symbolic.formula.magnitudes import require_writable_call, require_writable_power
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.parse import CONSTANTS, parse_formula, within_depth
+from finetti.symbolic.formula.pasted import spelled
 from finetti.symbolic.special import ngg, stirling, wright
 
 _RANGED = {sympy.Sum: nodes.Sum, sympy.Product: nodes.Product, sympy.Integral: nodes.Integral}
@@ -47,13 +48,13 @@ def _decimal(spelling: str) -> Formula:
 
 
 def _name(symbol: Formula) -> str:
-    return f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else str(symbol.name)
+    return f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else spelled(symbol.name)
 
 
 def _refuse_namesakes(expression: Formula) -> None:
     """Symbols are known by name here, but SymPy tells `x` from `Symbol("x", positive=True)`."""
     symbols = expression.atoms(sympy.Symbol)
-    for name in {_name(s) for s in symbols if s.name in CONSTANTS and not s.is_Dummy}:
+    for name in {_name(s) for s in symbols if _name(s) in CONSTANTS}:
         raise BadInput(f"a symbol cannot be called {name}, which is a constant in formulas")
     if expression.has(nodes.Node):
         return

@@ -1,16 +1,16 @@
 """The syntax of the formula language: text to a Lark tree, or a message that names the place."""
 
-import unicodedata
 from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula.pasted import ADVICE, GREEK, retyped
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 64
 
-_GRAMMAR = r"""
+_GRAMMAR = rf"""
 start: either (("," | ";") either)*
 ?either: both (("|" | "or") both)*
 ?both: negation (("&" | "and") negation)*
@@ -23,6 +23,7 @@ start: either (("," | ";") either)*
 ?factor: SIGN factor -> sum
        | power
 ?power: atom (_POWER factor)?
+      | "√" atom -> root
 ?atom: NUMBER -> number
      | NAME -> name
      | SIDE -> side
@@ -39,17 +40,12 @@ _POWER.2: "**" | "^"
 SCALE: "*" | "/"
 SIDE: /(dir\s*=\s*)?('(\+-|\+|-)'|"(\+-|\+|-)")/
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
-NAME: /(?!dir\s*=\s*['"])[A-Za-zΑ-Ωα-ωϑϕϵµ][A-Za-z0-9_]*/
-%ignore /[\s\ufeff\u200b]+/
+NAME: /(?!dir\s*=\s*['"])[A-Za-z{GREEK}]([A-Za-z0-9_]|(?<=_)[{GREEK}])*/
+%ignore /\s+/
 """
 
-# What a formula pasted from a PDF or a word processor holds in place of ASCII.
-_PASTED = str.maketrans(
-    {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/"}
-    | {"≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo", "∈": " in "}
-)
-
 _ADVICE = {
+    **ADVICE,
     "!": "write factorial(n) for n!",
     "|": "write Abs(x) for an absolute value",
 }
@@ -70,7 +66,7 @@ class Source:
     def __init__(self, written: str) -> None:
         if len(written) > MAX_LENGTH:
             raise BadInput(f"the formula has {len(written)} characters; the limit is {MAX_LENGTH}")
-        self.text = written.translate(_PASTED)
+        self.text = retyped(written)
         if not self.text.strip():
             raise BadInput("the formula is empty")
         try:
@@ -100,15 +96,6 @@ class Source:
             message = "a bracket is not closed" if unclosed else "the formula ends too early"
             return self.error(message, len(self.text))
         position = token.start_pos or 0
-        if token.type in ("NAME", "NUMBER", "LPAR"):
+        if token.type in ("NAME", "NUMBER", "LPAR") or token == "√":
             return self.error(f"an operator is missing before {str(token)!r}; write * for a product", position)
         return self._unexpected(str(token), position)
-
-
-def spelled(name: str) -> str:
-    """A name with its Greek initial written out: `α1` is `alpha1`."""
-    if name.isascii():
-        return name
-    description = unicodedata.name(unicodedata.normalize("NFKC", name[0]))
-    letter = description.split()[-1].lower().replace("lamda", "lambda")
-    return (letter.title() if "CAPITAL" in description else letter) + name[1:]

@@ -10,8 +10,9 @@ from lark import Token, Tree
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.functions import checked_name
-from finetti.symbolic.formula.grammar import MAX_DEPTH, MAX_LENGTH, Source, spelled, too_deep
+from finetti.symbolic.formula.grammar import MAX_DEPTH, MAX_LENGTH, Source, too_deep
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.pasted import spelled
 
 MAX_DECIMAL_EXPONENT = 100_000
 CONSTANTS = {"pi": sympy.pi, "oo": sympy.oo, "EulerGamma": sympy.EulerGamma}
@@ -139,6 +140,8 @@ class _Reader:
                 return self.term(parts)
             case "power":
                 return nodes.Power(self.value(parts[0]), self.value(parts[1]))
+            case "root":
+                return nodes.Call("sqrt", self.value(parts[0]))
             case "call":
                 return self.call(spelled(str(parts[0])), parts[1:], tree)
             case "group":

@@ -1,6 +1,7 @@
 """The ways to state a model of a table."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -9,6 +10,7 @@ from string import ascii_uppercase
 from typing import Any, NoReturn
 
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.formula.pasted import retyped
 from finetti.symbolic.tables.model import MAX_CELLS, Cell, Kind, TableModel
 
 _MAX_VARIABLES = 26
@@ -29,6 +31,11 @@ class _Formula:
     """Wilkinson and Rogers's notation, in which `*` and `:` mean the same since every model is hierarchical."""
 
     def __init__(self, text: str, variables: Sequence[str]) -> None:
+        if not {*text} <= {*"".join(variables), *map(chr, range(128))}:
+            text = re.sub(r"\s", " ", unicodedata.normalize("NFC", text))
+        names = "|".join(["`[^`]*`", *map(re.escape, sorted(variables, key=len, reverse=True))])
+        parts = re.split(f"({names})", text, flags=re.IGNORECASE)  # a name keeps its own signs, as in "area in m²"
+        text = "".join(part if place % 2 else retyped(part) for place, part in enumerate(parts))
         self.text, self.variables = text, variables
         self.tokens = [(m.end() - len(m[0].lstrip()), m[0].strip()) for m in _TOKEN.finditer(text) if m[0].strip()]
         self.tokens = [(len(text), ""), *reversed(self.tokens)]
@@ -138,6 +145,11 @@ def _without(model: TableModel, zeros: Any) -> TableModel:
     return replace(model, zeros=frozenset(cells))
 
 
+def model_word(model: str) -> str:
+    """The name of a model in its one spelling."""
+    return re.sub("^quasi[ _]?(?=[si])", "quasi-", retyped(model).strip().lower())
+
+
 def loglinear(model: Any, levels: Iterable[int] | Mapping[str, int], zeros: Any = ()) -> TableModel:
     """A hierarchical model such as "A*B + B*C", or "independence", "symmetry" or "quasi-symmetry".
 
@@ -155,7 +167,7 @@ def loglinear(model: Any, levels: Iterable[int] | Mapping[str, int], zeros: Any 
         if not facets or not all(_is_whole(axis) and 0 <= axis < len(sizes) for facet in facets for axis in facet):
             raise BadInput(f"a facet lists places of variables, from 0 to {len(sizes) - 1}")
         terms = _maximal({frozenset(map(int, facet)) for facet in facets})
-    elif (word := re.sub("^quasi[ _]?(?=[si])", "quasi-", model.strip().lower())) in _SQUARE and model not in variables:
+    elif (word := model_word(model)) in _SQUARE and model not in variables:
         if len(sizes) != 2 or sizes[0] != sizes[1]:
             raise BadInput(f"{word} needs a square table of two variables, not one of the shape {sizes}")
         return _without(TableModel(_SQUARE[word], variables, sizes), zeros)

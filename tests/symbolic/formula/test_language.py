@@ -51,7 +51,7 @@ def test_names_that_sympy_reserves_are_symbols():
         ("2x", r"operator is missing.*column 2"), ("(a + b", "not closed"), ("n!", "factorial"), ("", "empty"),
         ("besselj(0, x)", "besselj"), ("Gamma(x)", "did you mean gamma"), ("a(b + c)", r"write a\*"),
         ("gamma(x, y)", "takes 1 argument"), ("Sum(j, j, 0, n)", "variable, lower, upper"), ("1,5", "decimal"),
-        ("x²", "unexpected"), (r"\frac{a}", "LaTeX"), ("1e999999999", "exponent"), ("x + (y < 1)", "condition"),
+        ("x§", "unexpected"), (r"\frac{a}", "LaTeX"), ("1e999999999", "exponent"), ("x + (y < 1)", "condition"),
         ("exp(" * 500 + "x" + ")" * 500, "nested"), ("x" + "/x" * 3000, "nested"), ("x + " * 30000, "limit"),
         ("Sum(1, (pi, 0, 1))", "variable"), ("hyper(a, [b], x)", "list"),
     ],
