@@ -53,10 +53,13 @@ def recurrence(expression: Any, index: Any = None, given: Any = (), *, timeout: 
     itself = _itself(expression, given)
     integers = sorted(itself.domain.integers() & itself.lhs.free_symbols, key=str)
     if index is None and len(integers) != 1:
-        raise BadInput(f"say which symbol the recurrence is in{': ' * bool(integers)}{' or '.join(map(str, integers))}")
+        raise BadInput(
+            f"say which symbol the recurrence is in{': ' * bool(integers)}{' or '.join(map(str, integers))}"
+            " (with --in, or index=)"
+        )
     n = integers[0] if index is None else as_formula(index)
     if n not in itself.lhs.free_symbols - nodes.families(itself.lhs):
-        raise BadInput(f"{n} is not a free symbol of the expression")
+        raise BadInput(f"{n} is not a free symbol of the expression; name one that is")
     if n not in integers:
         itself = replace(
             itself, domain=replace(itself.domain, assumed=(*itself.domain.assumed, nodes.Member(n, "Naturals")))

@@ -30,7 +30,10 @@ def _model(thing: Any) -> TableModel:
 def _basis(thing: Any, timeout: float | None) -> MarkovBasis:
     basis = thing if isinstance(thing, MarkovBasis) else markov_basis(thing, timeout=timeout)
     if basis.count * basis.model.size > _MAX_ENTRIES:
-        raise OutOfReach(f"{basis.count:,} moves on {basis.model.size:,} cells are too many to go through one by one")
+        raise OutOfReach(
+            f"{basis.count:,} moves on {basis.model.size:,} cells are too many to go through one by one; "
+            "take a smaller table, or give the moves that matter"
+        )
     return basis
 
 

@@ -118,7 +118,7 @@ def _symbols(names: Any) -> list[Formula]:
     parts = [part for item in items for part in (item.replace(",", " ").split() if isinstance(item, str) else [item])]
     symbols = [*map(as_formula, parts)]
     if not symbols or not all(symbol.is_Symbol for symbol in symbols) or len(set(symbols)) < len(symbols):
-        raise BadInput(f"{names!r} does not name distinct variables")
+        raise BadInput(f"{names!r} does not name distinct variables; give each name once, as in 'x, y'")
     return symbols
 
 
@@ -140,7 +140,8 @@ def _of_model(
     (height, named), *others = (with_names(part, xs) for part in (phase, *parts))
     if n in xs or n in height.free_symbols:
         raise BadInput(
-            f"{n} is the large parameter that multiplies the phase, so it is no variable and no part of the phase"
+            f"{n} is the large parameter that multiplies the phase, so it is no variable and no part of the phase; "
+            "leave it out, or give the large one another name"
         )
     if named and not height.is_Symbol:
         raise BadInput("an unspecified phase is one function, such as H(x)")

@@ -61,7 +61,9 @@ def plot_path(path: Path) -> Path:
     if not has_matplotlib():
         raise BadInput("a plot needs Matplotlib: install finetti with its extra, finetti[plot]")
     if not os.path.isdir(path.parent) or not os.access(path.parent, os.W_OK):
-        raise BadInput(f"the folder of the plot {path} does not exist, or cannot be written to")
+        raise BadInput(
+            f"the folder of the plot {path} does not exist, or cannot be written to; make it, or choose another"
+        )
     if not _is_free(path, _PLOT_SIGNATURE):
         raise BadInput(f"{path} exists and is not a finetti plot; choose another name, or remove it")
     return path

@@ -32,7 +32,10 @@ def _require(statement: Claim, what: str) -> None:
     result = decide(statement, _CHECKING)
     if found := result.counterexample:
         where = f"at {point_text(found.point)} " if found.point else ""
-        raise BadInput(f"{what}, but {where}the sides are {found.lhs} and {found.rhs}")
+        raise BadInput(
+            f"{what}, but {where}the sides are {found.lhs} and {found.rhs}; "
+            "correct the formula, or narrow the conditions"
+        )
     if result.verdict is Verdict.UNDECIDED:
         raise OutOfReach(f"{what}, which cannot be checked: {result.reason}")
 
@@ -66,7 +69,7 @@ def _with_numbers(model: Any) -> EPPF:
     if not isinstance(model, EPPF):
         raise BadInput(f"a model is an EPPF, such as pitman_yor('1/2', 1), and {model!r} is none")
     if missing := sorted(map(str, model.parameters)):
-        raise BadInput(f"no value is given for {', '.join(missing)}")
+        raise BadInput(f"no value is given for {', '.join(missing)}; give numbers, with subs or --set NAME=VALUE")
     return model
 
 

@@ -24,7 +24,7 @@ _SIGNATURE = json.dumps({"format": storage.FORMAT}, indent=1).removesuffix("\n}"
 def proof(result: Result) -> Proof:
     """The numbered steps that prove a result. `print` shows them as text, and `latex` typesets them."""
     if not isinstance(result, Result) or not result.certificate:
-        raise BadInput("only a result whose verdict is proved has a proof")
+        raise BadInput("only a result whose verdict is proved has a proof; look at its verdict and reason first")
     return Proof.of(result.claim, result.certificate)
 
 
@@ -67,7 +67,7 @@ def recheck(proofs: Any, *, timeout: float | None = TIMEOUT) -> list[Result]:
     else:
         pairs = [(r.claim, r.certificate) for r in _results(proofs) if r.certificate]
     if not pairs:
-        raise BadInput("there is no proof to check")
+        raise BadInput("there is no proof to check; save a result whose verdict is proved")
     return [replayed(claim, certificate, Settings(DIGITS, timeout, "auto")) for claim, certificate in pairs]
 
 
@@ -86,4 +86,6 @@ def _read(path: Path) -> list[Any]:
             raise BadInput(f"it is not in the format {storage.FORMAT!r}")
         return [*map(storage.from_data, data["proofs"])]
     except (OSError, ValueError, RecursionError) as error:
-        raise BadInput(f"{path} cannot be read as proofs: {error}") from None
+        raise BadInput(
+            f"{path} cannot be read as proofs: {error}; give a file that --save-proofs or save_proofs wrote"
+        ) from None

@@ -127,9 +127,11 @@ def _by_outcome(draws: list[Any], law: Mapping[Any, Any]) -> Iterator[Finding]:
         chances[_outcome(outcome)] += _chance(law[outcome])
     blur = 10.0 ** (1 - min(getattr(law, "digits", 10), 10))  # how far a rounded chance may be off, relatively
     if (total := math.fsum(chances.values())) > 1 + blur:
-        raise BadInput(f"the chances of the law add up to {total:.9g}")
+        raise BadInput(f"the chances of the law add up to {total:.9g}; list every outcome, so that they add up to 1")
     if not counts.keys() & chances.keys():
-        raise BadInput(f"no draw is an outcome of the law; the first draw is {draws[0]!r}")
+        raise BadInput(
+            f"no draw is an outcome of the law; the first draw is {draws[0]!r}; write draws and outcomes alike"
+        )
     events = [(f"equal to {outcome}", counts[outcome], chance) for outcome, chance in chances.items()]
     events.append(("outside the law", len(draws) - sum(count for _, count, _ in events), 1 - total))
     if all(isinstance(outcome, Real) for outcome in chances):

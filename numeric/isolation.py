@@ -43,7 +43,7 @@ def last_within(timeout: float | None, work: Callable[[], Iterable[T]]) -> T:
                 break
             found = [payload]
     except EOFError:
-        failure = OutOfReach("the computation was killed; it probably ran out of memory")
+        failure = OutOfReach("the computation was killed; it probably ran out of memory, so try a smaller job")
     finally:
         receiver.close()
         os.kill(child, signal.SIGKILL)
@@ -64,7 +64,7 @@ def _serve(sender: Any, timeout: float, work: Callable[[], Iterable[Any]]) -> No
     except FinettiError as error:
         sender.send(("error", error))
     except MemoryError:
-        sender.send(("error", OutOfReach("the computation ran out of memory")))
+        sender.send(("error", OutOfReach("the computation ran out of memory; try a smaller job")))
     except Exception:
         sender.send(("error", InternalError(traceback.format_exc())))
     finally:

@@ -66,7 +66,7 @@ def in_mean(
     if values.ndim != 1 or len(values) < _FEWEST_RUNS or not numpy.isfinite(values).all():
         raise BadInput(f"a test of a mean needs {_FEWEST_RUNS} or more finite draws")
     if within and not within[0] <= values.min() <= values.max() <= within[1]:
-        raise BadInput(f"a draw lies outside the bounds {within}")
+        raise BadInput(f"a draw lies outside the bounds {within}; widen them")
     runs, mean = len(values), float(values.mean())
     error = float(values.std(ddof=1)) / math.sqrt(runs)
     gap = max(0.0, abs(mean - expected) - slack - 1e-12 * abs(expected))

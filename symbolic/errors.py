@@ -30,7 +30,13 @@ class OutOfReach(EvaluationError):
 
 
 class TimedOut(EvaluationError):
-    """The time limit passed."""
+    """The time limit passed. Unless the message gives a remedy after a semicolon, a traceback adds the usual one."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.has_remedy = "; " in message
+        if not self.has_remedy:
+            self.add_note("Try a longer timeout, or a smaller job.")
 
 
 class NearZero(OutOfReach):

@@ -46,7 +46,7 @@ def _model(name: str, values: Mapping[str, str], prefix: str) -> EPPF:
 def _own(formula: str, values: Mapping[str, str]) -> EPPF:
     names = {symbol.name for symbol in EPPF(formula).parameters}
     if unknown := sorted(set(values) - names):
-        raise BadInput(f"{unknown[0]} is not a parameter of the formula")
+        raise BadInput(f"{unknown[0]} is not a parameter of the formula; it has {', '.join(sorted(names)) or 'none'}")
     return EPPF(fill(as_formula(formula), **values))
 
 

@@ -27,7 +27,7 @@ def reported(as_json: bool, remedy: str = "a longer --timeout or fewer --digits"
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             yield
     except FinettiError as error:
-        message = f"{error}; try {remedy}" if isinstance(error, TimedOut) else str(error)
+        message = f"{error}; try {remedy}" if isinstance(error, TimedOut) and not error.has_remedy else str(error)
         if as_json:
             bound = {"smaller_than": error.bound} if isinstance(error, NearZero) else {}
             typer.echo(json.dumps({"error": message, "kind": type(error).__name__, **bound}))

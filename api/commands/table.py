@@ -13,7 +13,7 @@ from finetti.figures import write_plot
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest, written
 from finetti.reading.crosstabs import Layout
 from finetti.reading.matrix_files import read_matrix
-from finetti.symbolic.errors import OutOfReach, TimedOut
+from finetti.symbolic.errors import TimedOut
 from finetti.table_plot import plot_null_law
 
 _MODELS = 'Such as "Hair*Sex + Eye*Sex", or independence (the default), quasi-independence, symmetry, quasi-symmetry.'
@@ -74,7 +74,7 @@ def table(
                 encoding=encoding,
             )
         except TimedOut as error:
-            raise OutOfReach(f"{error}; try a longer --timeout, or --method monte-carlo with fewer --samples") from None
+            raise TimedOut(f"{error}; try a longer --timeout, or --method monte-carlo with fewer --samples") from None
         if target:
             write_plot(plot_null_law(found, terminal.plain(file.name)), target)
     finish(as_json, _data(found), terminal.plain(str(found)), 0 if found.is_trusted else 3)

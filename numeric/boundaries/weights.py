@@ -69,11 +69,13 @@ class Weights:
         try:
             total = self.number(belief.total)
         except Divergent:
-            raise BadInput("the prior has infinite mass, and the trials seen leave it so") from None
+            raise BadInput(
+                "the prior has infinite mass, and the trials seen leave it so; give a proper prior, or more trials seen"
+            ) from None
         except Undefined as error:
             raise BadInput(f"the prior is no density from 0 to 1: {error}") from None
         if not total > 0:
-            raise BadInput("the prior has no mass from 0 to 1")
+            raise BadInput("the prior has no mass from 0 to 1; give a density in p that is positive there")
         return total
 
     def _number(self, formula: Formula) -> Value:

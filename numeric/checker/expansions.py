@@ -69,7 +69,10 @@ def expansion_results(claim: Claim, settings: Settings, deadline: float) -> Iter
         if is_extra and not any(climb.excess for climb in climbs):
             continue
         if not climbs:
-            raise BadInput(f"the conditions {claim.domain} do not let {order.variable} tend to {order.point}")
+            raise BadInput(
+                f"the conditions {claim.domain} do not let {order.variable} tend to {order.point}; "
+                "widen them, or name another point in the O"
+            )
         for climb in sorted(climbs, key=lambda climb: not climb.excess):
             if climb.excess:
                 first = climb.readings[0]

@@ -105,7 +105,10 @@ class Region:
         drawn = _rows(sampler.sample(lambda _: sampler.picks.ordinary(5)) for _ in range(8 * _DRAWN))
         placed, edges = (_placed(sampler, distances) for distances in (_DISTANCES, _EDGES))
         if not (rows := drawn + placed):
-            raise BadInput(f"no point was found that satisfies the conditions {everything.domain}")
+            raise BadInput(
+                f"no point was found that satisfies the conditions {everything.domain}; "
+                "see that they do not contradict each other"
+            )
         self.symbols = {}
         for name, column in zip(sampler.symbols, zip(*rows, *edges, strict=True), strict=True):
             signs = {"positive": True} if min(column) > 0 else {"negative": True} if max(column) < 0 else {"real": True}

@@ -88,15 +88,18 @@ class Compatibility:
     def _point(self, values: Mapping[Any, Any]) -> dict[Formula, Any]:
         point = {as_formula(name): as_sympy(as_formula(number)) for name, number in values.items()}
         if unknown := sorted(map(str, set(point) - self.model.symbols - {self.model.other})):
-            raise BadInput(f"{unknown[0]} is not a parameter of the model")
+            raise BadInput(f"{unknown[0]} is not a parameter of the model; leave it out")
         if missing := sorted(map(str, self.model.symbols - set(point))):
-            raise BadInput(f"no value is given for {', '.join(missing)}")
+            raise BadInput(f"no value is given for {', '.join(missing)}; give a number for each parameter")
         if any(not number.is_number or (self.working.numbers and not number.is_Rational) for number in point.values()):
             raise BadInput(f"each value must be a {'rational ' * bool(self.working.numbers)}number")
         pairs = self.working.pairs
         both = {pairs.symbols[name]: x for name, x in {self.model.other: point[self.model.parameter], **point}.items()}
         if not pairs.holds(both):
-            raise BadInput(f"the conditions {', '.join(map(text, pairs.conditions))} do not hold{where(point)}")
+            raise BadInput(
+                f"the conditions {', '.join(map(text, pairs.conditions))} do not hold{where(point)}; "
+                "choose values that meet them"
+            )
         return point
 
     def _values(self, point: dict[Formula, Any], settings: Settings) -> Iterator[ModelValues]:

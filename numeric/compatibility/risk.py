@@ -51,7 +51,10 @@ class _Setting:
     def short(self, expression: Expr, conditions: tuple[Formula, ...] = ()) -> Formula:
         """A shorter form, if the checker confirms it."""
         if expression.has(sympy.nan, sympy.zoo):
-            raise BadInput("the prior, the metric or the curvature of the phase is 0 at that point, or has no value")
+            raise BadInput(
+                "the prior, the metric or the curvature of the phase is 0 at that point, or has no value; "
+                "choose another point"
+            )
         if not expression.has(sympy.Integral) and (form := tidy(expression)) != expression:
             form = sympy.S.Zero if self.region.sign(expression) == 0 else form
             check = self.region.confirmed(self.region.claim(expression, form, "=", conditions))
@@ -92,7 +95,7 @@ def posterior_terms(found: Compatibility, prior: Any, phase: Any, at: Any, given
         )
 
     if point and not all(setting.region.holds({**x, t: point[t].xreplace(x)}) for x in setting.region.points):
-        raise BadInput(f"{plain(point[t])} is not in the range of {t}")
+        raise BadInput(f"{plain(point[t])} is not in the range of {t}; choose a point inside it")
     if phase is None:
         setting.information()  # refuses a model that is not regular
         closed = divergence(found)

@@ -71,7 +71,7 @@ def _slope(policies: int, claims: int, hyperprior: Formula | None, settings: Set
     except Undefined as error:
         raise BadInput(f"the hyperprior gives no posterior for beta: {error}") from None
     if not below > 0:
-        raise BadInput("the hyperprior has no mass above 0")
+        raise BadInput("the hyperprior has no mass above 0; give a density in beta that is positive there")
     return above / below
 
 

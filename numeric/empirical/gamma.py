@@ -87,4 +87,4 @@ def gamma_fit(
                 return GammaFit(
                     first if is_spread else INFINITE, scale, best, rest[: len(classes)], rest[len(classes) :]
                 )
-    raise OutOfReach("the digits of the gamma fit do not settle as the precision rises")
+    raise OutOfReach("the digits of the gamma fit do not settle as the precision rises; ask for fewer digits")

@@ -66,7 +66,8 @@ class AlmostExchangeablePrior:
             raise OutOfReach(f"the sampler takes at most {_LARGEST_MASS:,} observations, the prior's weights included")
         if max(len(self.conditions), chains) * model.df**2 > _MOST_ENTRIES:
             raise OutOfReach(
-                f"the sampler takes at most {_MOST_ENTRIES // model.df**2:,} moves or chains for this model"
+                f"the sampler takes at most {_MOST_ENTRIES // model.df**2:,} moves or chains for this model; "
+                "take fewer chains, or a smaller table"
             )
         symbols = model.symbols()
         names = tuple(str(symbols[place]) for place in model.places)

@@ -40,7 +40,10 @@ class Run:
 
 def require_small(dimension: int) -> None:
     if dimension > MAX_DIMENSION:
-        raise OutOfReach(f"the sampler takes at most {MAX_DIMENSION} dimensions, and this needs {dimension}")
+        raise OutOfReach(
+            f"the sampler takes at most {MAX_DIMENSION} dimensions, and this needs {dimension}; "
+            "merge levels, or take a smaller model"
+        )
 
 
 class Chains:

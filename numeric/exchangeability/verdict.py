@@ -41,7 +41,7 @@ class PartialExchangeability:
 
     def __bool__(self) -> bool:
         if self.verdict is Verdict.UNDECIDED:
-            raise BadInput(f"neither true nor false: {self}")
+            raise BadInput(f"neither true nor false, so read its verdict: {self}")
         return self.verdict is not Verdict.REFUTED
 
     def __repr__(self) -> str:
@@ -108,7 +108,7 @@ def judge(
     if not hasattr(tail, "__index__") or tail < 0:
         raise BadInput(f"the tail is a number of observations from 0 up, not {tail!r}")
     if is_empty(Domain(law.given), lambda: None):
-        raise BadInput("no point satisfies the conditions of the law")
+        raise BadInput("no point satisfies the conditions of the law; see that they do not contradict each other")
     tail = 0 if law.extendible or not conditions else tail
     if comb(len(model.cells) + tail, tail) * len(conditions) > _MAX_COMPARISONS:
         raise OutOfReach(f"that takes more than {_MAX_COMPARISONS:,} comparisons; try a shorter tail")

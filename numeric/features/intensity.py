@@ -101,7 +101,7 @@ def _require_levy(work: Work, levy: Formula, top: Formula, domain: Domain) -> No
         nothing[0] = _require_finite(work, "the intensity", far, domain, parts[small])
         del work.checks[-3]
     if all(nothing):
-        raise BadInput("the intensity is 0, so there are no features")
+        raise BadInput("the intensity is 0, so there are no features; give one that is positive somewhere")
 
 
 def _closed(work: Work, label: str, formula: Formula, domain: Domain, shorter: bool = False) -> Formula | None:
@@ -183,7 +183,7 @@ def scaled(work: Work, levy: Formula, prior: Formula | None, span: Range) -> Jum
     else:
         _require_sign(work, "the prior", prior, span)
         if _require_finite(work, "the prior", span.integral(prior), domain):
-            raise BadInput("the prior is 0 on its support")
+            raise BadInput("the prior is 0 on its support; give a support on which it is positive")
     largest = LargestJump(prior, span.lower, span.upper)
     if (parts := _scale(work, levy, span)) is None:
         intensity = nodes.Times(a, nodes.substitute(levy, {s: nodes.Times(a, s)}))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def _count(value: Any, size: Formula) -> Formula:
     count = whole(value, "the count of a feature", 1)
     if count.is_Integer and size.is_Integer and count > size:
-        raise BadInput(f"a feature cannot be shown by {count} of {size} individuals")
+        raise BadInput(f"a feature cannot be shown by {count} of {size} individuals; each count is from 1 to n")
     return count
 
 
@@ -66,7 +66,7 @@ class FeatureModel(Report):
         table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
         for symbol, value in table.items():
             if symbol not in self.jumps.parameters:
-                raise BadInput(f"{symbol} is not a parameter of the model")
+                raise BadInput(f"{symbol} is not a parameter of the model; leave it out")
             refuse_reserved(value)
         conditions = [nodes.substitute(condition, table) for condition in self.domain.conditions]
         conditions += [*as_conditions(given), *(c for value in values.values() for c in assumptions(value))]

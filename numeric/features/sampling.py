@@ -91,7 +91,7 @@ def draws(random: Any, count: int, plan: _Plan, with_total: bool) -> Any:
         logs = numpy.minimum(plan.varying(quantiles(plan.prior, random.random(count))), 300)
         scales, means = (scales, numpy.expm1(logs)) if means is None else (numpy.exp(logs), means)
     if not (scales * means.sum(axis=1)).max() < _MAX_MEAN:
-        raise OutOfReach("a run has more than 10^15 features")
+        raise OutOfReach("a run has more than 10^15 features; take fewer individuals, or a smaller mass")
     if with_total:
         means = numpy.column_stack([means[:, 0] - means[:, 1:].sum(axis=1), means[:, 1:]])
     found = kernels.poissons(random, scales, numpy.maximum(means, 0))

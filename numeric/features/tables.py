@@ -109,7 +109,10 @@ def distribution(largest: LargestJump) -> Pieces:
         if abs(table(table.edges[-1:])[0] - 1) < 10 * _TAIL:
             return table
         reach, step = 2 * reach, step / 2
-    raise OutOfReach("the prior of the largest jump has a peak too narrow, or a tail too long, to be sampled")
+    raise OutOfReach(
+        "the prior of the largest jump has a peak too narrow, or a tail too long, to be sampled; "
+        "give it a finite support around its mass"
+    )
 
 
 def quantiles(table: Pieces, levels: Any) -> Any:

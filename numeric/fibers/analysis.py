@@ -55,7 +55,10 @@ def tested(
 
 def _right_digits(ball: Any, digits: int = DIGITS) -> Any:
     if ball.rel_accuracy_bits() < 8:
-        raise OutOfReach("the counts are so large, and the fit so poor, that no digit of the p-value is certain")
+        raise OutOfReach(
+            "the counts are so large, and the fit so poor, that no digit of the p-value is certain; "
+            "at such counts use the chi-squared approximation"
+        )
     with mpmath.workprec(53):
         return mpmath.mpf(ball.str(digits, radius=False))
 

@@ -43,7 +43,10 @@ class RowSpace:
 
 def _within_reach(matrix: Any) -> None:
     if matrix.shape[0] > MAX_STATISTICS:
-        raise OutOfReach(f"a model with no closed form is fitted with up to {MAX_STATISTICS:,} statistics")
+        raise OutOfReach(
+            f"a model with no closed form is fitted with up to {MAX_STATISTICS:,} statistics; "
+            "merge levels, or test a decomposable model"
+        )
 
 
 def _integers(vector: Any) -> Any:

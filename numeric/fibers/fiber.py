@@ -61,7 +61,7 @@ class Fiber:
         tables = self.tables().reshape(self.size, -1)
         tops = tables.max(0)
         if self.size * (tops - tables.min(0)).sum(dtype=float) > MAX_ENTRIES / 50:
-            raise OutOfReach("the fractions are too many and too long")
+            raise OutOfReach("the fractions are too many and too long; draw tables instead")
         weights = [prod(map(perm, tops.tolist(), gaps)) for gaps in (tops - tables).tolist()]
         total = sum(weights)
         return [Fraction(weight, total) for weight in weights]

@@ -101,4 +101,4 @@ def _by_newton(matrix: Any, counts: Any, clock: Clock) -> Any:
                 return means
     except np.linalg.LinAlgError:
         pass
-    raise OutOfReach("the fitted values differ too much in size to be found to full precision")
+    raise OutOfReach("the fitted values differ too much in size to be found to full precision; merge the rarest levels")

@@ -30,7 +30,7 @@ Values = Mapping[Any, Any] | None
 
 def named(thing: Any) -> Formula:
     if not (symbol := as_formula(thing)).is_Symbol:
-        raise BadInput(f"{thing} is not the name of a variable")
+        raise BadInput(f"{thing} is not the name of a variable; give a name such as 'y'")
     return symbol
 
 
@@ -215,7 +215,7 @@ class ContinuousLaw:
             raise BadInput(f"give a number for {'each' if every else 'some'} of ({names}), and for nothing else")
         for condition in self.support.rest.facts():
             if condition.free_symbols <= set(table) and not _is_true(nodes.substitute(condition, table)):
-                raise BadInput(f"these values do not meet the condition {condition}")
+                raise BadInput(f"these values do not meet the condition {condition}; choose ones that do")
         return table
 
     def _extended(self, inside: Formula, above: Formula, value: Any) -> Formula:
@@ -260,7 +260,7 @@ def _normalizer(work: Work, integral: Formula, domain: Domain) -> Formula:
         work.require(result, "the posterior is improper", "the integral of prior times likelihood")
     if found := work.tried("", ">", total, ZERO, domain).counterexample:
         at = f", at {point_text(found.point)}" * bool(found.point)
-        raise BadInput(f"the likelihood is 0 wherever the prior has mass{at}")
+        raise BadInput(f"the likelihood is 0 wherever the prior has mass{at}; check the data, or widen the prior")
     return total
 
 

@@ -62,7 +62,10 @@ class Crossing:
         while low is None or high is None:
             if stride > _FARTHEST:
                 side = "above" if low is None else "below"
-                raise OutOfReach(f"the distribution function stays {side} that level as far as it was followed")
+                raise OutOfReach(
+                    f"the distribution function stays {side} that level as far as it was followed; "
+                    "take a level further from 0 and 1"
+                )
             (low, high), stride = ends(-stride if low is None else stride), 2 * stride
         while low < high and (middle := (low + high) // 2) not in probes:
             low, high = (old if new is None else new for old, new in zip((low, high), ends(middle), strict=True))
@@ -82,7 +85,7 @@ class Crossing:
                 if exact := self._exactly(below, above):
                     return exact
                 left, right = (low, self._height(low)), (high, self._height(high))
-        raise OutOfReach(f"the quantile lies between {below} and {above}, and no more digits can be had")
+        raise OutOfReach(f"the quantile lies between {below} and {above}, and no more digits can be had; ask for fewer")
 
     def _exactly(self, below: Evaluation, above: Evaluation) -> Evaluation | None:
         """No bracket settles the digits of 0, or of a number half way between two roundings."""

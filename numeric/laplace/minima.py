@@ -59,7 +59,10 @@ class Minima:
         f, value = self.f, self.parameters.value
         ranges = [[end.xreplace(point) for end in ends] for ends in f.ranges]
         if empty := [x for x, (low, high) in zip(f.variables, ranges, strict=True) if not low < high]:
-            raise BadInput(f"the range of {empty[0]} is empty or reversed{self._when(point)}")
+            raise BadInput(
+                f"the range of {empty[0]} is empty or reversed{self._when(point)}; "
+                "put the lower end first, or add a condition"
+            )
         phase = f.phase.xreplace(point)
         try:
             if phase.has(sympy.zoo, sympy.nan):

@@ -43,7 +43,9 @@ class Parameters:
         samples += islice(plans.early(sampler), 25) if sampler.symbols else ()
         distinct = dict.fromkeys(sample.values for sample in samples if sample)
         if not distinct:
-            raise BadInput(f"no point was found that satisfies the conditions {domain}")
+            raise BadInput(
+                f"no point was found that satisfies the conditions {domain}; see that they do not contradict each other"
+            )
         self.points: list[Values] = [
             {s: sympy.Rational(int(x.p), int(x.q)) for s, x in zip(self.symbols.values(), values, strict=False)}
             for values in distinct

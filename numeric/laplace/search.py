@@ -148,7 +148,10 @@ class Search:
                 heapq.heappush(heap, (there[0], next(order), (*box[:widest], side, *box[widest + 1 :])))
         if lead:
             return lead
-        raise OutOfReach(f"after {_MAX_BOXES} boxes, a lower value of the phase was still not ruled out")
+        raise OutOfReach(
+            f"after {_MAX_BOXES} boxes, a lower value of the phase was still not ruled out; "
+            "narrow the range of integration"
+        )
 
     def _narrowed(self, box: Box, centre: Place, there: Range) -> tuple[float, Box]:
         """A lower bound, and the face of the box to which the gradient leads."""

@@ -45,7 +45,10 @@ def minimal_basis(
         moves = lifting.minimal_moves(bounded_columns(kernel, limits))
         moves = _in_order(np.vstack([moves, narrowed(_unbounded_moves(lifting.hidden, limits))]), limits)
     except MemoryError:
-        raise OutOfReach("the machine ran out of memory before the Markov basis was complete") from None
+        raise OutOfReach(
+            "the machine ran out of memory before the Markov basis was complete; "
+            "take a smaller model, or a larger machine"
+        ) from None
     limits.vectors = len(moves)
     limits.report()
     return moves
@@ -53,7 +56,7 @@ def minimal_basis(
 
 def _integers(matrix: Sequence[Sequence[int]]) -> Integers:
     if not len(matrix) and np.ndim(matrix) != 2:
-        raise BadInput("the matrix has no rows, so its number of columns is unknown")
+        raise BadInput("the matrix has no rows, so its number of columns is unknown; give one row, if only of zeros")
     rows = np.zeros((len(matrix), len(matrix[0]) if len(matrix) else np.shape(matrix)[1]), dtype=object)
     for i, row in enumerate(matrix):
         if len(row) != rows.shape[1]:

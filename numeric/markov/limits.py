@@ -51,7 +51,10 @@ class Limits:
     def claim(self, size: int) -> None:
         """Called with the bytes that will be held at once, before they are allocated."""
         if size > self.memory:
-            raise OutOfReach(f"the memory limit of {self.memory:,} bytes was reached {self._stage()}")
+            raise OutOfReach(
+                f"the memory limit of {self.memory:,} bytes was reached {self._stage()}; "
+                "allow more memory, or take a smaller model"
+            )
 
     def guard(self, function: Callable[..., T], *arrays: Integers) -> T:
         """Call a function that spends its time inside FLINT. A large call goes to a process that can be killed."""

@@ -32,7 +32,7 @@ class Exchangeability:
 
     def __bool__(self) -> bool:
         if self.verdict is Verdict.UNDECIDED:
-            raise BadInput(f"neither true nor false: {self}")
+            raise BadInput(f"neither true nor false, so read its verdict: {self}")
         return self.verdict is not Verdict.REFUTED
 
     def __repr__(self) -> str:

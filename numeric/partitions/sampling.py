@@ -28,7 +28,10 @@ _SETTINGS = Settings(16, None, "auto")
 
 def _real(formula: Formula) -> float:
     if (value := Evaluator(formula, (), _SETTINGS)()) and not 1e-250 < abs(value) < 1e250:
-        raise OutOfReach(f"a sampler works in floats, and {formula} is beyond their range")
+        raise OutOfReach(
+            f"a sampler works in floats, and {formula} is beyond their range; "
+            "take a less extreme value, or ask blocks for the law"
+        )
     return float(value)
 
 

@@ -75,7 +75,10 @@ def _points(shape: Line, observed: Sequence[Any]) -> Any:
         raise BadInput("under a base law with a density, the observations are real numbers") from None
     inside = numpy.isfinite(points) & (floats.end_of(shape.lower) <= points) & (points <= floats.end_of(shape.upper))
     if not inside.all():
-        raise BadInput(f"observation {inside.argmin() + 1}, {points[inside.argmin()]}, is outside the support")
+        raise BadInput(
+            f"observation {inside.argmin() + 1}, {points[inside.argmin()]}, is outside the support; "
+            "correct it, or widen the support"
+        )
     return points
 
 

@@ -148,7 +148,7 @@ class RecursivePredictive(Report):
     def probability(self, observed: Any) -> Formula:
         """The exact chance that the sequence starts with these colours."""
         if not isinstance(shape := self.kernel.shape, Colours):
-            raise BadInput("under a base law with a density, each sequence has chance 0")
+            raise BadInput("under a base law with a density, each sequence has chance 0; ask for a moment, or simulate")
         if not (places := [*map(shape.place, _sequence(observed))]) or not shape.cell_of.keys() >= set(places):
             return as_formula(int(not places))
         cells, masses = [shape.cell_of[i] for i in places], shape.masses()

@@ -24,7 +24,9 @@ _TIE = 200  # bits past the last digit at which a value is taken to lie on a rou
 
 def numbers(*values: Expr) -> tuple[Expr, ...]:
     if symbols := sorted({str(symbol) for value in values for symbol in value.free_symbols}):
-        raise BadInput(f"this needs numbers, and no value is given for {', '.join(symbols)}")
+        raise BadInput(
+            f"this needs numbers, and no value is given for {', '.join(symbols)}; make the model with numbers"
+        )
     return values
 
 

@@ -146,7 +146,7 @@ def fitted(sequence: Any, p: Any) -> RescaledUrnFit:
     given = None if p is None else numbers(*colours.point(p, "p", Domain()))
     shares = counts / len(places) if given is None else numpy.array([*map(float, given)])
     if not shares[counts > 0].all():
-        raise BadInput("a colour was drawn that has the share 0 in p")
+        raise BadInput("a colour was drawn that has the share 0 in p; give it a positive share, or leave p out")
     likelihood = _Likelihood(numpy.array(places, numpy.int64), shares, given is None)
     point = likelihood.best()
     peak, independent = -likelihood(point)[0], float(counts[counts > 0] @ numpy.log(shares[counts > 0]))

@@ -30,7 +30,10 @@ def analysed(
 ) -> SpeciesResult:
     n, k = spectrum.n, spectrum.k
     if n == 1:
-        raise OutOfReach("one observation is equally likely under every model, so nothing can be fitted")
+        raise OutOfReach(
+            "one observation is equally likely under every model, so nothing can be fitted; "
+            "give more, or give the parameters"
+        )
     notes = [*remarks]
     if parameters:
         chosen = estimates.given(model, parameters, spectrum, digits, further)

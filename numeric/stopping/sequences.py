@@ -117,7 +117,10 @@ class Sequences:
                 if tail <= allowed:
                     break
             if length >= MOST_TERMS:
-                raise OutOfReach(f"at x = {shown(x)} the posterior needs more than {MOST_TERMS} terms for these digits")
+                raise OutOfReach(
+                    f"at x = {shown(x)} the posterior needs more than {MOST_TERMS} terms for these digits; "
+                    "ask for fewer, or take a smaller x"
+                )
             length += length // 2
         while len(terms) > 1 and (longer := tail + (len(terms) - 1) * terms[-1]) <= allowed:
             tail = longer

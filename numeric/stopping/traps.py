@@ -35,7 +35,10 @@ class Traps:
         self.posterior, self.tick = posterior, tick
         self.size = len(chances := posterior.chances)
         if self.size > _MOST_TERMS:
-            raise OutOfReach(f"a z-strategy needs more than {_MOST_TERMS} terms here for these digits")
+            raise OutOfReach(
+                f"a z-strategy needs more than {_MOST_TERMS} terms here for these digits; "
+                "ask for fewer, or take a smaller x"
+            )
         self.sure = max((j for j, p in enumerate(chances) if is_sure(p)), default=0)
         usable = [arb(0) if j <= self.sure else arb(p) for j, p in enumerate(chances)]
         self.failures = [*accumulate((1 - p for p in usable), mul)]

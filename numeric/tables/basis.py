@@ -72,7 +72,10 @@ class MarkovBasis:
                     found[cells.shape[1] // 2] += len(cells)
                     clock.tick()
                     if found.total() > _MOST_COUNTED:
-                        raise OutOfReach(f"the basis has more than {_MOST_COUNTED:,} moves, and they are not counted")
+                        raise OutOfReach(
+                            f"the basis has more than {_MOST_COUNTED:,} moves, and they are not counted; "
+                            "draw from it instead"
+                        )
             self._degrees = {degree: found[degree] for degree in sorted(found) if found[degree]}
         return sum(self._degrees.values())
 
@@ -98,7 +101,10 @@ class MarkovBasis:
         import numpy
 
         if self.count * self.model.size > MAX_ENTRIES:
-            raise OutOfReach(f"{self.count:,} moves on {self.model.size:,} cells are too many to be written out")
+            raise OutOfReach(
+                f"{self.count:,} moves on {self.model.size:,} cells are too many to be written out; "
+                "loop over the basis, or draw from it"
+            )
         return numpy.concatenate([numpy.zeros((0, self.model.size), "i1"), *self._blocks()])
 
     def draw(self, random: Any, count: int) -> tuple[Array, Array]:

@@ -72,7 +72,7 @@ class Part:
             before = self.fibers(profile[:-1])
             found: dict[Cells, Cells] = {}
             if len(before) * len(self.own) > 10 * _MOST_FIBERS:
-                raise OutOfReach("the basis has too many moves to be listed")
+                raise OutOfReach("the basis has too many moves to be listed; draw from it instead")
             for cell, more in zip(self.own.tolist(), self._statistics(self.own + profile[-1]), strict=True):
                 found |= {tuple(sorted((*key, *more))): (*table, cell) for key, table in before.items()}
             self._fibers[profile] = found

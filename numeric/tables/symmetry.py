@@ -79,7 +79,10 @@ def classes(model: TableModel, moves: Array) -> tuple[MoveClass, ...]:
             fresh = {image: row for row, image in enumerate(_keys(images)) if image not in class_of}
             class_of |= dict.fromkeys(fresh, place)
             if len(class_of) > _MOST_IMAGES:
-                raise OutOfReach(f"the classes of this basis have more than {_MOST_IMAGES:,} moves")
+                raise OutOfReach(
+                    f"the classes of this basis have more than {_MOST_IMAGES:,} moves; "
+                    "loop over the basis, or draw from it"
+                )
             front = images[[*fresh.values()]]
     sizes = Counter(class_of[key] for key in keys)
     found = (MoveClass(tuple(moves[place].tolist()), count) for place, count in sizes.items())

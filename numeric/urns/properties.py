@@ -41,7 +41,7 @@ class UrnProperty(Report):
 
     def __bool__(self) -> bool:
         if self.verdict is Verdict.UNDECIDED:
-            raise BadInput(f"neither true nor false: {self}")
+            raise BadInput(f"neither true nor false, so read its verdict: {self}")
         return self.verdict is not Verdict.REFUTED
 
     def _headline(self) -> tuple[str, list[str]]:

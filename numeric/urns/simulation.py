@@ -37,9 +37,14 @@ def _require_numbers(symbols: set[Formula]) -> None:
 
 def _require_finite(totals: Any) -> None:
     if numpy.isnan(totals).any():
-        raise BadInput("a weight came out negative, or a formula had no real value, during the simulation")
+        raise BadInput(
+            "a weight came out negative, or a formula had no real value, during the simulation; "
+            "give weights that are real and at least 0 everywhere"
+        )
     if not numpy.isfinite(totals).all():
-        raise OutOfReach("the mass of an urn passed the largest float; its weights have too heavy a tail")
+        raise OutOfReach(
+            "the mass of an urn passed the largest float; its weights have too heavy a tail; take fewer draws"
+        )
 
 
 def _code(program: Program) -> tuple[Any, Any]:

@@ -101,7 +101,10 @@ def _atoms(prior: Mapping[Any, Any], a: Formula, b: Formula) -> Atoms:
         if as_sympy(later := fill("w*x^a*(1 - x)^b", w=weight, x=chance, a=a, b=b)) != 0:
             atoms.append((chance, weight if (a, b) == (0, 0) else later))
     if not atoms:
-        raise BadInput("the prior has no weight on a chance under which the trials seen could happen")
+        raise BadInput(
+            "the prior has no weight on a chance under which the trials seen could happen; "
+            "check them, or widen the prior"
+        )
     return Atoms(tuple(atoms))
 
 

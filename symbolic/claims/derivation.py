@@ -82,7 +82,7 @@ class Derivation:
             raise BadInput(f"expected is 'holds' or 'fails', not {step.expected!r}")
         label = step.claim.label
         if label and any(other.claim.label == label for other in self.steps if isinstance(other, Step)):
-            raise BadInput(f"two claims are labelled {label!r}")
+            raise BadInput(f"two claims are labelled {label!r}; give each a label of its own")
         self.steps.append(step)
         return step.claim
 

@@ -73,7 +73,10 @@ def assumptions(expression: Any) -> list[Formula]:
             found += [nodes.Compare(relation, element, as_formula(end)) for end, relation in ends if end is not None]
         unstated = symbol.is_prime or symbol.is_composite or symbol.is_irrational or symbol.is_transcendental
         if unstated or symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
-            raise BadInput(f"the assumptions on {symbol} cannot be stated as conditions on a real number")
+            raise BadInput(
+                f"the assumptions on {symbol} cannot be stated as conditions on a real number; "
+                "use a plain symbol, and give its conditions as text"
+            )
         signs = {"=": symbol.is_zero, ">": symbol.is_positive, "<": symbol.is_negative, ">=": symbol.is_nonnegative}
         signs |= {"<=": symbol.is_nonpositive, "!=": symbol.is_nonzero}
         relation = next((relation for relation, holds in signs.items() if holds), None)

@@ -69,7 +69,9 @@ def model(laws: dict[str, Any], parameter: Any, quantity: Any, given: Any) -> Mo
     if variable not in formula.free_symbols and not (kind == DENSITY and support) and len(used - {X, t}) > 0:
         raise BadInput(f"the {kind} must be written in {variable}, which {text(formula)} does not hold")
     if t not in used:
-        raise BadInput(f"the parameter {t} is not in the {kind}, its support or the quantity")
+        raise BadInput(
+            f"the parameter {t} is not in the {kind}, its support or the quantity; name the parameter that is"
+        )
     if any(fact.has(nodes.Member) for fact in support):
         raise BadInput("the law must be continuous: between discrete laws the distance has no second derivative")
     if any(fact.has(nodes.Member) and t in fact.free_symbols for fact in facts):

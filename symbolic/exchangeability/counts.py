@@ -37,7 +37,10 @@ def moves_of(model: TableModel, moves: Any) -> list[Move]:
     checked = [whole_entries(model, move, f"move {number}") for number, move in enumerate(moves, 1)]
     for number, move in enumerate(checked, 1):
         if any(model.sufficient_statistics(move)):
-            raise BadInput(f"move {number} changes the sufficient statistics of the model")
+            raise BadInput(
+                f"move {number} changes the sufficient statistics of the model; "
+                "leave it out, or check the order of its cells"
+            )
     return checked
 
 

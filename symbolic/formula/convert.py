@@ -38,7 +38,7 @@ def as_formula(thing: Any) -> Formula:
             return nodes.number((-1) ** sign * int(mantissa) * Fraction(2) ** int(exponent))
     elif isinstance(thing, numbers.Real | decimal.Decimal):
         return _decimal(str(thing))
-    raise BadInput(f"{thing!r} is not a formula or a finite real number")
+    raise BadInput(f"{thing!r} is not a formula or a finite real number; give text, a number or a SymPy expression")
 
 
 def _decimal(spelling: str) -> Formula:
@@ -55,7 +55,7 @@ def _refuse_namesakes(expression: Formula) -> None:
     """Symbols are known by name here, but SymPy tells `x` from `Symbol("x", positive=True)`."""
     symbols = expression.atoms(sympy.Symbol)
     for name in {_name(s) for s in symbols if _name(s) in CONSTANTS}:
-        raise BadInput(f"a symbol cannot be called {name}, which is a constant in formulas")
+        raise BadInput(f"a symbol cannot be called {name}, which is a constant in formulas; rename it")
     if expression.has(nodes.Node):
         return
     seen: dict[str, Formula] = {}
@@ -137,7 +137,9 @@ def _condition(node: Formula) -> Formula:
         return _CONNECTIVES[type(node)](*map(_convert, node.args))
     if isinstance(node, sympy.Contains) and str(node.args[1]) in nodes.SETS:
         return nodes.Member(_convert(node.args[0]), str(node.args[1]))
-    raise BadInput(f"the condition {node} is not one that finetti knows")
+    raise BadInput(
+        f"the condition {node} is not one that finetti knows; write it with <, <=, =, != or a set such as Naturals"
+    )
 
 
 def _construct(node: Formula) -> Formula:
@@ -175,7 +177,7 @@ def _construct(node: Formula) -> Formula:
     if isinstance(node, sympy.Ei):  # what it makes of uppergamma(0, 4); ours has no value where they would differ
         return nodes.Minus(nodes.Call("uppergamma", 0, _convert(-node.args[0])))
     if isinstance(node, sympy.core.function.AppliedUndef):
-        raise BadInput(f"the function {node.func} has no definition")
+        raise BadInput(f"the function {node.func} has no definition; put its formula in its place")
     if not node.args:
         raise BadInput(f"SymPy's {node} is not a real number that finetti knows")
     return nodes.Call(checked_name(type(node).__name__, len(node.args)), *map(_convert, node.args))

@@ -68,7 +68,7 @@ class Source:
             raise BadInput(f"the formula has {len(written)} characters; the limit is {MAX_LENGTH}")
         self.text = retyped(written)
         if not self.text.strip():
-            raise BadInput("the formula is empty")
+            raise BadInput("the formula is empty; write one, such as gamma(x + 1)")
         try:
             self.tree: Tree[Token] = _parser().parse(self.text)
         except UnexpectedCharacters as error:

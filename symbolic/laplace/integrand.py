@@ -78,7 +78,10 @@ def read(integral: Formula, large: Formula, symbols: Mapping[Formula, Expr]) -> 
             _separated(part.xreplace(moves), variables, ranges) for part in (amplitude * jacobian, phase)
         )
     if idle := [x for x in variables if not phase.has(x)]:
-        raise BadInput(f"the phase does not depend on {idle[0]}, so it has no isolated minimum")
+        raise BadInput(
+            f"the phase does not depend on {idle[0]}, so it has no isolated minimum; "
+            "name the variables that it does depend on"
+        )
     return Integrand(amplitude, phase, factor, variables, tuple(ranges), tuple(moves.values()))
 
 
@@ -102,7 +105,10 @@ def _single(body: Expr, n: Expr, x: Expr, low: Expr, high: Expr) -> Integrand:
     if not found:
         raise failures[0]
     if not found[0].phase.has(x):
-        raise BadInput(f"the phase does not depend on {x}, so it has no isolated minimum")
+        raise BadInput(
+            f"the phase does not depend on {x}, so it has no isolated minimum; "
+            "name the variables that it does depend on"
+        )
     return found[0]
 
 

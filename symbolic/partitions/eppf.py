@@ -245,7 +245,7 @@ class EPPF(Statistics):
         """The model with other parameters. With `given`, the same function on that domain in place of its own."""
         table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
         if unknown := sorted(map(str, table.keys() - self.parameters)):
-            raise BadInput(f"{unknown[0]} is not a parameter of the model")
+            raise BadInput(f"{unknown[0]} is not a parameter of the model; leave it out")
         require_parameters(table.values())
         if self._source and not (given and self._function is None):
             changed = self._source[0](*(_with_values(argument, table) for argument in self._source[1]))

@@ -53,7 +53,10 @@ def ways(sizes: Iterable[int]) -> int:
 
 def listed(total: int) -> Iterator[Sizes]:
     if total > MAX_LISTED:
-        raise OutOfReach(f"a model that is not of Gibbs type lists shapes, of {MAX_LISTED} observations at most")
+        raise OutOfReach(
+            f"a model that is not of Gibbs type lists shapes, of {MAX_LISTED} observations at most; "
+            "take fewer, or use sample_partition"
+        )
     return shapes(total)
 
 
@@ -94,7 +97,10 @@ class Laws(ABC):
                 for after, factor in self.join(state, size, ring, label):
                     reached[after] += weight * factor
                     if (steps := steps + 1) > _MAX_STEPS:
-                        raise OutOfReach(f"the sum over the ways to make these blocks has over {_MAX_STEPS} terms")
+                        raise OutOfReach(
+                            f"the sum over the ways to make these blocks has over {_MAX_STEPS} terms; "
+                            "take fewer observations"
+                        )
         return {state: as_formula(ring.domain.to_sympy(weight)) for state, weight in reached.items() if weight}
 
     def over_states(
@@ -169,6 +175,9 @@ class Listed(Laws):
                 for block in range(min(len(sizes) + 1, most)):
                     paths[tuple(sorted(added(sizes, block), reverse=True))] += number
             if len(paths) > 20_000:
-                raise OutOfReach("a model that is not of Gibbs type lists shapes, and these are too many")
+                raise OutOfReach(
+                    "a model that is not of Gibbs type lists shapes, and these are too many; "
+                    "take fewer observations, or use sample_partition"
+                )
         ends = (sizes for sizes in paths if len(sizes) == most)
         return nodes.plus(*(nodes.times(sympy.Integer(paths[sizes]), self._at(sizes)) for sizes in ends))

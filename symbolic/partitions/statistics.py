@@ -73,7 +73,7 @@ class Statistics(ABC):
         """The Gibbs weight V(n, k), for k <= n."""
         n, k = self._arguments(n=(n, 1), k=(k, 1))
         if _exceeds(k, n):
-            raise BadInput(f"{n} observations cannot make {k} blocks")
+            raise BadInput(f"{n} observations cannot make {k} blocks; k is from 1 to n")
         return self._answer(self._gibbs("a weight").weight(n, k), n, k)
 
     def frequency_law(self, counts: Any = "x") -> Formula:
@@ -140,7 +140,7 @@ class Statistics(ABC):
             n, k = sum(sizes := checked_sizes(sizes)), len(sizes)
         n, k = self._arguments(n=(n, 1), k=(k, 1))
         if _exceeds(k, n):
-            raise BadInput(f"{n} observations cannot make {k} blocks")
+            raise BadInput(f"{n} observations cannot make {k} blocks; k is from 1 to n")
         if _exceeds(j, m):
             return sympy.S.Zero
         if sizes is None:

@@ -330,7 +330,7 @@ def on_colours(base: Any, rows: Any, blocks: Any) -> Colours:
         if sorted(i for cell in cells for i in cell) != [*range(len(nu))]:
             raise BadInput("each colour must be in exactly one block")
         if not all(charged := tuple(tuple(i for i in cell if nu[i] != 0) for cell in cells)):
-            raise BadInput("a block has no mass under the base law")
+            raise BadInput("a block has no mass under the base law; join it to another")
         return Colours(plain.labels, nu, charged)
     if rows is None:
         return plain

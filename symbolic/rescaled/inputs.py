@@ -73,7 +73,7 @@ def known(given: Any, *things: Any) -> Domain:
         else:
             found += assumptions(thing)
     if found and is_impossible(found):
-        raise BadInput("the conditions contradict each other")
+        raise BadInput("the conditions contradict each other; correct or drop one")
     return Domain(tuple(dict.fromkeys(found)))
 
 

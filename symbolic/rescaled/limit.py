@@ -126,7 +126,9 @@ def proposed_limit(
             valid = requiring(valid, near.leading(bound)[0], ">=", 0, complaint)
     total = mean(lambda _: sympy.S.One)
     if sympy.simplify(total - 1) != 0:
-        raise BadInput(f"the chances add up to {sympy.factor(total)}, not to 1")
+        raise BadInput(
+            f"the chances add up to {sympy.factor(total)}, not to 1; list every step, also the one that stays put"
+        )
 
     def product(*places: int) -> Expr:
         return mean(lambda step: prod(step[i] for i in places))

@@ -84,7 +84,10 @@ class TableModel:
     def rows(self) -> tuple[tuple[int, ...], ...]:
         """The design matrix."""
         if self.row_count * len(self.cells) > _MAX_DENSE:
-            raise OutOfReach(f"the design matrix has more than {_MAX_DENSE:,} entries")
+            raise OutOfReach(
+                f"the design matrix has more than {_MAX_DENSE:,} entries; "
+                "use sufficient_statistics, which does not build it"
+            )
         rows = [[0] * len(self.cells) for _ in range(self.row_count)]
         for place, column in enumerate(self.columns):
             for row, value in column:

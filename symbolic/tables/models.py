@@ -141,7 +141,7 @@ def _without(model: TableModel, zeros: Any) -> TableModel:
             raise BadInput(f"{given} is not a cell of a table of the shape {model.levels}; levels count from 0")
         cells.add(tuple(map(int, cell)))
     if len(cells) == model.size:
-        raise BadInput("every cell is a structural zero")
+        raise BadInput("every cell is a structural zero; leave some in the model")
     return replace(model, zeros=frozenset(cells))
 
 
