@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +11,7 @@ import typer
 
 from finetti import checking, deriving, evaluation, export, manuscripts, proofs, scripts, terminal
 from finetti.commands.shell import Digits, Jobs, Json, Scheduler, finish, pairs, reported, workers
+from finetti.commands.usage import FormulaCommand
 from finetti.numeric.compiler.precision import Backend
 from finetti.symbolic.claims.result import CheckedStep, Verdict
 from finetti.symbolic.errors import BadInput
@@ -22,21 +23,35 @@ from finetti.symbolic.latex.notation import Notation
 from finetti.symbolic.manuscript.passages import SUFFIXES
 
 app = typer.Typer(
-    help="Derive, check, evaluate and typeset formulas.",
-    epilog="Exit status: 0 fine, 1 refuted, 2 bad input, 3 undecided or out of reach.",
+    help="Derive, check, evaluate and typeset the formulas of Bayesian predictive inference, and predict from data."
+    '\n\n\b\nTry: finetti check "rf(x, 2) = x*(x + 1)"',
+    epilog="finetti COMMAND --help lists the flags. Exit status: 0 fine, 1 refuted, 2 bad input, 3 undecided or out "
+    "of reach.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-_SUBJECTS = ("blocks", "species", "features", "markov", "table", "laplace", "compatibility")
-_MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
-_FILE_SUFFIXES = (".txt", ".ipynb", ".pdf", ".docx")
+_SUBJECTS = {  # each is imported only when it is wanted
+    "blocks": "Give the law of the number of blocks of a partition.",
+    "species": "Predict new species from a file of counts.",
+    "features": "Predict new features from a file of presences.",
+    "markov": "Find a minimal Markov basis.",
+    "table": "Run an exact test on a contingency table.",
+    "laplace": "Expand an integral by Laplace's method.",
+    "compatibility": "Decide the compatibility equations of a model.",
+}
+_FILE_SUFFIXES = (".txt", ".ipynb", ".pdf", ".docx", ".csv", ".tsv", ".xlsx", ".json")
 
-Given = Annotated[
-    list[str] | None, typer.Option(metavar="COND", help="A condition, such as '0 < alpha < 1' or 'n in Naturals'.")
+Expression = Annotated[
+    str, typer.Argument(metavar="EXPR", help="In quotes, such as 'Sum(j^2, (j, 1, n))'; or in LaTeX.")
 ]
-Timeout = Annotated[float, typer.Option(help="Seconds after which the work on one formula is stopped.")]
+Given = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COND", help="Once for each condition, such as '0 < alpha < 1' or 'n in Naturals'."),
+]
+Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for each formula.")]
 BackendOption = Annotated[Backend, typer.Option(help="auto takes Arb where it reaches, and mpmath elsewhere.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a whole document: .tex or .md.")]
 ShowProof = Annotated[bool, typer.Option("--proof", help="Give the steps of each proof, also in a report.")]
@@ -45,6 +60,24 @@ NotationOption = Annotated[
     list[str] | None,
     typer.Option("--notation", metavar="NAME=LATEX", help=r"As in 'rf=#1^{\overline{#2}}' or 'theta=\vartheta'."),
 ]
+
+
+def _formula_command(name: str, summary: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return app.command(name, cls=FormulaCommand, short_help=summary, context_settings={"help_option_names": ["--help"]})
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        finish(False, {}, f"finetti {version('finetti')}")
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """The flags that come before a command."""
 
 
 def _prepared(report: Path | None, notation: Sequence[str] | None, saved: Path | None) -> dict[str, str]:
@@ -76,7 +109,7 @@ def _with_proofs(readable: str, steps: Sequence[CheckedStep], proof: bool) -> st
     return "\n\n".join((readable, *map(terminal.plain, texts)))
 
 
-@app.command(context_settings=_MAY_START_WITH_MINUS)
+@_formula_command("check", "Prove or refute a claim, a manuscript or a script.")
 def check(
     claim: Annotated[str, typer.Argument(metavar="CLAIM|FILE", help="A claim, a .tex or .md file, or a .py script.")],
     given: Given = None,
@@ -122,7 +155,7 @@ def check(
     finish(as_json, data, _with_proofs(readable, steps, proof), status)
 
 
-@app.command()
+@app.command(short_help="Check saved proofs again.")
 def recheck(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="What --save-proofs wrote.")],
     timeout: Timeout = proofs.TIMEOUT,
@@ -137,10 +170,10 @@ def recheck(
     finish(as_json, {"results": [_data(step, proof) for step in steps]}, readable, status)
 
 
-@app.command(context_settings=_MAY_START_WITH_MINUS)
+@_formula_command("derive", "Find a closed form, a simpler form or a recurrence.")
 def derive(
     form: Annotated[Literal["simplify", "closed-form", "hypergeometric", "recurrence"], typer.Argument()],
-    expression: Annotated[str, typer.Argument(metavar="EXPR")],
+    expression: Expression,
     given: Given = None,
     index: Annotated[str | None, typer.Option("--in", metavar="N", help="The symbol that a recurrence is in.")] = None,
     timeout: Timeout = deriving.TIMEOUT,
@@ -166,28 +199,38 @@ def derive(
     finish(as_json, _data(step, proof) | terminal.derived_json(found), readable, terminal.exit_status([found.verdict]))
 
 
-@app.command("eval", context_settings=_MAY_START_WITH_MINUS)
+@_formula_command("eval", "Give a formula's value, with every digit right.")
 def evaluate(
-    expression: Annotated[str, typer.Argument(metavar="EXPR")],
-    at: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A symbol's value, such as x=1/3.")] = None,
+    expression: Expression,
+    at: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Once for each symbol, as in x=1/3.")
+    ] = None,
     digits: Digits = evaluation.DIGITS,
     timeout: Timeout = evaluation.TIMEOUT,
     backend: BackendOption = "auto",
+    notation: NotationOption = None,
     as_json: Json = False,
 ) -> None:
     """Print a formula's value, with every digit right."""
     with reported(as_json):
-        formula = as_formula(expression)
+        choices, point = _prepared(None, notation, None), pairs(at, "--at")
+        formula = (
+            manuscripts.read_latex(expression, notation=choices) if is_latex(expression) else as_formula(expression)
+        )
         if is_latex(expression) and not as_json:
             typer.echo(terminal.plain(f"read as: {text(formula)}"), err=True)
-        found = evaluation.evaluate(formula, pairs(at, "--at"), digits, timeout=timeout, backend=backend)
+        if missing := sorted(symbol.name for symbol in formula.free_symbols - {*map(as_formula, point)}):
+            flags = " ".join(f"--at {name}=VALUE" for name in missing)
+            constant = ", or write exp(1) for the number e" * ("e" in missing)
+            raise BadInput(f"no value is given for {', '.join(missing)}; add {flags}{constant}")
+        found = evaluation.evaluate(formula, point, digits, timeout=timeout, backend=backend)
     data = {"value": found.text, "digits": digits, "certified": found.certified, "backend": found.backend}
     finish(as_json, data | {"exact": found.exact, "formula": text(formula)}, found.text)
 
 
-@app.command(context_settings=_MAY_START_WITH_MINUS)
+@_formula_command("latex", "Write a formula, a claim or a proof as LaTeX.")
 def latex(
-    expression: Annotated[str, typer.Argument(metavar="EXPR|CLAIM")],
+    expression: Annotated[str, typer.Argument(metavar="EXPR|CLAIM", help="In quotes, such as 'rf(a, n) > 0'.")],
     given: Given = None,
     notation: NotationOption = None,
     width: Annotated[int, typer.Option(help="Ems after which a line is broken; 0 never breaks one.")] = WIDTH,
@@ -212,7 +255,7 @@ def latex(
 @app.command()
 def papers(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Authors, as in hansen-pitman; all by default.")
+        list[str] | None, typer.Argument(metavar="NAME", help=f"Of {', '.join(scripts.paper_names())}; all by default.")
     ] = None,
     digits: Digits = checking.DIGITS,
     timeout: Timeout = checking.TIMEOUT,
@@ -249,10 +292,10 @@ def papers(
 
 
 def main() -> None:
-    wanted = sys.argv[1] if sys.argv[1:] else ""
-    if wanted not in ("check", "recheck", "derive", "eval", "latex", "papers"):  # these need no subject loaded
-        for name in [wanted] if wanted in _SUBJECTS else _SUBJECTS:
-            app.command()(getattr(import_module(f"finetti.commands.{name}"), name))
+    wanted = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
+    for name, summary in _SUBJECTS.items():
+        run = getattr(import_module(f"finetti.commands.{name}"), name) if name == wanted else lambda: None
+        app.command(name, short_help=summary)(run)
     sys.set_int_max_str_digits(0)  # the limits on a formula's length already bound what is converted
     gc.freeze()  # spares the collector, at exit above all, a walk through everything that SymPy has loaded
     app(prog_name="finetti")

@@ -4,13 +4,12 @@ import hashlib
 import importlib.util
 import io
 import itertools
-import os
 import re
 import warnings
 from pathlib import Path
 from typing import Any
 
-from finetti.files import write_whole
+from finetti.files import require_folder, write_whole
 from finetti.symbolic.claims.derivation import Figure
 from finetti.symbolic.errors import BadInput, FinettiError
 
@@ -23,6 +22,11 @@ _MAX_BYTES = 200_000_000  # a larger file is taken for somebody's own, unread
 
 def has_matplotlib() -> bool:
     return importlib.util.find_spec("matplotlib") is not None
+
+
+def require_matplotlib() -> None:
+    if not has_matplotlib():
+        raise BadInput("a plot needs Matplotlib, the extra finetti[plot]; run pip install matplotlib")
 
 
 class FigureFiles:
@@ -58,12 +62,8 @@ def plot_path(path: Path) -> Path:
     """The file for a plot, if it is new or an earlier plot of ours. Ask before the work, not after it."""
     if path.suffix.lower()[1:] not in _PLOT_KINDS:
         raise BadInput(f"the plot {path} must end in .png, .pdf or .svg")
-    if not has_matplotlib():
-        raise BadInput("a plot needs Matplotlib: install finetti with its extra, finetti[plot]")
-    if not os.path.isdir(path.parent) or not os.access(path.parent, os.W_OK):
-        raise BadInput(
-            f"the folder of the plot {path} does not exist, or cannot be written to; make it, or choose another"
-        )
+    require_matplotlib()
+    require_folder(path.parent, f"the plot {path}")
     if not _is_free(path, _PLOT_SIGNATURE):
         raise BadInput(f"{path} exists and is not a finetti plot; choose another name, or remove it")
     return path

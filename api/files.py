@@ -8,13 +8,15 @@ from pathlib import Path
 from finetti.symbolic.errors import BadInput
 
 
+def require_folder(folder: Path, what: str) -> None:
+    if not os.path.isdir(folder) or not os.access(folder, os.W_OK):
+        raise BadInput(f"the folder of {what} does not exist, or cannot be written to; make it, or choose another")
+
+
 def replaceable(path: str | os.PathLike[str], signature: str, kind: str) -> Path:
     """The file, if it is new or begins with the signature that we give that kind of file."""
     target = Path(path).resolve()
-    if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
-        raise BadInput(
-            f"the folder of the {kind} {path} does not exist, or cannot be written to; make it, or choose another"
-        )
+    require_folder(target.parent, f"the {kind} {path}")
     if target.exists() and not (target.is_file() and os.access(target, os.R_OK)):
         raise BadInput(f"the {kind} {path} is not a file that can be replaced; choose another name")
     if target.exists():

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from finetti.figures import has_matplotlib
+from finetti.figures import require_matplotlib
 from finetti.symbolic.errors import BadInput
 
 if TYPE_CHECKING:
@@ -11,8 +11,7 @@ if TYPE_CHECKING:
 
 
 def with_panels(count: int, share_y: bool = True) -> tuple["Figure", list[Any]]:
-    if not has_matplotlib():
-        raise BadInput("a plot needs Matplotlib: install finetti with its extra, finetti[plot]")
+    require_matplotlib()
     if not count:
         raise BadInput("there is nothing to plot")
     from matplotlib.figure import Figure

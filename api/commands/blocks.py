@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from finetti import partitions
-from finetti.commands.shell import Digits, Json, finish, pairs, reported
+from finetti.commands.shell import Digits, Json, TimeLimit, finish, pairs, reported
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.template import fill
@@ -52,15 +52,19 @@ def _own(formula: str, values: Mapping[str, str]) -> EPPF:
 
 def blocks(
     n: Annotated[int, typer.Option("-n", help="The number of observations.")],
-    model: Annotated[str | None, typer.Option(help=f"{', '.join(_MODELS)}; the first by default.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"{', '.join(_MODELS)}; the first by default.")
+    ] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter, such as alpha=3/10.")
     ] = None,
     eppf: Annotated[str | None, typer.Option(metavar="FORMULA", help="Your own model, in n[i], k and N.")] = None,
-    base: Annotated[str | None, typer.Option(help="A model of the base, with parameters such as base.theta.")] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A model of the base, with parameters such as base.theta.")
+    ] = None,
     atom: Annotated[list[str] | None, typer.Option(metavar="MASS", help="An atom of the base measure.")] = None,
     digits: Digits = partitions.DIGITS,
-    timeout: Annotated[float, typer.Option(help="Seconds after which the work is stopped.")] = partitions.TIMEOUT,
+    timeout: TimeLimit = partitions.TIMEOUT,
     as_json: Json = False,
 ) -> None:
     """Print the law of the number of blocks, or species, among n observations."""

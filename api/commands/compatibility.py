@@ -46,14 +46,14 @@ def compatibility(
     density: Annotated[str | None, typer.Option(metavar="FORMULA", help="The density, in x.")] = None,
     cdf: Annotated[str | None, typer.Option(metavar="FORMULA", help="The distribution function, in x.")] = None,
     quantile: Annotated[str | None, typer.Option(metavar="FORMULA", help="The quantile function, in u.")] = None,
-    parameter: Annotated[str, typer.Option(help="The symbol that is unknown.")] = "t",
+    parameter: Annotated[str, typer.Option(metavar="NAME", help="The symbol that is unknown.")] = "t",
     given: Annotated[list[str] | None, typer.Option(metavar="COND", help="The support, or a range: t > 0.")] = None,
     quantity: Annotated[str | None, typer.Option(metavar="FORMULA", help="What is predicted, in y.")] = None,
     at: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Also give numbers there.")] = None,
     prior: Annotated[str | None, typer.Option(metavar="FORMULA", help="A prior density, for the risk terms.")] = None,
     shift: Annotated[str | None, typer.Option(metavar="FORMULA", help="Test (48)-(50) for MLE + shift/n.")] = None,
     digits: Digits = DIGITS,
-    timeout: Annotated[float, typer.Option(help="Seconds after which each part is stopped.")] = TIMEOUT,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for each part.")] = TIMEOUT,
     as_json: Json = False,
 ) -> None:
     """Derive the Wasserstein geometry of a one-parameter model, and decide its compatibility equations."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from finetti import expanding, export, terminal
-from finetti.commands.shell import Json, finish, reported
+from finetti.commands.shell import Json, TimeLimit, finish, reported
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.text import text
 
@@ -25,7 +25,7 @@ def laplace(
     large: Annotated[str, typer.Option(metavar="N", help="The name of the large parameter.")] = "n",
     at: Annotated[str | None, typer.Option(metavar="POINT", help="Where an unspecified phase is least.")] = None,
     verify: Annotated[bool, typer.Option(help="Check the expansion against quadrature.")] = True,
-    timeout: Annotated[float, typer.Option(help="Seconds after which the work is stopped.")] = expanding.TIMEOUT,
+    timeout: TimeLimit = expanding.TIMEOUT,
     as_json: Json = False,
 ) -> None:
     """Expand the integral of G exp(-nH) as n grows."""

@@ -9,7 +9,7 @@ import typer
 
 from finetti import export, terminal
 from finetti import markov as bases
-from finetti.commands.shell import Json, finish, reported
+from finetti.commands.shell import Json, TimeLimit, finish, reported
 from finetti.numeric.tables.basis import MarkovBasis
 from finetti.reading.matrix_files import matrix_path, read_matrix
 from finetti.symbolic.errors import BadInput, OutOfReach
@@ -87,7 +87,9 @@ def _text(basis: MarkovBasis) -> str:
 
 def markov(
     levels: Annotated[str | None, typer.Option(metavar="3,3,3", help="The numbers of levels of A, B, C, ...")] = None,
-    model: Annotated[str | None, typer.Option(help="'A*B + B*C', independence, symmetry or quasi-symmetry.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="FORMULA", help="'A*B + B*C', independence, symmetry or quasi-symmetry.")
+    ] = None,
     matrix: Annotated[Path | None, typer.Option(metavar="FILE.mat", help="An integer matrix, as for 4ti2.")] = None,
     zero: Annotated[
         list[str] | None, typer.Option(metavar="CELL", help="A structural zero, such as 1,2 (from 1), or diagonal.")
@@ -95,8 +97,8 @@ def markov(
     output: Annotated[Path | None, typer.Option(metavar="FILE.mar", help="Write the moves to a new file.")] = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print a move of each class as LaTeX.")] = False,
     structure: Annotated[bool, typer.Option(help="Use the model's structure where it has some.")] = True,
-    timeout: Annotated[float, typer.Option(help="Seconds after which the search is stopped.")] = bases.TIMEOUT,
-    memory: Annotated[float | None, typer.Option(metavar="GB", help="Memory at which it is stopped.")] = None,
+    timeout: TimeLimit = bases.TIMEOUT,
+    memory: Annotated[float | None, typer.Option(metavar="GB", help="The limit on memory.")] = None,
     as_json: Json = False,
 ) -> None:
     """Find a minimal Markov basis."""

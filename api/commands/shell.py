@@ -1,6 +1,7 @@
 """What every subcommand shares: common options, and how it ends."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -17,7 +18,8 @@ from finetti.symbolic.formula.pasted import spelled
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes for many claims; by default, one a core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of --jobs.")]
-Digits = Annotated[int, typer.Option(help="Significant digits.")]
+Digits = Annotated[int, typer.Option(metavar="N", help="Significant digits.")]
+TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit.")]
 
 
 @contextmanager
@@ -53,6 +55,8 @@ def pairs(settings: Sequence[str] | None, flag: str) -> dict[str, str]:
         name, value = spelled(name.strip()), value.strip()
         if not name or not value:
             raise BadInput(f"{flag} takes NAME=VALUE, not {setting!r}")
+        if flag != "--notation" and re.fullmatch(r"[^(){}<>=]+[,;\s]\s*[\w.]+\s*=.*", value):
+            raise BadInput(f"{flag} takes one NAME=VALUE, not {setting!r}; give {flag} once for each name")
         if found.setdefault(name, value) != value:
             raise BadInput(f"{flag} gives {name} two values")
     return found
