@@ -21,13 +21,14 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.formula.text import text
+from finetti.symbolic.shown import Line, Shown, headed
 
 DIGITS = 15
 TIMEOUT = 60.0
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class StoppingBoundary:
+class StoppingBoundary(Shown):
     """Stop as soon as a condition on the successes c and failures d holds, or at one of a set of points (c, d).
 
     The rule is first applied after one trial. In the methods, `prior` is the pair of a beta law's parameters, a density
@@ -52,6 +53,15 @@ class StoppingBoundary:
 
     def __repr__(self) -> str:
         return f"StoppingBoundary({sorted(self.rule) if isinstance(self.rule, frozenset) else text(self.rule)})"
+
+    def _shown(self) -> list[Line]:
+        if isinstance(self.rule, frozenset):
+            return [
+                *headed(
+                    "Stopping boundary", [f"{c} successes, {d} failures" for c, d in sorted(self.rule)]
+                ).splitlines()
+            ]
+        return ["Stopping boundary", ("stop when", self.rule)]
 
     def _rows(self, last: int | None, corner: Point | None = None) -> Iterator[lattice.Row]:
         if last is None and isinstance(self.rule, frozenset):

@@ -1,14 +1,14 @@
 """Partition models that are checked as they are made, and the numbers and draws that any model gives."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.draws import generator
-from finetti.numeric.isolation import last_within
 from finetti.numeric.partitions.blocks import block_law, gibbs_new_law, new_law
 from finetti.numeric.partitions.law import Law
+from finetti.numeric.runs import counted
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.result import Verdict, point_text
 from finetti.symbolic.errors import BadInput, OutOfReach
@@ -24,8 +24,6 @@ TIMEOUT = 300.0
 MAX_OBSERVATIONS = 100_000
 MAX_LABELS = 10**8
 _CHECKING = Settings(30, 20.0, "auto")
-
-T = TypeVar("T")
 
 
 def _require(statement: Claim, what: str) -> None:
@@ -59,12 +57,6 @@ def dirichlet_mixture(prior: Any, given: Any = ()) -> EPPF:
     return model
 
 
-def _count(name: str, value: Any, least: int, most: int) -> int:
-    if not hasattr(value, "__index__") or not least <= value <= most:
-        raise BadInput(f"{name} is a whole number from {least} to {most}, not {value!r}")
-    return int(value)
-
-
 def _with_numbers(model: Any) -> EPPF:
     if not isinstance(model, EPPF):
         raise BadInput(f"a model is an EPPF, such as pitman_yor('1/2', 1), and {model!r} is none")
@@ -73,18 +65,18 @@ def _with_numbers(model: Any) -> EPPF:
     return model
 
 
-def _stoppable(timeout: float | None, work: Callable[[], T]) -> T:
-    return last_within(timeout, lambda: [work()])
-
-
 def blocks(model: EPPF, n: int, *, digits: int = DIGITS, timeout: float | None = TIMEOUT) -> Law:
     """The law of the number of blocks among n observations.
 
     >>> blocks(models.ewens(1), 3, digits=4).pmf
     ('0.3333', '0.5000', '0.1667')
     """
-    laws, n, settings = _with_numbers(model).laws, _count("n", n, 1, MAX_OBSERVATIONS), Settings(digits, timeout, "arb")
-    return _stoppable(timeout, lambda: block_law(laws, n, settings))
+    laws, n, settings = (
+        _with_numbers(model).laws,
+        counted(n, "n", 1, MAX_OBSERVATIONS),
+        Settings(digits, timeout, "arb"),
+    )
+    return block_law(laws, n, settings)
 
 
 def new_blocks(
@@ -100,15 +92,15 @@ def new_blocks(
     """The law of the number of new blocks in further observations, after those `sizes`; or, if Gibbs, after n and k."""
     _with_numbers(model).require_sequence()
     laws, settings = model.laws, Settings(digits, timeout, "arb")
-    further = _count("further", further, 0, MAX_OBSERVATIONS)
+    further = counted(further, "further", 0, MAX_OBSERVATIONS)
     if sizes is not None and n is None and k is None:
         seen = checked_sizes(sizes)
-        return _stoppable(timeout, lambda: new_law(laws, seen, further, settings))
+        return new_law(laws, seen, further, settings)
     if sizes is not None or not isinstance(laws, Gibbs):
         raise BadInput("give the sizes of the blocks seen; for a model of Gibbs type, n and k will do in their place")
-    total = _count("n", n, 1, 10**15)
-    found = _count("k", k, 1, total)
-    return _stoppable(timeout, lambda: gibbs_new_law(laws, total, found, further, settings))
+    total = counted(n, "n", 1, 10**15)
+    found = counted(k, "k", 1, total)
+    return gibbs_new_law(laws, total, found, further, settings)
 
 
 def sample_partition(model: EPPF, n: int, runs: int | None = None, *, seed: Any = 0) -> Any:
@@ -117,6 +109,6 @@ def sample_partition(model: EPPF, n: int, runs: int | None = None, *, seed: Any 
 
     laws = _with_numbers(model).laws
     direct = isinstance(laws.latent if isinstance(laws, Layered) else laws, PitmanYor)
-    n = _count("n", n, 1, MAX_LABELS if direct else MAX_OBSERVATIONS)
-    labels = sample(laws, n, 1 if runs is None else _count("runs", runs, 1, MAX_LABELS // n), generator(seed))
+    n = counted(n, "n", 1, MAX_LABELS if direct else MAX_OBSERVATIONS)
+    labels = sample(laws, n, 1 if runs is None else counted(runs, "runs", 1, MAX_LABELS // n), generator(seed))
     return labels[0] if runs is None else labels

@@ -22,6 +22,7 @@ from finetti.symbolic.claims.result import Verdict
 from finetti.symbolic.errors import BadInput, TimedOut
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.shown import Shown
 from finetti.symbolic.urns import laws
 from finetti.symbolic.urns.continuum import Continuum, continuum_of
 from finetti.symbolic.urns.scheme import Scheme, places, scheme_of, subset
@@ -51,7 +52,7 @@ def _decided(timeout: float | None, work: Callable[..., UrnProperty], *arguments
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class ReinforcedUrn:
+class ReinforcedUrn(Shown):
     """A colour is drawn in proportion to the masses. It gains a weight, and its row of `replacement` is added.
 
     With `diffuse=True` each colour is a cell of a base without atoms: the weight goes to the very value that was drawn,
@@ -165,7 +166,7 @@ class ReinforcedUrn:
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class ContinuumUrn:
+class ContinuumUrn(Shown):
     """An urn on the real line that starts with `theta` times the law of `base`, a formula in a uniform u.
 
     A draw x adds a weight at x itself, and `spread` times the law of `kernel`. All three may depend on x.

@@ -19,6 +19,7 @@ from finetti.symbolic.errors import BadInput, EvaluationError, NearZero, TimedOu
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
+from finetti.symbolic.shown import Shown
 
 DIGITS, TIMEOUT = 15, 120.0
 _IN_PARTS = "v''/2 + m'^2 - g - g'*v'/(4*g), in the mean m, the variance v and the metric g"
@@ -40,7 +41,7 @@ class Working:
 
 
 @dataclass(frozen=True, repr=False)
-class ModelValues:
+class ModelValues(Shown):
     """The quantities at one point. One that is None has its reason in `missing`, unless it needs a value of tau."""
 
     mean: Evaluation | None = None

@@ -7,13 +7,14 @@ from typing import Any
 from finetti.numeric.tables.basis import MarkovBasis
 from finetti.symbolic.errors import OutOfReach
 from finetti.symbolic.exchangeability.counts import nested
+from finetti.symbolic.shown import Shown
 from finetti.symbolic.tables.moves import Move
 
 _LARGEST = 2**61  # so that the sum of two entries fits in 64 bits
 
 
 @dataclass(frozen=True, repr=False)
-class Connectivity:
+class Connectivity(Shown):
     """Each component lists its tables, as nested tuples. The given table is the first of the first."""
 
     components: tuple[tuple[tuple[Any, ...], ...], ...]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from finetti.symbolic.errors import BadInput, OutOfReach
+from finetti.symbolic.shown import Shown
 
 Array = Any
 
@@ -16,7 +17,7 @@ _SHOWN = 12
 
 
 @dataclass(frozen=True, repr=False)
-class Estimate:
+class Estimate(Shown):
     value: float
     standard_error: float
 
@@ -76,7 +77,7 @@ def varying(values: Array) -> Array:
 
 
 @dataclass(frozen=True, repr=False)
-class Posterior:
+class Posterior(Shown):
     """If it is not `trusted`, `reason` says why, and asking for an estimate raises `OutOfReach`."""
 
     names: tuple[str, ...]

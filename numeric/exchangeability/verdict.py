@@ -21,12 +21,13 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.proof.goal import is_empty
+from finetti.symbolic.shown import Shown
 
 _MAX_COMPARISONS = 1_000_000
 
 
 @dataclass(frozen=True, repr=False)
-class PartialExchangeability:
+class PartialExchangeability(Shown):
     """If it is `refuted`, `sequences` are two that should be equally likely, and `probabilities` are theirs.
 
     A law that puts mass on a structural zero is refuted by one sequence.

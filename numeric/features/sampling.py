@@ -22,6 +22,7 @@ from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.features.jumps import ZERO, Jumps, a, m, n
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.shown import Shown
 
 MAX_COLUMNS = 10**5
 MAX_CELLS = 10**9  # in bytes
@@ -33,11 +34,14 @@ Columns = tuple[tuple[Formula, int, int], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class FeatureDraws:
+class FeatureDraws(Shown):
     """In run r there are `distinct[r]` features, and `spectrum[r, i]` of them are shown by i + 1 individuals."""
 
     distinct: Any
     spectrum: Any
+
+    def __repr__(self) -> str:
+        return f"<{len(self.distinct)} runs, with {self.distinct.mean():.5g} features on average>"
 
 
 @dataclass(frozen=True, eq=False)

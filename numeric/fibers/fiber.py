@@ -8,6 +8,7 @@ from finetti.numeric.draws import generator
 from finetti.numeric.fibers.limits import TooLarge
 from finetti.numeric.fibers.result import FiberLaw
 from finetti.symbolic.errors import BadInput, OutOfReach
+from finetti.symbolic.shown import Shown
 from finetti.symbolic.tables.model import TableModel
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 MAX_ENTRIES = 50_000_000  # of the tables that are returned at once
 
 
-class Fiber:
+class Fiber(Shown):
     """Tables come as an integer array whose first axis runs over them. Cells outside the model keep their counts."""
 
     def __init__(self, model: TableModel, counts: tuple[int, ...], timeout: float) -> None:

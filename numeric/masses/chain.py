@@ -8,6 +8,7 @@ from finetti.numeric.masses.arguments import Frozen, concentration, exponentiate
 from finetti.numeric.masses.stable import sample_mittag_leffler
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.masses.chain import ChainFormulas, ConditionedFormulas
+from finetti.symbolic.shown import Line, Shown
 
 if TYPE_CHECKING:
     from finetti.numeric.masses.variates import Floats
@@ -16,7 +17,7 @@ _MOST_POINTS = 20_000  # the work grows as the square of the count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ChainPaths(Frozen):
+class ChainPaths(Frozen, Shown):
     """Independent paths, one a row. Column r of `diversities` is Z_r, and column r - 1 of `ratios` is B_r."""
 
     alpha: float
@@ -26,6 +27,9 @@ class ChainPaths(Frozen):
     def __repr__(self) -> str:
         size, steps = self.log_ratios.shape
         return f"ChainPaths(size={size}, steps={steps})"
+
+    def _shown(self) -> list[Line]:
+        return ["{} paths of {} steps of a Mittag-Leffler chain".format(*self.log_ratios.shape)]
 
     @property
     def log_diversities(self) -> "Floats":

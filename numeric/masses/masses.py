@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from finetti.numeric.draws import generator
 from finetti.numeric.masses.arguments import Frozen, number, whole
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.shown import Line, Shown
 
 if TYPE_CHECKING:
     from finetti.numeric.masses.variates import Floats
@@ -15,7 +16,7 @@ STICKS = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Masses(Frozen):
+class Masses(Frozen, Shown):
     """Independent mass partitions, one a row: the first masses in size-biased order, and the mass left over.
 
     An operator acts on the first mass, which is the size-biased pick, and so uses up one stick. Nothing is truncated:
@@ -29,6 +30,10 @@ class Masses(Frozen):
     def __repr__(self) -> str:
         size, sticks = self.log_sticks.shape
         return f"Masses(size={size}, sticks={sticks}, rest up to {self.rest.max():.3g})"
+
+    def _shown(self) -> list[Line]:
+        title = "{} mass partitions of {} sticks".format(*self.log_sticks.shape)
+        return [title, f"the rest of each is at most {self.rest.max():.3g}"]
 
     @property
     def sticks(self) -> "Floats":

@@ -16,12 +16,13 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.partitions.eppf import PredictionRule
 from finetti.symbolic.partitions.sizes import Sizes, added
 from finetti.symbolic.search.prover import prove
+from finetti.symbolic.shown import Shown
 
 MAX_SIZE = 12
 
 
 @dataclass(frozen=True, repr=False)
-class Exchangeability:
+class Exchangeability(Shown):
     """If it is `refuted`, `orders` are two sequences with the same block sizes, and `probabilities` theirs."""
 
     verdict: Verdict

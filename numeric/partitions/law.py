@@ -1,7 +1,9 @@
 """A law on a range of whole numbers, with every digit of every chance right."""
 
+import heapq
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -13,15 +15,17 @@ from finetti.numeric.arithmetic.on_arb import ArbArithmetic
 from finetti.numeric.arithmetic.values import Ball, Imprecise, accuracy
 from finetti.numeric.compiler import decimals
 from finetti.numeric.compiler.precision import LOCK, Settings
+from finetti.numeric.layout import Grid, Report
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 _TWO_LIMBS = 128  # Arb is more than twice as fast up to this precision
 _ROUNDS = 7
 _FEW = 4
+_ROWS = 15
 
 
 @dataclass(frozen=True, repr=False)
-class Law(Mapping[int, Any]):
+class Law(Report, Mapping[int, Any]):
     """Maps each value, from `first` on, to its chance as an mpmath number. `pmf` holds the same as decimals.
 
     `certified`: the errors are within Arb's proved bounds.
@@ -32,6 +36,9 @@ class Law(Mapping[int, Any]):
     mean: str
     digits: int
     certified: bool
+    _settle: Callable[[Fraction], int] | None = field(
+        default=None, compare=False
+    )  # a quantile that the digits leave open
 
     def __getitem__(self, value: int) -> Any:
         if value not in range(self.first, self.first + len(self.pmf)):
@@ -45,8 +52,20 @@ class Law(Mapping[int, Any]):
     def __len__(self) -> int:
         return len(self.pmf)
 
-    def __repr__(self) -> str:
-        return f"<law on {self.first}..{self.first + len(self.pmf) - 1} with mean {self.mean}>"
+    def __getstate__(self) -> dict[str, Any]:
+        try:
+            pickle.dumps(self._settle)
+        except (pickle.PicklingError, AttributeError, TypeError):  # the model is a function that cannot be pickled
+            return vars(self) | {"_settle": None}
+        return vars(self)
+
+    def _headline(self) -> tuple[str, list[str]]:
+        return f"A law on {self.first}, ..., {self.first + len(self) - 1}", [f"mean: {self.mean}"]
+
+    def _sections(self) -> list[tuple[str, Grid]]:
+        likeliest = sorted(heapq.nlargest(_ROWS, self, key=self.__getitem__))
+        prose = "Its chances:" if len(self) <= _ROWS else f"Its {_ROWS} likeliest values; pmf has them all:"
+        return [(prose, [("value", "chance"), *((str(value), self.pmf[value - self.first]) for value in likeliest)])]
 
     def quantile(self, level: Any) -> int:
         """The least value at which the chances have added up to `level`."""
@@ -56,17 +75,27 @@ class Law(Mapping[int, Any]):
             wanted = Fraction(0)
         if not 0 < wanted < 1:
             raise BadInput(f"a level is a number between 0 and 1, not {level!r}")
-        # A sum from the nearer end keeps its relative accuracy.
-        lower = wanted <= Fraction(1, 2)
+        if len(values := self.candidates(wanted)) == 1:
+            return values[0]
+        if not self._settle:
+            raise OutOfReach(
+                f"to {self.digits} digits, the chances add up to exactly that level next to {values[0]}; "
+                "make the law again from its model, which this copy does not hold"
+            )
+        return self._settle(wanted)
+
+    def candidates(self, level: Fraction) -> range:
+        """The values that may be the quantile, as far as the digits tell."""
+        lower = level <= Fraction(1, 2)  # a sum from the nearer end keeps its relative accuracy
         with LOCK.held, mpmath.workdps(self.digits + 12):
-            mass = mpmath.mpf(wanted.numerator if lower else wanted.denominator - wanted.numerator) / wanted.denominator
-            blur, total = mass * mpmath.mpf(10) ** (1 - self.digits), mpmath.mpf(0)
+            mass = mpmath.mpf(level.numerator if lower else level.denominator - level.numerator) / level.denominator
+            blur, total, found = mass * mpmath.mpf(10) ** (1 - self.digits), mpmath.mpf(0), []
             for value in sorted(self, reverse=not lower):
                 if (total := total + self[value]) >= mass - blur:
+                    found.append(value)
+                if total > mass + blur:
                     break
-            if total <= mass + blur:
-                raise OutOfReach(f"to {self.digits} digits, the chances add up to exactly that level next to {value}")
-        return value
+        return range(min(found), max(found) + 1)
 
 
 def _decimal(x: Ball, digits: int, lenient: bool) -> str | None:
@@ -114,7 +143,7 @@ def converged(
             texts = (text or (one or str)(value) for value, text in enumerate(pmf, first))
             return Law(first, tuple(texts), mean, digits, not A.estimated)
         prec = prec + max(settings.bits - known, 0) + 64 if known > 0 else 3 * prec
-    raise OutOfReach("some chance cannot be told from 0 at any precision tried")
+    raise OutOfReach("some chance cannot be told from 0 at any precision tried; give the parameters as fractions")
 
 
 def _require_law(chances: Sequence[Ball]) -> None:

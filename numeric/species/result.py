@@ -5,6 +5,7 @@ from typing import Literal
 
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.layout import Grid, Report
+from finetti.symbolic.shown import Shown
 
 Layout = Literal["counts", "spectrum", "sequence"]
 ModelName = Literal["dirichlet", "pitman-yor", "ngg"]
@@ -46,7 +47,7 @@ class Adequacy:
 
 
 @dataclass(frozen=True)
-class SpeciesFit:
+class SpeciesFit(Shown):
     """One model at its maximum likelihood. `boundary` says in words if that lies on an edge of the parameters."""
 
     model: ModelName
@@ -59,6 +60,11 @@ class SpeciesFit:
     def parameters(self) -> dict[str, Evaluation | None]:
         """A parameter is None if the data do not determine it."""
         return dict(zip(PARAMETERS[self.model], self.estimates, strict=True))
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name} = {value or 'not determined'}" for name, value in self.parameters.items())
+        edge = f" ({self.boundary})" * bool(self.boundary)
+        return f"<{self.model}: {values}{edge}; log-likelihood {self.log_likelihood}, AIC {self.aic}>"
 
 
 @dataclass(frozen=True, repr=False)

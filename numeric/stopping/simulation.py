@@ -11,6 +11,7 @@ from finetti.numeric.draws import binomial_tail, generator, judged
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Counterexample, Measured
 from finetti.symbolic.errors import BadInput
+from finetti.symbolic.shown import Shown
 
 _BATCH = 1 << 18
 
@@ -19,7 +20,7 @@ Accepts = Callable[[int, Any, Any], Any]
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation:
+class Simulation(Shown):
     """`seed` is None if a generator was given."""
 
     wins: int

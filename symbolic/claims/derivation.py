@@ -8,6 +8,7 @@ from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.shown import MOST_LINES, Line, Shown, headed
 
 if TYPE_CHECKING:
     from finetti.symbolic.claims.result import Measured
@@ -45,7 +46,7 @@ class Figure:
 
 
 @dataclass
-class Derivation:
+class Derivation(Shown):
     """What `finetti check script.py` looks for among a script's variables."""
 
     title: str
@@ -105,3 +106,19 @@ class Derivation:
         figure = Figure(str(prose), draw, str(label))
         self.steps.append(figure)
         return figure
+
+    def __repr__(self) -> str:
+        return headed(self._title, [f"{name}: {shown}" for name, shown in self._claims()])
+
+    def _shown(self) -> list[Line]:
+        claims = self._claims()
+        more = [f"and {len(claims) - MOST_LINES} more"] * (len(claims) > MOST_LINES)
+        return [self._title, *((name, shown.statement) for name, shown in claims[:MOST_LINES]), *more]
+
+    @property
+    def _title(self) -> str:
+        return f"{self.title}, not yet checked"
+
+    def _claims(self) -> list[tuple[str, Claim]]:
+        claims = (step.claim for step in self.steps if isinstance(step, Step))
+        return [(stated.label or str(number), stated) for number, stated in enumerate(claims, 1)]

@@ -8,6 +8,7 @@ from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Expectation, Figure, Table
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
+from finetti.symbolic.shown import Line, Shown, headed
 
 if TYPE_CHECKING:
     from finetti.symbolic.proof.certificate import Certificate
@@ -33,20 +34,29 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Counterexample:
+class Counterexample(Shown):
     """An exact point of the domain and both values there. A side that diverges has the value `diverges`."""
 
     point: Point
     lhs: str
     rhs: str
 
+    def __repr__(self) -> str:
+        return f"<{f'at {point_text(self.point)}: ' * bool(self.point)}left {self.lhs}, right {self.rhs}>"
+
 
 @dataclass(frozen=True)
-class Hint:
+class Hint(Shown):
     """A likely typo: what it is, in words, and the claim that agreed at the points tried once it was mended."""
 
     description: str
     mended: Claim
+
+    def __repr__(self) -> str:
+        return f"{self.description}\n  try: {self.mended}"
+
+    def _shown(self) -> list[Line]:
+        return [self.description, ("try", self.mended.statement)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -131,3 +141,10 @@ class CheckedDerivation:
         from finetti.symbolic.latex.markdown import markdown_document
 
         return markdown_document([self], Typesetter())
+
+    def __repr__(self) -> str:
+        from finetti.symbolic.latex.outline import summary
+
+        failed = (s for s in self.checked if s.expected == "fails" or not s.as_expected)
+        lines = [f"{s.result.claim.label}: {s.result.verdict}{', as expected' * s.as_expected}" for s in failed]
+        return headed(f"{self.title}: {summary(self.checked)}", lines)

@@ -2,30 +2,26 @@
 
 from dataclasses import dataclass, field, fields
 
-import sympy
-
 from finetti.symbolic.claims.result import Result, Verdict
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
+from finetti.symbolic.shown import Shown
 
 
 @dataclass(frozen=True, repr=False)
-class _Formulas:
+class _Formulas(Shown):
     """`checks` compare each short form with what it stands for."""
 
     checks: tuple[Result, ...]
 
-    def _rows(self) -> list[tuple[str, Formula]]:
+    def _shown(self) -> list[tuple[str, Formula]]:
         rows = ((f.metadata.get("label"), getattr(self, f.name)) for f in fields(self))
         return [(label, formula) for label, formula in rows if label and formula is not None]
 
     def __str__(self) -> str:
-        return "\n".join(f"{label}: {text(f)}" for label, f in self._rows())
+        return "\n".join(f"{label}: {text(f)}" for label, f in self._shown())
 
     __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        return "\n".join(f"- {label}: ${sympy.latex(f)}$" for label, f in self._rows())
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +57,7 @@ class PriorFreeConditions(_Formulas):
     def verdicts(self) -> tuple[Verdict, ...]:
         return tuple(result.verdict for result in self.conditions)
 
-    def _rows(self) -> list[tuple[str, Formula]]:
+    def _shown(self) -> list[tuple[str, Formula]]:
         return [
             (f"{c.claim.source} {c.verdict}, residual", r) for c, r in zip(self.conditions, self.residuals, strict=True)
         ]

@@ -17,6 +17,7 @@ from finetti.symbolic.exchangeability.counts import nested
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.shown import Shown
 from finetti.symbolic.tables.model import Cell
 from finetti.symbolic.tables.models import loglinear
 
@@ -119,7 +120,7 @@ def _chances(values: Iterable[Formula], name: str) -> list[Requirement]:
 
 
 @dataclass(frozen=True, repr=False)
-class ExchangeableLaw:
+class ExchangeableLaw(Shown):
     """Build one with `iid`, `dirichlet`, `mixture` or `from_counts`. Calling it on cells gives their probability.
 
     >>> ExchangeableLaw.dirichlet([[1, 1], [1, 1]])((0, 0), (0, 0), (1, 1))

@@ -6,10 +6,11 @@ from pathlib import PurePath
 
 from finetti.symbolic.claims.derivation import Table
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
+from finetti.symbolic.shown import Shown
 
 
 @dataclass(frozen=True, repr=False)
-class CheckedLink:
+class CheckedLink(Shown):
     """A display, or one link of a chain. A skipped one has no `result`. `display` counts the displays from 0."""
 
     id: str

@@ -13,6 +13,7 @@ from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.masses.tidy import tidied
 from finetti.symbolic.proof.goal import is_empty
+from finetti.symbolic.shown import Line, Shown, given_lines
 
 RESERVED = b, p, r, t, v, y, z = sympy.symbols("b p r t v y z")
 
@@ -57,7 +58,7 @@ def _required(conditions: str, values: Mapping[str, Any], known: Domain) -> list
 
 
 @dataclass(frozen=True, repr=False)
-class Law:
+class Law(Shown):
     """A law with formulas. `domain` holds the conditions on its parameters, for use in claims."""
 
     parameters: tuple[tuple[str, Formula], ...]
@@ -76,6 +77,9 @@ class Law:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value}' for name, value in self.parameters)})"
+
+    def _shown(self) -> list[Line]:
+        return [type(self).__name__, *self.parameters, *given_lines(self.domain.conditions)]
 
     def _parameter(self, name: str) -> Formula:
         return dict(self.parameters)[name]

@@ -39,6 +39,7 @@ from finetti.symbolic.partitions.sizes import (
 )
 from finetti.symbolic.partitions.statistics import Statistics
 from finetti.symbolic.search.proposals import as_rational
+from finetti.symbolic.shown import Line, Shown, given_lines
 
 _ANY_PARTITION = "k in Naturals, n[i] in Naturals"
 _ANY_BLOCK = "j in Naturals, j <= k"
@@ -70,7 +71,7 @@ def _if_equal(index: Formula, other: Formula) -> Formula:
     return nodes.Cases((1, nodes.Compare("=", index, other)), (0, nodes.All()))
 
 
-class EPPF(Statistics):
+class EPPF(Statistics, Shown):
     """The probability of any one partition with given block sizes.
 
     Give it as a formula in the sizes `n[i]`, their number `k` and their total `N`; or as a Python function of a
@@ -104,6 +105,11 @@ class EPPF(Statistics):
 
     def __repr__(self) -> str:
         return f"EPPF({self._function or self._formula})"
+
+    def _shown(self) -> list[Line]:
+        if self._formula is None:
+            return [repr(self)]
+        return ["EPPF", ("chance of a partition", self._formula), *given_lines(self.domain.conditions)]
 
     def __call__(self, *sizes: int) -> Formula:
         """An exact SymPy expression."""
@@ -289,7 +295,7 @@ def ready_made(make: Callable[P, Model]) -> Callable[P, Model]:
     return made
 
 
-class PredictionRule:
+class PredictionRule(Shown):
     """The chance that the next observation joins block j, and the chance that it opens a new block.
 
     Give formulas in `n[j]`, `j`, `k`, `N` and any other `n[i]`; `new` is what is left if omitted. Or give one Python
@@ -317,6 +323,12 @@ class PredictionRule:
 
     def __repr__(self) -> str:
         return f"PredictionRule({self._function or ', '.join(map(str, self.formulas))})"
+
+    def _shown(self) -> list[Line]:
+        if self._formulas is None:
+            return [repr(self)]
+        chances = zip(("block j", "a new block"), self._formulas, strict=True)
+        return ["Prediction rule", *chances, *given_lines(self.domain.conditions)]
 
     def __call__(self, *sizes: int) -> tuple[Formula, ...]:
         """The k + 1 chances, as exact SymPy expressions."""

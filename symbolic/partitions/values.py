@@ -15,10 +15,11 @@ from finetti.symbolic.formula.template import fill
 from finetti.symbolic.partitions.eppf import EPPF
 from finetti.symbolic.partitions.layers import atoms_of
 from finetti.symbolic.partitions.parameters import Parameters
+from finetti.symbolic.shown import Line, Shown
 
 
 @dataclass(frozen=True)
-class Student:
+class Student(Shown):
     """Student's law. `scale2` is the square of its scale."""
 
     df: Formula
@@ -33,6 +34,13 @@ class Student:
 
     def cdf(self, x: Any = "x") -> Formula:
         return self._at("betainc_regularized(v/2, v/2, 0, (1 + d/sqrt(d^2 + v*s))/2)", x)
+
+    def __repr__(self) -> str:
+        return f"Student's law with df = {self.df}, location = {self.location}, scale2 = {self.scale2}"
+
+    def _shown(self) -> list[Line]:
+        labels = ("degrees of freedom", "location", "squared scale")
+        return ["Student's law", *zip(labels, (self.df, self.location, self.scale2), strict=True)]
 
 
 def _tally(data: Iterable[Any]) -> Counter[Formula]:

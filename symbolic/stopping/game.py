@@ -13,12 +13,13 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
+from finetti.symbolic.shown import Line, Shown
 from finetti.symbolic.stopping.names import j, k, stated, x, z
 from finetti.symbolic.stopping.prior import Prior
 from finetti.symbolic.stopping.profile import Profile
 
 
-class GameFormulas:
+class GameFormulas(Shown):
     """A state is the number k of trials so far, and x = (1 - t) q."""
 
     def __init__(self, profile: Any, prior: Any) -> None:
@@ -27,6 +28,9 @@ class GameFormulas:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.profile}, {self.prior})"
+
+    def _shown(self) -> list[Line]:
+        return ["Last-success game", *self.profile._shown()[1:], *self.prior._shown()[1:]]
 
     def _mixture(self, chance: Callable[[Formula, Formula], Formula], first: int, seen: Any, **values: Any) -> Formula:
         """`chance` takes the numbers of trials so far and in all."""

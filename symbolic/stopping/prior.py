@@ -15,10 +15,11 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
+from finetti.symbolic.shown import Line, Shown, given_lines
 from finetti.symbolic.stopping.names import j, k, n, q, sequence, stated, t, x
 
 
-class Prior:
+class Prior(Shown):
     """The weight of `n` trials, as a formula. A weight with no value at n = 0, such as 1/n, is 0 there.
 
     `radius` is the radius of convergence, which bounds x in claims. `total` may be a shorter form, in `k` and `x`, of
@@ -34,6 +35,9 @@ class Prior:
 
     def __repr__(self) -> str:
         return f"Prior({self.formula})"
+
+    def _shown(self) -> list[Line]:
+        return ["Prior", ("weight of n trials", self.formula), *given_lines(self.domain.conditions)]
 
     def range(self) -> Domain:
         """The conditions on the parameters and on x."""

@@ -13,13 +13,14 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
+from finetti.symbolic.shown import Line, Shown, given_lines
 from finetti.symbolic.stopping.names import i, k, m, n, reduced, sequence, stated, z
 
 _BERNSTEIN = "binomial(n - k, i)*z^i*(1 - z)^(n - k - i)*s"
 _TRIALS = "k in Naturals, n in Naturals"
 
 
-class Profile:
+class Profile(Shown):
     """The chance of success at trial `k`, as a formula.
 
     Its formulas use the odds p/(1 - p), so they need p < 1 from the second trial on. The first may be sure to succeed,
@@ -36,6 +37,9 @@ class Profile:
 
     def __repr__(self) -> str:
         return f"Profile({self.formula})"
+
+    def _shown(self) -> list[Line]:
+        return ["Profile", ("chance that trial k succeeds", self.formula), *given_lines(self.domain.conditions)]
 
     def chance(self, k: Any = k) -> Formula:
         return fill(self.formula, k=k)

@@ -11,6 +11,7 @@ import sympy
 from flint import fmpz_mat
 
 from finetti.symbolic.errors import BadInput, OutOfReach
+from finetti.symbolic.shown import Shown
 
 MAX_CELLS = 1_000_000
 _MAX_DENSE = 20_000_000  # entries of a design matrix that is written out
@@ -21,7 +22,7 @@ Kind = Literal["hierarchical", "symmetry", "quasi-symmetry", "matrix"]
 
 
 @dataclass(frozen=True, repr=False)
-class TableModel:
+class TableModel(Shown):
     """Cells are in row-major order, and levels count from 0. Build one with `loglinear` or its kin.
 
     A cell among `zeros` is outside the model: it has no column in the design matrix, and no move touches it.

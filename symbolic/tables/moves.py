@@ -7,13 +7,14 @@ from typing import Any
 
 import sympy
 
+from finetti.symbolic.shown import Shown
 from finetti.symbolic.tables.model import TableModel
 
 Move = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class MoveClass:
+class MoveClass(Shown):
     """`count` moves of a basis are images of `move` under the model's symmetries."""
 
     move: Move
@@ -22,6 +23,10 @@ class MoveClass:
     @property
     def degree(self) -> int:
         return sum(entry for entry in self.move if entry > 0)
+
+    def __repr__(self) -> str:
+        cells = ", ".join(f"{entry:+} at {place}" for place, entry in enumerate(self.move) if entry)
+        return f"<{self.count} of degree {self.degree}, such as {cells}>"
 
 
 def binomial(move: Sequence[int], symbols: Sequence[Any]) -> Any:

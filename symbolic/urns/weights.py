@@ -13,6 +13,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.partitions.parameters import is_impossible
+from finetti.symbolic.shown import Shown
 
 # u and v are uniform on (0, 1): u is drawn at every step, and v once for the whole urn. x is the drawn value.
 u, v, x = sympy.symbols("u v x")
@@ -23,11 +24,18 @@ Values = tuple[tuple[Formula, Formula], ...]  # pairs of a chance and an amount
 
 
 @dataclass(frozen=True)
-class UrnWeights:
+class UrnWeights(Shown):
     """What `weights_by_colour`, `exchangeable_weights` and `stable_weights` return, for an urn to read."""
 
     kind: str
     parts: tuple[Any, ...]
+
+    def __repr__(self) -> str:
+        if self.kind == "stable":
+            return "stable_weights({}, scale={})".format(*self.parts)
+        if self.kind == "by colour":
+            return f"weights_by_colour({dict(self.parts)})"
+        return f"exchangeable_weights({[*self.parts]})"
 
 
 def weights_by_colour(laws: Mapping[Any, Any]) -> UrnWeights:

@@ -1,6 +1,7 @@
 import json
 import pickle
 from decimal import Decimal, localcontext
+from fractions import Fraction
 from fractions import Fraction as F
 from math import prod
 
@@ -95,8 +96,38 @@ def test_new_species_and_their_quantiles():
     assert pickle.loads(pickle.dumps(law)) == law
     with mpmath.workdps(40):
         assert abs(sum(law.values()) - 1) < 1e-29
-    with pytest.raises(finetti.OutOfReach, match="exactly that level"):
-        finetti.blocks(finetti.ewens(1), 2).quantile("1/2")
+
+
+TINY = Fraction(1, 10**200)
+
+
+@pytest.mark.parametrize(
+    ("make", "level", "value"),
+    [
+        (lambda: finetti.blocks(finetti.ewens(1), 2), "1/2", 1),
+        (lambda: finetti.blocks(finetti.ewens(1), 4, digits=1), "17/24", 2),  # the Stirling numbers 6, 11, 6, 1
+        (lambda: finetti.blocks(finetti.ewens(1), 4), "23/24", 3),
+        (lambda: finetti.blocks(finetti.EPPF(lambda sizes: finetti.ewens(1)(*sizes)), 3), "1/3", 1),
+        (lambda: finetti.blocks(finetti.with_atoms(finetti.ewens(1), ["1/2"]), 2), "5/8", 1),
+        (lambda: finetti.new_blocks(finetti.pitman_yor("1/2", 1), 2, n=3, k=2), "3/10", 0),  # 2/4 times 3/5
+        (lambda: finetti.new_blocks(finetti.pitman_yor("1/2", 1), 2, sizes=[2, 1]), "3/10", 0),
+    ],
+)
+def test_a_quantile_at_an_exact_tie(make, level, value):
+    law = make()
+    assert [law.quantile(Fraction(level) + shift) for shift in (-TINY, 0, TINY)] == [value, value, value + 1]
+
+
+def test_a_tie_after_pickling():
+    assert pickle.loads(pickle.dumps(finetti.blocks(finetti.ewens(1), 2))).quantile("1/2") == 1
+    copy = pickle.loads(pickle.dumps(finetti.blocks(finetti.EPPF(lambda sizes: finetti.ewens(1)(*sizes)), 2)))
+    with pytest.raises(finetti.OutOfReach, match="make the law again"):
+        copy.quantile("1/2")
+
+
+def test_a_quantile_that_few_digits_leave_open():
+    coarse, fine = (finetti.blocks(finetti.pitman_yor("1/2", 1), 300, digits=digits) for digits in (1, 30))
+    assert [coarse.quantile(level) for level in (0.1, 0.5, 0.9)] == [fine.quantile(level) for level in (0.1, 0.5, 0.9)]
 
 
 def test_a_chance_on_a_rounding_boundary():
