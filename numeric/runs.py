@@ -2,13 +2,9 @@
 
 from typing import Any
 
-from finetti.symbolic.errors import BadInput
+from finetti.symbolic.counting import counted
 
-
-def counted(value: Any, what: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
-        raise BadInput(f"{what} is a whole number from {least} to {most}, not {value!r}")
-    return int(value)
+__all__ = ["counted", "frozen", "seed_number"]
 
 
 def seed_number(seed: Any) -> int | None:

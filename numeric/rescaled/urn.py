@@ -15,11 +15,10 @@ from finetti.numeric.rescaled.balls import ball, certified, numbers
 from finetti.numeric.rescaled.pearson import InflatedPearsonTest, pearson_test
 from finetti.numeric.rescaled.runs import RescaledUrnRuns, afford
 from finetti.numeric.rescaled.wright_fisher import WrightFisher
-from finetti.numeric.runs import frozen, seed_number
+from finetti.numeric.runs import counted, frozen, seed_number
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.template import fill
-from finetti.symbolic.rescaled.inputs import whole
 from finetti.symbolic.rescaled.moments import predictive_row
 from finetti.symbolic.rescaled.urn import UrnFormulas
 
@@ -46,7 +45,7 @@ class RescaledUrn(UrnFormulas):
 
     def moment_value(self, powers: Any, n: int, digits: int = 30, *, timeout: float | None = 60) -> Evaluation:
         """The value of `moment`, for an n at which the exact fraction is too long."""
-        orders, n, values = self.colours.powers(powers) or {0: 0}, whole(n, "n"), numbers(*self.parameters)
+        orders, n, values = self.colours.powers(powers) or {0: 0}, counted(n, "n"), numbers(*self.parameters)
         if self.is_balanced:
             formula = fill(as_formula(self.moment(powers, "n")), n=n)
             return certified(lambda bits, _: ball(formula, bits + n.bit_length()), digits, timeout)
@@ -63,7 +62,7 @@ class RescaledUrn(UrnFormulas):
     def pearson_test(self, data: Any, digits: int = 10) -> InflatedPearsonTest:
         """Test a sequence of draws, or a mapping from colours to their counts, against p."""
         if isinstance(data, Mapping) or (hasattr(data, "keys") and len(data) <= len(self.b)):  # a column has keys too
-            counts = [whole(count, "a count") for count in self.colours.entries(data, "the counts")]
+            counts = [counted(count, "a count") for count in self.colours.entries(data, "the counts")]
         else:
             tally = Counter(self.colours.drawn(data))
             counts = [tally[place] for place in range(len(self.b))]
@@ -78,8 +77,8 @@ class RescaledUrn(UrnFormulas):
 
         from finetti.numeric.rescaled.kernels import urn_runs
 
-        n, k = whole(n, "n"), len(self.b)
-        afford(n * whole(runs, "runs", 1) * (k - 1), runs * k)
+        n, k = counted(n, "n"), len(self.b)
+        afford(n * counted(runs, "runs", 1) * (k - 1), runs * k)
         edges, below = replicated(urn_runs, runs, seed, 1, *self._rule(n), executor=executor)
         counts = frozen(numpy.diff(below[:, 0], prepend=0, append=n))
         shares, p = frozen(_shares(edges[:, 0])), (*map(float, self.p),)
@@ -89,7 +88,7 @@ class RescaledUrn(UrnFormulas):
         """The predictive means of one run after 0, every, 2*every, ... draws up to n, a row for each."""
         import numpy
 
-        edges, _ = self._one_run(n, whole(every, "every", 1), seed)
+        edges, _ = self._one_run(n, counted(every, "every", 1), seed)
         return _shares(numpy.vstack([self._rule(1)[0], edges]))
 
     def sample(self, n: int, seed: Any = 0) -> list[Hashable]:
@@ -116,7 +115,7 @@ class RescaledUrn(UrnFormulas):
     def _one_run(self, n: int, every: int, seed: Any) -> tuple[Any, Any]:
         from finetti.numeric.rescaled.kernels import urn_runs
 
-        afford(whole(n, "n") * (len(self.b) - 1), n // every * len(self.b))
+        afford(counted(n, "n") * (len(self.b) - 1), n // every * len(self.b))
         edges, below = urn_runs(generator(seed), 1, int(n) // every, *self._rule(every))
         return edges[0], below[0]
 

@@ -12,10 +12,10 @@ from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled import transition
 from finetti.numeric.rescaled.balls import certified, numbers
 from finetti.numeric.rescaled.runs import ShareRuns, afford
-from finetti.numeric.runs import frozen, seed_number
+from finetti.numeric.runs import counted, frozen, seed_number
 from finetti.numeric.species.digits import working
 from finetti.symbolic.errors import BadInput
-from finetti.symbolic.rescaled.inputs import Expr, exact, requiring, whole
+from finetti.symbolic.rescaled.inputs import Expr, exact, requiring
 from finetti.symbolic.rescaled.wright_fisher import WrightFisherFormulas
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class WrightFisher(WrightFisherFormulas):
         """Independent draws of the shares at time t, with no error from time steps."""
         from finetti.numeric.rescaled.kernels import diffusion_runs
 
-        step = self._step(_duration(t), start, whole(runs, "runs", 1))
+        step = self._step(_duration(t), start, counted(runs, "runs", 1))
         shares = frozen(replicated(diffusion_runs, runs, seed, 1, *step, executor=executor)[:, 0])
         return ShareRuns(f"{self!r} at t = {t}", self.colours, shares, seed_number(seed))
 
@@ -76,7 +76,7 @@ class WrightFisher(WrightFisherFormulas):
 
         from finetti.numeric.rescaled.kernels import diffusion_runs
 
-        step = self._step(_duration(t) / whole(steps, "steps", 1), start, steps)
+        step = self._step(_duration(t) / counted(steps, "steps", 1), start, steps)
         return numpy.vstack([step[0], diffusion_runs(generator(seed), 1, int(steps), *step)[0]])
 
     def urn(self, beta: Any, start: Any = None) -> "RescaledUrn":

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import sympy
 
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
@@ -14,6 +15,8 @@ from finetti.symbolic.partitions.parameters import is_impossible
 
 Expr: TypeAlias = Any  # in SymPy's own classes
 Vector: TypeAlias = tuple[Expr, ...]
+
+whole = counted
 
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">="}
 
@@ -25,12 +28,6 @@ def exact(thing: Any, name: str) -> Expr:
         if not value.has(sympy.nan, sympy.zoo) and (value.free_symbols or value.is_real is not False):
             return value
     raise BadInput(f"{name} must be a finite real number or a formula, not {thing}")
-
-
-def whole(thing: Any, name: str, least: int = 0) -> int:
-    if isinstance(thing, bool) or not hasattr(thing, "__index__") or thing < least:
-        raise BadInput(f"{name} must be a whole number from {least} up, not {thing!r}")
-    return int(thing)
 
 
 def is_single(thing: Any) -> bool:
@@ -155,7 +152,7 @@ class Colours:
 
     def powers(self, powers: Any) -> dict[int, int]:
         """The places whose power is not 0."""
-        orders = [whole(power, "a power") for power in self.entries(powers, "powers")]
+        orders = [counted(power, "a power") for power in self.entries(powers, "powers")]
         return {place: order for place, order in enumerate(orders) if order}
 
     def grouping(self, groups: Any) -> tuple[list[Hashable], list[list[int]]]:

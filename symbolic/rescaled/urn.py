@@ -9,6 +9,7 @@ from typing import Any, Self
 import sympy
 
 from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.rescaled.inputs import (
     Colours,
@@ -19,7 +20,6 @@ from finetti.symbolic.rescaled.inputs import (
     known,
     not_negative,
     requiring,
-    whole,
 )
 from finetti.symbolic.rescaled.moments import Moment, Move, count_row, moves, predictive_row
 from finetti.symbolic.rescaled.triangular import Powers, Row, solved
@@ -128,7 +128,7 @@ class UrnFormulas:
         return self._law(n, lambda counts, balls: counts)
 
     def _law(self, n: int, outcome: Callable[[Any, Any], tuple[Any, ...]]) -> dict[Any, Expr]:
-        n, k = whole(n, "n"), len(self.b)
+        n, k = counted(n, "n"), len(self.b)
         field, alpha, beta, b, start = self._in_field()
         most = _MOST_STATES if field.is_QQ else _MOST_SYMBOLIC_STATES
         # With beta 0 or 1, paths with the same counts meet again, and the states of all the steps are counted.
@@ -215,7 +215,7 @@ class UrnFormulas:
 
     def _time(self, n: Any) -> Expr:
         n = exact(n, "n")
-        return n if n.free_symbols else sympy.Integer(whole(n, "n"))
+        return n if n.free_symbols else sympy.Integer(counted(n, "n"))
 
     def _afford(self, n: Any, growth: int) -> None:
         """Exact values have about n*growth times as many digits as the parameters."""

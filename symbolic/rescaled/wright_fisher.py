@@ -10,6 +10,7 @@ import sympy
 
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.domain import Domain
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.rescaled.diffusion import Diffusion
 from finetti.symbolic.rescaled.inputs import (
@@ -21,7 +22,6 @@ from finetti.symbolic.rescaled.inputs import (
     not_negative,
     requiring,
     settled,
-    whole,
 )
 
 _MOST_SETS = 10_000
@@ -116,7 +116,7 @@ class WrightFisherFormulas:
 
         The transition density is the stationary one times the sum of these, each with exp(-decay_rate*t).
         """
-        n, theta, weights = whole(degree, "the degree"), 2 * self.rate, self._positive_concentration()
+        n, theta, weights = counted(degree, "the degree"), 2 * self.rate, self._positive_concentration()
         if n > _HIGHEST_DEGREE:
             raise OutOfReach(f"kernel polynomials are written out up to the degree {_HIGHEST_DEGREE}")
         y = self.colours.variables([*self.p, self.rate], "y")[:-1] if y is None else y
