@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
@@ -35,6 +36,7 @@ def table(
     zeros: Any = (),
     matrix: Any = None,
     timeout: float = TIMEOUT,
+    executor: Executor | None = None,
     layout: Layout | None = None,
     column: str | int | None = None,
     variables: Iterable[str | int] = (),
@@ -50,6 +52,7 @@ def table(
 
     `data` is a file's path, nested lists, an array or a DataFrame. `zeros` are the cells outside the model:
     "diagonal", or tuples of labels or of places from 0. A `matrix` of sufficient statistics may replace `model`.
+    A long simulation runs on the `executor`, or on threads, with the same result.
 
     >>> found = table([[3, 1], [1, 3]])
     >>> print(found.p_value, found.method, found.fiber_size)
@@ -76,7 +79,7 @@ def table(
         counts = _counts(found, stated)
         if not any(counts[place] for place in stated.places):
             raise BadInput("every count in the model is 0, so there is no sample")
-    result = tested(stated, counts, statistic, law, method, samples and int(samples), random, clock)
+    result = tested(stated, counts, statistic, law, method, samples and int(samples), random, clock, executor)
     notes = (*found.notes, *_cautions(found, stated), *result.notes)
     labels = found.labels if found.shape == stated.levels else ()
     return replace(result, labels=labels, read_as=found.description or None, notes=notes)

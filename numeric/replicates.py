@@ -1,41 +1,76 @@
 """Independent runs of a simulation, in blocks that depend on the seed alone and not on who computes them."""
 
 import math
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 from finetti.numeric.draws import generator, judged
-from finetti.numeric.workers import cores, mapped
+from finetti.numeric.runs import counted
+from finetti.numeric.workers import mapped, or_threads
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Counterexample, Measured, Verdict
 from finetti.symbolic.errors import BadInput
 
 MAX_RUNS = 10**8
 _BLOCKS = 32
+_QUEUED = 1024  # blocks that an executor is given at once
 _FEWEST_RUNS = 100
 
+Kernel = Callable[..., Any]
 
-def replicated(kernel: Callable[..., Any], runs: int, seed: Any, *args: Any, executor: Executor | None = None) -> Any:
-    """The results of `kernel(random, count, *args)` on each block, joined along their first axis.
+
+def streams(random: Any) -> Iterator[Any]:
+    """Independent generators, as many as are asked for."""
+    import numpy
+
+    root = numpy.random.SeedSequence(random.integers(1 << 62, size=4).tolist())
+    while True:
+        yield numpy.random.default_rng(*root.spawn(1))
+
+
+def replicated(kernel: Kernel, runs: int, seed: Any, *args: Any, executor: Executor | None = None) -> Any:
+    """The results of `kernel(random, count, *args)` on each of 32 blocks, joined along their first axis.
 
     The kernel is a function at the top of a module, best under `jit.cached(nogil=True)`. It takes a NumPy generator
     and returns an array, or a tuple of arrays. Without an executor, the blocks run on threads.
     """
+    runs = counted(runs, "runs", 1, MAX_RUNS)
+    counts = [count for i in range(_BLOCKS) if (count := (runs + i) // _BLOCKS)]
+    return _joined(kernel, counts, generator(seed), args, executor, None)
+
+
+def in_short_blocks(
+    kernel: Kernel, runs: int, most: int, seed: Any, *args: Any, executor: Executor | None, tick: Callable[[], None]
+) -> Any:
+    """The same in blocks of `most` runs, so few that a worker is soon idle once `tick` has raised.
+
+    A single block is not worth sending away. It draws from the seed's own generator.
+    """
+    tick()
+    if runs <= most:
+        return kernel(generator(seed), runs, *args)
+    counts = (min(most, runs - done) for done in range(0, runs, most))
+    return _joined(kernel, counts, generator(seed), args, executor, tick)
+
+
+def _joined(
+    kernel: Kernel,
+    counts: Iterable[int],
+    random: Any,
+    args: tuple[Any, ...],
+    executor: Executor | None,
+    tick: Callable[[], None] | None,
+) -> Any:
     import numpy
 
-    if not hasattr(runs, "__index__") or not 1 <= runs <= MAX_RUNS:
-        raise BadInput(f"runs is a whole number from 1 to 10^8, not {runs!r}")
-    counts = [count for i in range(_BLOCKS) if (count := (runs + i) // _BLOCKS)]
-    seeds = numpy.random.SeedSequence(generator(seed).integers(1 << 62, size=4).tolist()).spawn(len(counts))
-    jobs = [(kernel.__module__, kernel.__name__, *block, args) for block in zip(seeds, counts, strict=True)]
-    pool = executor or ThreadPoolExecutor(cores())
-    try:
-        parts = [*mapped(_block, jobs, pool)]
-    finally:
-        if executor is None:
-            pool.shutdown(cancel_futures=True)
+    jobs = ((kernel.__module__, kernel.__name__, *block, args) for block in zip(streams(random), counts, strict=False))
+    parts: list[Any] = []
+    with or_threads(executor) as pool:
+        while queue := [*islice(jobs, _QUEUED)]:
+            parts += mapped(_block, queue, pool, tick)
     return (
         tuple(map(numpy.concatenate, zip(*parts, strict=True)))
         if isinstance(parts[0], tuple)
@@ -45,10 +80,8 @@ def replicated(kernel: Callable[..., Any], runs: int, seed: Any, *args: Any, exe
 
 def _block(job: tuple[Any, ...]) -> Any:
     """The kernel goes by its name, since a pickled one would be compiled again."""
-    import numpy
-
-    module, name, seed, count, args = job
-    return getattr(import_module(module), name)(numpy.random.default_rng(seed), count, *args)
+    module, name, random, count, args = job
+    return getattr(import_module(module), name)(random, count, *args)
 
 
 def in_mean(

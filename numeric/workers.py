@@ -6,10 +6,11 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
+from finetti.numeric.runs import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 T = TypeVar("T")
@@ -17,6 +18,7 @@ R = TypeVar("R")
 
 MAX_JOBS = 1024
 _CONNECT_SECONDS = 10
+_TICK_SECONDS = 0.05
 
 
 def cores() -> int:
@@ -43,9 +45,7 @@ def _outlive_nobody() -> None:
 @contextmanager
 def processes(jobs: int | None) -> Iterator[Executor | None]:
     """That many, or one for each core. None stands for this process, which is all there is without `fork`."""
-    if jobs is not None and not (hasattr(jobs, "__index__") and 1 <= jobs <= MAX_JOBS):
-        raise BadInput(f"jobs is a whole number from 1 to {MAX_JOBS}, not {jobs!r}")
-    count = cores() if jobs is None else jobs
+    count = cores() if jobs is None else counted(jobs, "jobs", 1, MAX_JOBS)
     if count == 1 or not hasattr(os, "fork") or multiprocessing.current_process().daemon:
         yield None
         return
@@ -65,6 +65,19 @@ def processes(jobs: int | None) -> Iterator[Executor | None]:
 
 
 @contextmanager
+def or_threads(executor: Executor | None, count: int | None = None) -> Iterator[Executor]:
+    """The executor; without one, that many threads, or one for each core. They have ended when this is left."""
+    if executor is not None:
+        yield executor
+        return
+    pool = ThreadPoolExecutor(count or cores())
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
 def cluster(address: str) -> Iterator[Executor]:
     """The workers of a Dask scheduler. It gives the work of one that is lost to another."""
     try:
@@ -79,14 +92,26 @@ def cluster(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
-def mapped(function: Callable[[T], R], items: Iterable[T], executor: Executor | None) -> Iterator[R]:
-    """In the order of the items. An executor starts on all of them at once."""
-    return map(function, items) if executor is None else _results([executor.submit(function, item) for item in items])
+def mapped(
+    function: Callable[[T], R], items: Iterable[T], executor: Executor | None, tick: Callable[[], None] | None = None
+) -> Iterator[R]:
+    """In the order of the items. An executor starts on all of them at once.
+
+    `tick` is called while an executor is waited for. If it raises, the items that have not begun are withdrawn.
+    """
+    if executor is None:
+        return map(function, items)
+    return _results([executor.submit(function, item) for item in items], tick)
 
 
-def _results(futures: list[Future[R]]) -> Iterator[R]:
+def _results(futures: list[Future[R]], tick: Callable[[], None] | None) -> Iterator[R]:
     try:
-        yield from (future.result() for future in futures)
+        for future in futures:
+            while tick:
+                tick()
+                if future.done() or wait([future], _TICK_SECONDS).done:
+                    break
+            yield future.result()
     except BrokenExecutor:
         raise OutOfReach("a worker was killed, probably for lack of memory; try fewer jobs") from None
     finally:

@@ -1,6 +1,9 @@
 """The `table` subcommand."""
 
 import csv
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,9 +11,10 @@ import typer
 
 from finetti import contingency, terminal
 from finetti.commands.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
-from finetti.commands.shell import Json, finish, reported
+from finetti.commands.shell import Json, Scheduler, finish, reported, workers
 from finetti.figures import write_plot
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest, written
+from finetti.numeric.workers import or_threads
 from finetti.reading.crosstabs import Layout
 from finetti.reading.matrix_files import read_matrix
 from finetti.symbolic.errors import TimedOut
@@ -18,6 +22,7 @@ from finetti.table_plot import plot_null_law
 
 _MODELS = 'Such as "Hair*Sex + Eye*Sex", or independence (the default), quasi-independence, symmetry, quasi-symmetry.'
 _ZERO = "A cell outside the model, by a label or * for each variable; or diagonal."
+_JOBS = "Processes for a long simulation; by default, a thread for each core."
 
 
 def table(
@@ -31,6 +36,8 @@ def table(
     samples: Annotated[int | None, typer.Option(metavar="N", help="Tables to simulate.")] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Of the simulation.")] = 0,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The time limit.")] = contingency.TIMEOUT,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help=_JOBS)] = None,
+    scheduler: Scheduler = None,
     plot: Plot = None,
     layout: Annotated[Layout | None, typer.Option(help="Where the file does not show it.")] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The counts, by header or place.")] = None,
@@ -51,33 +58,45 @@ def table(
         target = plot_target(plot, file)
         cells = [[label.strip() for label in cell] for cell in csv.reader(" ".join(z.split()) for z in zero or ())]
         try:
-            found = contingency.table(
-                file,
-                model,
-                statistic=statistic,
-                law=law,
-                method=method,
-                samples=samples,
-                seed=seed,
-                zeros="diagonal" if zero == ["diagonal"] else cells,
-                matrix=matrix and read_matrix(matrix),
-                timeout=timeout,
-                layout=layout,
-                column=column,
-                variables=variable or (),
-                header=header,
-                row_labels=row_labels,
-                totals=totals,
-                sheet=sheet,
-                delimiter=delimiter,
-                decimal=decimal,
-                encoding=encoding,
-            )
+            with _simulators(jobs, scheduler) as executor:
+                found = contingency.table(
+                    file,
+                    model,
+                    statistic=statistic,
+                    law=law,
+                    method=method,
+                    samples=samples,
+                    seed=seed,
+                    zeros="diagonal" if zero == ["diagonal"] else cells,
+                    matrix=matrix and read_matrix(matrix),
+                    timeout=timeout,
+                    executor=executor,
+                    layout=layout,
+                    column=column,
+                    variables=variable or (),
+                    header=header,
+                    row_labels=row_labels,
+                    totals=totals,
+                    sheet=sheet,
+                    delimiter=delimiter,
+                    decimal=decimal,
+                    encoding=encoding,
+                )
         except TimedOut as error:
             raise TimedOut(f"{error}; try a longer --timeout, or --method monte-carlo with fewer --samples") from None
         if target:
             write_plot(plot_null_law(found, terminal.plain(file.name)), target)
     finish(as_json, _data(found), terminal.plain(str(found)), 0 if found.is_trusted else 3)
+
+
+@contextmanager
+def _simulators(jobs: int | None, scheduler: str | None) -> Iterator[Executor]:
+    """Threads unless more is asked for: the kernels run side by side on them, and most tests need no simulation."""
+    with (
+        nullcontext() if jobs is None and not scheduler else workers(jobs, scheduler) as executor,
+        or_threads(executor, jobs) as pool,
+    ):
+        yield pool
 
 
 def _data(found: TableTest) -> dict[str, Any]:

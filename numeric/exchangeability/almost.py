@@ -1,5 +1,6 @@
 """De Finetti's almost-exchangeable priors, built from a model's binomials, and their posteriors."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,11 +55,12 @@ class AlmostExchangeablePrior:
         chains: int = CHAINS,
         steps: int = STEPS,
         timeout: float | None = TIMEOUT,
+        executor: Executor | None = None,
     ) -> Posterior:
         """Draws of the probabilities of the model's cells, given a table of counts. Without one, of the prior."""
         import numpy
 
-        model, run, random = self.conditions.model, Run(seed, chains, steps, timeout), generator(seed)
+        model, run, random = self.conditions.model, Run(seed, chains, steps, timeout, executor), generator(seed)
         counts = [0] * model.size if table is None else counts_of(model, table)
         masses = [counts[place] + weight for place, weight in zip(model.places, self.weights, strict=True)]
         require_small(len(masses) - 1)

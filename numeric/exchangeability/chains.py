@@ -2,15 +2,22 @@
 
 A proposal is an autoregressive step that is reversible for a Student law fitted to earlier draws. Its longest stride
 is an independent draw from that law, and its shortest a random walk. A round of steps uses one fixed proposal, and
-only the last round is kept.
+only the last round is kept. Within a round the chains are independent, so groups of them can go to different workers.
 """
 
+import pickle
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import Executor, ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from finetti.numeric.exchangeability.clock import clock
 from finetti.numeric.exchangeability.posterior import Array, Posterior, disagreement, doubt_about_means, varying
+from finetti.numeric.replicates import streams
+from finetti.numeric.runs import counted
+from finetti.numeric.workers import mapped
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 CHAINS, STEPS, TIMEOUT = 64, 1000, 600.0
@@ -20,9 +27,11 @@ _STRIDES = (1, 0.7, 0.5, 0.3, 0.15, 0.07, 0.02, 0.003)
 _WARM_UP = (*[20] * 12, 50, 50, 100, 100)
 _DOUBLINGS = 3
 _MOST_KEPT = 4_000_000  # numbers in a round's draws
+_MOST_GROUPS = 32  # each has `CHAINS` chains or more, since NumPy steps fewer no faster
+_LEG = 100  # steps that a worker takes at once
 
 LogDensity = Callable[[Array], Array]
-Noise = Callable[[Array, Array], Array]
+Noise = Callable[[Any, Array, Array], Array]
 
 
 @dataclass(frozen=True)
@@ -31,11 +40,11 @@ class Run:
     chains: int
     steps: int
     timeout: float | None
+    executor: Executor | None = None
 
     def __post_init__(self) -> None:
-        for name, value, least, most in (("chains", self.chains, 32, 10_000), ("steps", self.steps, 100, 10**8)):
-            if not hasattr(value, "__index__") or not least <= value <= most:
-                raise BadInput(f"the number of {name} is a whole number from {least} to {most:,}, not {value!r}")
+        counted(self.chains, "the number of chains", 32, 10_000)
+        counted(self.steps, "the number of steps", 100, 10**8)
 
 
 def require_small(dimension: int) -> None:
@@ -46,15 +55,74 @@ def require_small(dimension: int) -> None:
         )
 
 
+@dataclass(frozen=True)
+class _Group:
+    """Chains with one generator. `white` are their points where the Student law is standard."""
+
+    random: Any
+    points: Array
+    heights: Array
+    white: Array
+
+
+@dataclass(frozen=True)
+class _Round:
+    density: LogDensity
+    noise: Noise | None
+    centre: Array
+    root: Array
+    odds: Array
+    every: int
+
+    def leg(self, to_go: range, tick: Callable[[], None] | None, group: _Group) -> tuple[_Group, list[Array], Array]:
+        """The group after these steps, which count down to 0; its points at every so many; what each stride gained."""
+        import numpy
+
+        random, points, heights, white = group.random, group.points, group.heights, group.white
+        count, shape = len(points), (points.shape[1] + _FREEDOM) / 2
+        kept, gains, ends, lengths = [], numpy.zeros(len(_STRIDES)), self.odds.cumsum()[:-1], numpy.array(_STRIDES)
+        with numpy.errstate(all="ignore"):
+            for left in to_go:
+                if tick:
+                    tick()
+                kinds = ends.searchsorted(random.random(count))
+                strides, before = lengths[kinds], _FREEDOM + (white**2).sum(1)
+                scales = strides * numpy.sqrt(before / (2 * random.standard_gamma(shape, count)))
+                moved = numpy.sqrt(1 - strides**2)[:, None] * white
+                moved += scales[:, None] * random.standard_normal(white.shape)
+                proposed = self.centre + moved @ self.root
+                reached = self.density(proposed)
+                ratio = reached - heights + shape * numpy.log((_FREEDOM + (moved**2).sum(1)) / before)
+                ratio += self.noise(random, points, proposed) if self.noise else 0
+                taken = ratio > -random.exponential(size=count)
+                gains += numpy.bincount(kinds, taken * strides**2, len(_STRIDES))
+                white = numpy.where(taken[:, None], moved, white)
+                points = numpy.where(taken[:, None], proposed, points)
+                heights = numpy.where(taken, reached, heights)
+                if left % self.every == 0:
+                    kept.append(points)
+        return _Group(random, points, heights, white), kept, gains
+
+
+def _require_pickled(density: LogDensity) -> None:
+    try:
+        pickle.dumps(density)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise BadInput(f"the prior cannot be sent to a process; define it at the top of a module ({error})") from None
+
+
 class Chains:
-    """`noise(old, new)` is added to the log of the acceptance ratio. `guess` is a sample for the first proposal."""
+    """`noise(random, old, new)` is added to the log of the acceptance ratio. `guess` gives the first proposal."""
 
     def __init__(self, density: LogDensity, noise: Noise | None, starts: Array, guess: Array, random: Any) -> None:
         import numpy
 
-        self.density, self.noise, self.random = density, noise, random
-        self.points, self.heights = starts, density(starts)
-        self.odds = numpy.full(len(_STRIDES), 1 / len(_STRIDES))
+        self.density, self.noise = density, noise
+        count = min(len(starts) // CHAINS, _MOST_GROUPS)
+        randoms = [*islice(streams(random), count)] if count > 1 else [random]
+        parts = zip(randoms, numpy.array_split(starts, len(randoms)), strict=True)
+        self.groups = [_Group(own, points, density(points), None) for own, points in parts]
+        self.odds, self.size = numpy.full(len(_STRIDES), 1 / len(_STRIDES)), starts.size
         self.root: Array = numpy.zeros((starts.shape[1],) * 2)
         self._fit(guess)
 
@@ -66,29 +134,20 @@ class Chains:
         rows = numpy.concatenate([(sample - self.centre) / len(sample) ** 0.5, 0.1 * self.root])
         self.root = numpy.linalg.qr(rows, mode="r")
 
-    def _round(self, steps: int, tick: Callable[[], None]) -> Array:
+    def _round(self, steps: int, tick: Callable[[], None], executor: Executor | None) -> Array:
         import numpy
 
-        random, (count, dimension) = self.random, self.points.shape
-        white = numpy.linalg.solve(self.root.T, (self.points - self.centre).T).T
-        shape, gains = (dimension + _FREEDOM) / 2, numpy.zeros(len(_STRIDES))
-        every, kept = -(-steps // max(100, min(500, _MOST_KEPT // self.points.size))), []
-        for step in range(steps):
-            tick()
-            kinds = self.odds.cumsum()[:-1].searchsorted(random.random(count))
-            strides, before = numpy.take(_STRIDES, kinds), _FREEDOM + (white**2).sum(1)
-            scales = strides * numpy.sqrt(before / (2 * random.standard_gamma(shape, count)))
-            moved = numpy.sqrt(1 - strides**2)[:, None] * white + scales[:, None] * random.standard_normal(white.shape)
-            points = self.centre + moved @ self.root
-            heights = self.density(points)
-            ratio = heights - self.heights + shape * numpy.log((_FREEDOM + (moved**2).sum(1)) / before)
-            taken = ratio + (self.noise(self.points, points) if self.noise else 0) > -random.exponential(size=count)
-            gains += numpy.bincount(kinds, taken * strides**2, len(_STRIDES))
-            white = numpy.where(taken[:, None], moved, white)
-            self.points = numpy.where(taken[:, None], points, self.points)
-            self.heights = numpy.where(taken, heights, self.heights)
-            if (steps - 1 - step) % every == 0:
-                kept.append(self.points)
+        every = -(-steps // max(100, min(500, _MOST_KEPT // self.size)))
+        rule = _Round(self.density, self.noise, self.centre, self.root, self.odds, every)
+        whites = (numpy.linalg.solve(self.root.T, (group.points - self.centre).T).T for group in self.groups)
+        self.groups = [replace(group, white=white) for group, white in zip(self.groups, whites, strict=True)]
+        kept: list[Array] = []
+        gains = numpy.zeros(len(_STRIDES))
+        for left in range(steps - 1, -1, -_LEG):
+            leg = partial(rule.leg, range(left, max(left - _LEG, -1), -1), None if executor else tick)
+            groups, seen, gained = zip(*mapped(leg, self.groups, executor, tick), strict=True)
+            self.groups, gains = [*groups], gains + sum(gained)
+            kept += map(numpy.concatenate, zip(*seen, strict=True))
         merit = (gains / self.odds) ** 2 + 1e-30
         self.odds = 0.75 * merit / merit.sum() + 0.25 / len(_STRIDES)
         self._fit(numpy.concatenate(kept[len(kept) // 3 :]))
@@ -98,11 +157,13 @@ class Chains:
         """Longer and longer rounds, until the chains agree. `shown` takes points to the quantities with these names."""
         import numpy
 
-        tick = clock(run.timeout)
+        tick, executor = clock(run.timeout), run.executor if len(self.groups) > 1 else None
+        if isinstance(executor, ProcessPoolExecutor):
+            _require_pickled(self.density)
         for steps in _WARM_UP:
-            self._round(steps, tick)
+            self._round(steps, tick, executor)
         for steps in (run.steps << doubling for doubling in range(_DOUBLINGS + 1)):
-            points = self._round(steps, tick)
+            points = self._round(steps, tick, executor)
             values = numpy.stack([*map(shown, points)])
             if not (doubt := disagreement(points) or doubt_about_means(varying(values))):
                 break

@@ -1,6 +1,7 @@
 """The exchange algorithm for the natural parameters of a model."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from finetti.numeric.draws import generator
@@ -30,18 +31,7 @@ def exchange(
     if (size := sum(counts)) * max(abs(entry) for row in model.rows for entry in row) > _LARGEST_TOTAL:
         raise OutOfReach(f"the sampler takes sufficient statistics up to {_LARGEST_TOTAL:,}")
     design, seen = numpy.array(model.rows, float), numpy.array([counts[place] for place in model.places], float)
-
-    def density(points: Array) -> Array:
-        own = points.copy()  # the user's function may write to it
-        heights = numpy.asarray(log_prior(own) if vectorized else [*map(log_prior, own)], float)
-        if heights.size != len(points) or not (heights < numpy.inf).all():
-            raise BadInput("the log prior must give one number for each point, and -inf outside its support")
-        return heights.reshape(-1)
-
-    def noise(old: Array, new: Array) -> Array:
-        drawn = random.multinomial(size, numpy.exp(normalised(new @ design)))
-        return ((new - old) @ design * (seen - drawn)).sum(1)
-
+    density, noise = partial(_heights, log_prior, vectorized), partial(_swap, design, seen, size)
     fitted, deviations = around_fit(design, seen + 0.5, 1, random, run.chains + 10 * len(design))
     with numpy.errstate(all="ignore"):
         centre = _inside(density, numpy.stack([fitted, 0 * fitted]) if start is None else _point(start, len(design)))
@@ -49,6 +39,23 @@ def exchange(
         starts = numpy.where(density(guess[: run.chains])[:, None] > -numpy.inf, guess[: run.chains], centre)
         names = tuple(f"theta_{row + 1}" for row in range(len(design)))
         return Chains(density, noise, starts, guess, random).sample(run, numpy.array, names, "the exchange algorithm")
+
+
+def _heights(log_prior: Callable[[Any], Any], vectorized: bool, points: Array) -> Array:
+    import numpy
+
+    own = points.copy()  # the user's function may write to it
+    heights = numpy.asarray(log_prior(own) if vectorized else [*map(log_prior, own)], float)
+    if heights.size != len(points) or not (heights < numpy.inf).all():
+        raise BadInput("the log prior must give one number for each point, and -inf outside its support")
+    return heights.reshape(-1)
+
+
+def _swap(design: Array, seen: Array, size: int, random: Any, old: Array, new: Array) -> Array:
+    import numpy
+
+    drawn = random.multinomial(size, numpy.exp(normalised(new @ design)))
+    return ((new - old) @ design * (seen - drawn)).sum(1)
 
 
 def _point(start: Any, dimension: int) -> Array:

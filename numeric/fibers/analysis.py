@@ -1,6 +1,7 @@
 """An exact conditional test from start to finish."""
 
 import math
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any
 
@@ -34,6 +35,7 @@ def tested(
     samples: int | None,
     random: Any,
     clock: Clock,
+    executor: Executor | None,
 ) -> TableTest:
     fit = fitted(model, np.array(counts, np.int64), clock)
     result = _as_fitted(fit, ordering, law)
@@ -50,7 +52,7 @@ def tested(
             p_value, chance = (_exp(log, error_of_weights + 1e-12) for log in logs)
             return replace(result, p_value=p_value, table_probability=chance)
     count = samples or max(min(_SAMPLES, _SAMPLED_CELLS // model.size), _FEWEST_SAMPLES)
-    return _by_simulation(result, fit, count, random, clock)
+    return _by_simulation(result, fit, count, random, clock, executor)
 
 
 def _right_digits(ball: Any, digits: int = DIGITS) -> Any:
@@ -124,10 +126,12 @@ def _as_fitted(fit: Fit, ordering: Statistic, law: FiberLaw) -> TableTest:
     )
 
 
-def _by_simulation(result: TableTest, fit: Fit, count: int, random: Any, clock: Clock) -> TableTest:
+def _by_simulation(
+    result: TableTest, fit: Fit, count: int, random: Any, clock: Clock, executor: Executor | None
+) -> TableTest:
     from finetti.numeric.fibers.simulation import simulated
 
-    found = simulated(fit, STATISTICS[result.ordering], result.law == "uniform", random, count, clock)
+    found = simulated(fit, STATISTICS[result.ordering], result.law == "uniform", random, count, clock, executor)
     notes = [found.doubt] if found.doubt else []
     if not found.hits and not found.doubt:
         notes.append(
@@ -172,5 +176,5 @@ def null_law(result: TableTest, clock: Clock) -> tuple[NullLaw, bool]:
         return _binned(summed(statistic, tables, fit.means), weights), True
     random = np.random.default_rng(0)
     if not network.can_draw:
-        return null_law(_by_simulation(result, fit, _PLOTTED, random, clock), clock)
+        return null_law(_by_simulation(result, fit, _PLOTTED, random, clock, None), clock)
     return _binned(summed(statistic, network.draws(law, random, _PLOTTED, clock), fit.means)), False

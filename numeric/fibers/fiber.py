@@ -7,6 +7,7 @@ from finetti.numeric.clock import Clock
 from finetti.numeric.draws import generator
 from finetti.numeric.fibers.limits import TooLarge
 from finetti.numeric.fibers.result import FiberLaw
+from finetti.numeric.runs import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.shown import Shown
 from finetti.symbolic.tables.model import TableModel
@@ -87,14 +88,14 @@ class Fiber(Shown):
         """The Metropolis chain on the Markov basis from the given table, after every `spacing` steps."""
         import numpy
 
-        from finetti.numeric.fibers.sampling import Walk
+        from finetti.numeric.fibers.sampling import Chain, Walk
 
         random, clock = self._prepared(count, seed, law)
-        if not hasattr(spacing, "__index__") or spacing < 1:
-            raise BadInput(f"the spacing is a whole number from 1 up, not {spacing!r}")
+        spacing = counted(spacing, "the spacing", 1)
         if not self._fit.df:
             return self.tables().repeat(count, 0)
-        blocks = Walk(self._fit, law == "uniform", random, clock).tables(int(count), int(spacing))
+        chain = Chain(self._fit.table.copy(), random)
+        blocks = Walk(self._fit, law == "uniform", clock).tables(chain, int(count), spacing, clock)
         return self._fit.whole(numpy.concatenate([*blocks]))
 
     def _prepared(self, count: int, seed: Any, law: FiberLaw) -> tuple[Any, Clock]:

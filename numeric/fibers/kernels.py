@@ -3,14 +3,13 @@
 import math
 from typing import Any
 
-import numpy as np
-
-from finetti.numeric.jit import cached
+from finetti.numeric.jit import entry, inner
 
 _WIDE = 200.0  # the variance above which rejection is quicker than a search from the mode
+_SHORT = 6  # factors that are multiplied sooner than two log factorials are found
 
 
-@cached()
+@inner
 def _log_rise(start: int, change: int) -> float:
     """The log of (start + change)! / start!, without the cancellation of two large logs."""
     end = start + change
@@ -19,7 +18,7 @@ def _log_rise(start: int, change: int) -> float:
     return (end + 0.5) * math.log1p(change / start) + change * (math.log(start) - 1) + (1 / end - 1 / start) / 12
 
 
-@cached(error_model="numpy")
+@inner
 def _by_search(uniform: float, peak: float, good: float, bad: float, taken: float, mode: float) -> int:
     """Inversion, outward from the mode, whose chance is `peak`. It gives -1 if rounding has left some mass over."""
     left, low, high, at_low, at_high = uniform - peak, mode, mode, peak, peak
@@ -36,7 +35,7 @@ def _by_search(uniform: float, peak: float, good: float, bad: float, taken: floa
     return int(low)
 
 
-@cached(error_model="numpy")
+@inner
 def _by_rejection(random: Any, good: int, bad: int, taken: int, mode: int, variance: float) -> int:
     """The ratio of uniforms, under a hat that covers any hypergeometric law of at most half the urn."""
     centre = taken * (good / (good + bad)) + 0.5
@@ -51,7 +50,7 @@ def _by_rejection(random: Any, good: int, bad: int, taken: int, mode: int, varia
                 return int(point)
 
 
-@cached(error_model="numpy", inline="always")
+@inner
 def _hypergeometric(random: Any, logs: Any, good: int, total: int, taken: int) -> int:
     """The good balls among those taken, with `logs` those of the factorials.
 
@@ -71,10 +70,12 @@ def _hypergeometric(random: Any, logs: Any, good: int, total: int, taken: int) -
     return found if part == taken else good - found
 
 
-@cached(error_model="numpy")
-def pair_off(random: Any, logs: Any, rows: Any, columns: Any, tables: Any) -> None:
-    """Fill the zeros `tables[draw, layer]` at random, to the sums `rows[draw, layer]` and `columns[layer]`."""
-    left = columns[0].copy()
+@entry
+def pair_off(random: Any, logs: Any, rows: Any, columns: Any, tables: Any, left: Any) -> None:
+    """Fill the zeros `tables[draw, layer]` at random, to the sums `rows[draw, layer]` and `columns[layer]`.
+
+    `left` is room for one layer's columns.
+    """
     for draw in range(len(tables)):
         for layer in range(len(columns)):
             unplaced = 0
@@ -95,11 +96,17 @@ def pair_off(random: Any, logs: Any, rows: Any, columns: Any, tables: Any) -> No
                     column += 1
 
 
-@cached()
-def deal(random: Any, rows: Any, columns: Any, tables: Any) -> None:
-    """As `pair_off`, but one observation at a time, which is quicker when there are few for each cell."""
+@entry
+def deal(random: Any, rows: Any, columns: Any, tables: Any, cards: Any) -> None:
+    """As `pair_off`, but one observation at a time, which is quicker when there are few for each cell.
+
+    `cards` holds the column of each observation, layer after layer.
+    """
     for layer in range(len(columns)):
-        deck = np.repeat(np.arange(columns.shape[1]), columns[layer])
+        size = 0
+        for column in range(columns.shape[1]):
+            size += columns[layer, column]
+        deck, cards = cards[:size], cards[size:]
         for draw in range(len(tables)):
             dealt = 0
             for row in range(rows.shape[2]):
@@ -110,7 +117,7 @@ def deal(random: Any, rows: Any, columns: Any, tables: Any) -> None:
                     dealt += 1
 
 
-@cached(error_model="numpy")
+@inner
 def _multiple(means: Any, cells: Any, steps: Any, is_uniform: bool, uniform: float) -> int:
     """Of a move: up to a few standard deviations along it. It ignores the current table, so the walk is reversible."""
     tightness = 0.0
@@ -121,24 +128,33 @@ def _multiple(means: Any, cells: Any, steps: Any, is_uniform: bool, uniform: flo
     return 1 + int(uniform * uniform * 4 / math.sqrt(tightness))
 
 
-@cached()
+@inner
 def _moved(table: Any, cells: Any, steps: Any, multiple: int, allowance: float) -> bool:
     """Apply a move, unless a count falls below 0 or the log of the weight falls by more than `allowance`."""
-    fall, is_table = 0.0, True
+    fall, gained, lost, is_table = 0.0, 1.0, 1.0, True
     for place in range(len(cells)):
         count, change = table[cells[place]], steps[place] * multiple
         table[cells[place]] += change
         is_table = is_table and count + change >= 0
-        if is_table and change and allowance < math.inf:
-            fall += change * math.log(max(count, count + change)) if abs(change) == 1 else _log_rise(count, change)
-    if is_table and fall <= allowance:
+        if not (is_table and change and allowance < math.inf):
+            continue
+        if abs(change) > _SHORT:
+            fall += _log_rise(count, change)
+            continue
+        for step in range(change):
+            gained *= count + step + 1
+        for step in range(-change):
+            lost *= count - step
+        if gained + lost > 1e200:  # the next factors stay below 10^96
+            fall, gained, lost = fall + math.log(gained / lost), 1.0, 1.0
+    if is_table and fall + math.log(gained / lost) <= allowance:
         return True
     for place in range(len(cells)):
         table[cells[place]] -= steps[place] * multiple
     return False
 
 
-@cached()
+@entry
 def walk(random: Any, table: Any, means: Any, is_uniform: bool, cells: Any, steps: Any, marks: Any, seen: Any) -> int:
     """Try each move on `table`, and copy it to `seen[k]` after move `marks[k]`. Returns the number accepted."""
     accepted = kept = 0

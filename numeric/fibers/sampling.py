@@ -1,6 +1,7 @@
 """Random tables of a fiber that is too large for a network. Each source gives rows of counts on the facial set."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import prod
 from typing import Any
 
@@ -46,16 +47,27 @@ def _joined(tables: Any, sums: Any, link: Link, random: Any, logs: Any) -> Any:
     columns = np.ascontiguousarray(sums.transpose(order).reshape(layers, -1))
     found = np.zeros((*rows.shape, columns.shape[1]), np.int64)
     if columns.sum() < _SPARSE * layers * (rows.shape[2] - 1) * (columns.shape[1] - 1):
-        kernels.deal(random, rows, columns, found)
+        cards = np.tile(np.arange(columns.shape[1]), layers).repeat(columns.ravel())
+        kernels.deal(random, rows, columns, found, cards)
     else:
-        kernels.pair_off(random, logs, rows, columns, found)
+        kernels.pair_off(random, logs, rows, columns, found, columns[0].copy())
     return found.reshape(np.maximum(tables.shape, sums.shape)[order]).transpose(np.argsort(order))
 
 
-class Walk:
-    """Metropolis on the Markov basis, from the observed table. A refused move counts as a step."""
+@dataclass
+class Chain:
+    """Where a walk stands. A refused move counts as a step."""
 
-    def __init__(self, fit: Fit, is_uniform: bool, random: Any, clock: Clock, basis: MarkovBasis | None = None) -> None:
+    table: Any
+    random: Any
+    steps: int = 0
+    accepted: int = 0
+
+
+class Walk:
+    """Metropolis on the Markov basis. It holds nothing that changes, so any number of chains may share it."""
+
+    def __init__(self, fit: Fit, is_uniform: bool, clock: Clock, basis: MarkovBasis | None = None) -> None:
         try:
             self._basis = basis or basis_of(fit.model, timeout=clock.left())
         except TimedOut:
@@ -63,21 +75,19 @@ class Walk:
                 "a walk on this fiber needs the model's Markov basis, which was not found within the time limit; "
                 "allow more time, merge levels, or test a decomposable model"
             ) from None
-        self._cells, self._is_uniform, self._random, self._clock = fit.cells, is_uniform, random, clock
-        self._table, self._means = fit.table.copy(), np.zeros(len(fit.table))
+        self.fit, self._is_uniform, self._means = fit, is_uniform, np.zeros(len(fit.table))
         self._means[fit.cells] = fit.means
-        self.steps = self.accepted = 0
 
-    def tables(self, count: int, spacing: int) -> Iterator[Any]:
-        """One after every `spacing` steps."""
+    def tables(self, chain: Chain, count: int, spacing: int, clock: Clock) -> Iterator[Any]:
+        """Move the chain on, and give its table after every `spacing` steps."""
         for start in range(0, count * spacing, _MOVES):
-            self._clock.left()
+            clock.left()
             size = min(_MOVES, count * spacing - start)
             marks = np.arange((-start - 1) % spacing, size, spacing)
-            seen = np.empty((len(marks), len(self._table)), np.int64)
-            cells, steps = map(np.ascontiguousarray, self._basis.draw(self._random, size))
-            self.accepted += kernels.walk(
-                self._random, self._table, self._means, self._is_uniform, cells, steps, marks, seen
+            seen = np.empty((len(marks), len(chain.table)), np.int64)
+            cells, steps = map(np.ascontiguousarray, self._basis.draw(chain.random, size))
+            chain.accepted += kernels.walk(
+                chain.random, chain.table, self._means, self._is_uniform, cells, steps, marks, seen
             )
-            self.steps += size
-            yield seen[:, self._cells]
+            chain.steps += size
+            yield seen[:, self.fit.cells]

@@ -1,6 +1,7 @@
 """The last-success game with numbers whose digits are right."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from numbers import Integral
@@ -19,7 +20,7 @@ from finetti.numeric.roots import Probe, narrowed
 from finetti.numeric.stopping import actions, optimality
 from finetti.numeric.stopping.critical import bracketed
 from finetti.numeric.stopping.sequences import Posterior, Sequences
-from finetti.numeric.stopping.simulation import Accepts, Simulation, simulate
+from finetti.numeric.stopping.simulation import Simulation, Strategy, simulate
 from finetti.numeric.stopping.traps import Traps
 from finetti.symbolic.errors import BadInput, NearZero, OutOfReach, Undefined
 from finetti.symbolic.formula import nodes
@@ -140,7 +141,15 @@ class LastSuccessGame(GameFormulas):
         return starts[-1]
 
     def simulate(
-        self, k: int, x: Any, strategy: str = "optimal", *, z: Any = None, runs: int = 100_000, seed: Any = 0
+        self,
+        k: int,
+        x: Any,
+        strategy: str = "optimal",
+        *,
+        z: Any = None,
+        runs: int = 100_000,
+        seed: Any = 0,
+        executor: Executor | None = None,
     ) -> Simulation:
         """Play from this state. The strategy `trap` takes a z, and the best one if none is given."""
         if strategy not in STRATEGIES:
@@ -149,9 +158,9 @@ class LastSuccessGame(GameFormulas):
             raise BadInput(f"z belongs to the strategy trap, and not to {strategy}")
         with self._working(DIGITS) as (A, _), A.at(_FLOAT_BITS + GUARD):
             posterior = self._sequences.posterior(A, _count(k), _number(A, "x", x), _FLOAT_BITS)
-            accepts = None if strategy == "bygone" else _accepts(A, posterior, strategy, z)
+            rule = None if strategy == "bygone" else _strategy(A, posterior, strategy, z)
             masses, chances = ([float(arb(value)) for value in row] for row in (posterior.masses, posterior.chances))
-        return simulate(masses, chances, accepts, runs, seed, A.tick)
+        return simulate(masses, chances, rule, runs, seed, A.tick, executor)
 
     @contextmanager
     def _working(self, digits: int) -> Iterator[tuple[Arithmetic, int]]:
@@ -229,12 +238,11 @@ def _number(A: Arithmetic, name: str, given: Any, most: int | None = None) -> Va
     raise BadInput(f"{name} must be a number {allowed}, not {given}")
 
 
-def _accepts(A: Arithmetic, posterior: Posterior, strategy: str, z: Any) -> Accepts:
+def _strategy(A: Arithmetic, posterior: Posterior, strategy: str, z: Any) -> Strategy:
     import numpy
 
     if strategy == "informed":
-        firsts = numpy.array([0, *(first for first, _ in actions.odds_rule(posterior.chances))])
-        return lambda number, moments, totals: number >= firsts[totals]
+        return Strategy(firsts=numpy.array([0, *(first for first, _ in actions.odds_rule(posterior.chances))]))
     if strategy in ("myopic", "optimal"):
         cutoffs = optimality.solve(posterior, _FLOAT_BITS, A.tick, strategy == "myopic").cutoffs
     else:
@@ -243,4 +251,4 @@ def _accepts(A: Arithmetic, posterior: Posterior, strategy: str, z: Any) -> Acce
         else:
             share = _number(A, "z", 0 if z is None else z, 1)
         cutoffs = [float(arb(share))] * len(posterior.masses)
-    return lambda number, moments, totals: moments >= cutoffs[number]
+    return Strategy(cutoffs)

@@ -2,21 +2,36 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.draws import binomial_tail, generator, judged
+from finetti.numeric.draws import binomial_tail, judged
+from finetti.numeric.replicates import in_short_blocks
+from finetti.numeric.runs import counted, seed_number
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Counterexample, Measured
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.shown import Shown
 
-_BATCH = 1 << 18
+_BATCH = 1 << 18  # games that are played side by side
+_TRIALS = 1 << 24  # in a batch, about, at most
 
-# Whether a success is accepted, from its number counted from now, its moments and the numbers of trials in all.
-Accepts = Callable[[int, Any, Any], Any]
+
+@dataclass(frozen=True)
+class Strategy:
+    """Success `number`, counted from now, is accepted from the moment `cutoffs[number]` on.
+
+    A player who knows that n trials are to come accepts it from the number `firsts[n]` on instead.
+    """
+
+    cutoffs: Sequence[float] = ()
+    firsts: Any = None
+
+    def accepts(self, number: int, moments: Any, totals: Any) -> Any:
+        return moments >= self.cutoffs[number] if self.firsts is None else number >= self.firsts[totals]
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,29 +69,33 @@ class Simulation(Shown):
 def simulate(
     masses: Sequence[float],
     chances: Sequence[float],
-    accepts: Accepts | None,
+    strategy: Strategy | None,
     runs: int,
     seed: Any,
     tick: Callable[[], None],
+    executor: Executor | None,
 ) -> Simulation:
     """A strategy wins if the first success that it accepts is the last. None bets that no success is to come."""
     import numpy
 
-    if not hasattr(runs, "__index__") or runs < 1:
-        raise BadInput(f"runs is a whole number from 1 up, not {runs!r}")
-    random = generator(seed)
-    wins = 0
-    for done in range(0, runs, _BATCH):
-        size = min(_BATCH, runs - done)
-        totals = numpy.sort(random.choice(len(masses), size, p=numpy.array(masses) / sum(masses)))
-        left = numpy.ones(size)  # the time left after the latest trial
-        stopped, winning = numpy.full(size, accepts is None), numpy.full(size, accepts is None)
-        for number in range(1, totals[-1] + 1):
-            tick()
-            first = int(numpy.searchsorted(totals, number))
-            left[first:] *= random.random(size - first) ** (1 / (totals[first:] - number + 1))
-            games = first + (random.random(size - first) < chances[number]).nonzero()[0]
-            winning[games] = accepts is not None and ~stopped[games] & accepts(number, 1 - left[games], totals[games])
-            stopped[games] |= winning[games]
-        wins += int(winning.sum())
-    return Simulation(wins, int(runs), None if isinstance(seed, numpy.random.Generator) else int(seed))
+    runs, law = counted(runs, "runs", 1), numpy.array(masses) / sum(masses)
+    trials = round(math.fsum(law * numpy.arange(len(law))))
+    most = min(_BATCH, 1 + _TRIALS // (1 + trials))
+    wins = in_short_blocks(_won, runs, most, seed, law, chances, strategy, executor=executor, tick=tick)
+    return Simulation(int(wins.sum()), runs, seed_number(seed))
+
+
+def _won(random: Any, size: int, law: Any, chances: Sequence[float], strategy: Strategy | None) -> Any:
+    import numpy
+
+    totals = numpy.sort(random.choice(len(law), size, p=law))
+    left = numpy.ones(size)  # the time left after the latest trial
+    stopped, winning = numpy.full(size, strategy is None), numpy.full(size, strategy is None)
+    for number in range(1, totals[-1] + 1):
+        first = int(numpy.searchsorted(totals, number))
+        left[first:] *= random.random(size - first) ** (1 / (totals[first:] - number + 1))
+        games = first + (random.random(size - first) < chances[number]).nonzero()[0]
+        accepted = strategy is not None and strategy.accepts(number, 1 - left[games], totals[games])
+        winning[games] = accepted & ~stopped[games]
+        stopped[games] |= winning[games]
+    return winning.sum(keepdims=True)

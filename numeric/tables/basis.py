@@ -127,8 +127,8 @@ class MarkovBasis:
         order = random.permutation(count)
         for block in blocks:
             rows, order, width = order[: len(block)], order[len(block) :], block.shape[1]
-            cells[rows, :width], steps[rows, :width] = block, numpy.repeat([1, -1], width // 2)
-        return cells, steps * signs
+            cells[rows, :width], steps[rows, :width] = block, signs[rows] * numpy.repeat([1, -1], width // 2)
+        return cells, steps
 
     @cached_property
     def _sparse(self) -> tuple[Array, Array]:

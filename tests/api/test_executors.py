@@ -1,17 +1,32 @@
 import json
 import subprocess
 import sys
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 
 import numpy
 import pytest
+import typer
+from typer.testing import CliRunner
 
 import finetti
+from finetti.cli import app
+from finetti.commands.table import table
+from finetti.numeric.fibers import simulation
+from finetti.numeric.stopping import simulation as games
 from finetti.numeric.workers import cluster, processes
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+CUBE = numpy.random.default_rng(1).poisson(6, (2, 2, 3))
+
+
+@pytest.fixture(autouse=True)
+def short_pieces(monkeypatch):
+    """So that small simulations are shared out."""
+    monkeypatch.setattr(simulation, "_ALONE", 10_000)
+    monkeypatch.setattr(games, "_BATCH", 500)
 
 
 def powers(count):
@@ -30,7 +45,32 @@ def numbers(executor):
     f = finetti.evaluator("gamma(n + a)/gamma(n)", ["n", "a"], digits=40)
     grid = (f.on(executor) if executor else f)(numpy.arange(1, 301)[:, None], ["1/3", "pi"])
     runs = finetti.RescaledUrn([1, 2], beta="9/10").simulate(50, runs=200, seed=5, executor=executor)
-    return grid.tolist(), runs.counts.tolist()
+    game = finetti.LastSuccessGame("1/k", finetti.poisson_prior())
+    prior = finetti.almost_exchangeable(finetti.loglinear("A + B", (2, 2)), 10)
+    return (
+        grid.tolist(),
+        runs.counts.tolist(),
+        finetti.table(CUBE, method="monte-carlo", samples=3000, seed=2, executor=executor),
+        walked(executor),
+        [game.simulate(1, 3, how, runs=1700, seed=4, executor=executor) for how in ("optimal", "informed")],
+        prior.posterior(CUBE[..., 0], chains=130, steps=100, executor=executor),
+    )
+
+
+def walked(executor):
+    return finetti.table(CUBE, "(A + B + C)^2", method="monte-carlo", samples=4000, seed=3, executor=executor)
+
+
+class Watched(Executor):
+    """It calls `then` with the number of tasks that it has been given."""
+
+    def __init__(self, executor, then):
+        self.executor, self.then, self.futures = executor, then, []
+
+    def submit(self, *task):
+        self.futures.append(self.executor.submit(*task))
+        self.then(len(self.futures))
+        return self.futures[-1]
 
 
 def test_threads_and_processes_give_what_one_process_gives():
@@ -49,7 +89,7 @@ def test_bad_input_in_a_worker_names_its_claim():
 
 @pytest.fixture
 def dask(tmp_path):
-    """The address of a scheduler, and the processes of its two workers."""
+    """The address of a scheduler, and a function that adds workers until there are two, and returns the oldest."""
     from distributed import Client
 
     file = tmp_path / "scheduler.json"
@@ -66,32 +106,81 @@ def dask(tmp_path):
             assert scheduler.poll() is None
             time.sleep(0.1)
         address = json.loads(file.read_text())["address"]
-        workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield address, workers
+        workers = []
+
+        def one_of_two():
+            workers[:] = [worker for worker in workers if worker.poll() is None]
+            workers.extend(start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2 - len(workers)))
+            with Client(address, set_as_default=False) as client:
+                client.wait_for_workers(2, timeout=120)
+            return workers[0]
+
+        yield address, one_of_two
 
 
-def test_a_cluster_that_loses_a_worker_loses_no_result(dask, run, tmp_path):
-    address, workers = dask
-    seen = []
+def test_a_cluster_that_loses_a_worker_loses_no_result(dask, tmp_path):
+    address, one_of_two = dask
+    seen, expected, worker = [], numbers(None), one_of_two()
 
     def progress(done, total, claim):
         seen.append(claim.label)
         if done == 3:
-            workers[0].kill()
+            worker.kill()
 
     with cluster(address) as executor:
-        checked = finetti.check_derivation(powers(18), executor=executor, progress=progress)
-        assert numbers(executor) == numbers(None)
-    assert workers[0].poll() is not None
-    assert seen == [label for label, _, _ in outcomes(checked)] == [f"base-{k}" for k in range(18)]
-    assert [result.verdict for result in checked.results] == ["proved", "proved", "refuted"] * 6
+        checked = finetti.check_derivation(powers(12), executor=executor, progress=progress)
+        assert worker.wait(10)
+        worker = one_of_two()
+        watched = Watched(executor, lambda tasks: tasks == 30 and worker.kill())
+        assert walked(watched) == expected[3]
+        assert worker.wait(10)
+        assert len(watched.futures) == 50
+        assert numbers(executor) == expected
+    assert seen == [label for label, _, _ in outcomes(checked)] == [f"base-{k}" for k in range(12)]
+    assert [result.verdict for result in checked.results] == ["proved", "proved", "refuted"] * 4
     (tmp_path / "a.tex").write_text("% finetti: always x > 0\n" + r"\[ \Gamma(x + 1) = x \Gamma(x) = \Gamma(x) \]")
-    done = run("check", tmp_path / "a.tex", "--scheduler", address, "--json")
+    done = command("check", tmp_path / "a.tex", "--scheduler", address, "--json")
     assert [result["verdict"] for result in json.loads(done.stdout)["results"]] == ["proved", "refuted"]
+    assert simulated(tmp_path, "--scheduler", address) == simulated(tmp_path)
 
 
-def test_jobs_and_a_scheduler_exclude_each_other(run):
-    done = run("papers", "hansen-pitman", "--jobs", "2", "--scheduler", "tcp://127.0.0.1:1")
-    assert (done.returncode, done.stderr) == (2, "finetti: give --jobs or --scheduler, not both\n")
+def command(*words):
+    commands = typer.Typer()
+    commands.registered_commands += app.registered_commands
+    commands.command()(table)
+    return CliRunner().invoke(commands, [*map(str, words)])
+
+
+def simulated(folder, *flags):
+    (file := folder / "table.csv").write_text("h,a,b,c\nx,5,1,2\ny,1,6,2\nz,2,2,7\n")
+    done = command("table", file, "--method", "monte-carlo", "--samples", 5000, "--json", *flags)
+    assert done.exit_code == 0
+    return done.stdout
+
+
+def test_a_table_is_simulated_alike_on_any_number_of_jobs(tmp_path):
+    assert simulated(tmp_path) == simulated(tmp_path, "--jobs", 1) == simulated(tmp_path, "--jobs", 2)
+    assert simulated(tmp_path) != simulated(tmp_path, "--seed", 1)
+
+
+@pytest.mark.parametrize("model", ["A + B + C", "(A + B + C)^2"])
+@pytest.mark.parametrize("ending", [KeyboardInterrupt, finetti.TimedOut])
+def test_a_table_that_is_stopped_leaves_no_work_waiting(model, ending, monkeypatch):
+    def tick(_):
+        if watched.futures:
+            raise ending
+
+    monkeypatch.setattr("finetti.numeric.clock.Clock.tick", tick)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit((busy := threading.Event()).wait, 60)
+        watched = Watched(pool, int)
+        with pytest.raises(ending):
+            finetti.table(CUBE, model, method="monte-carlo", samples=4000, executor=watched)
+        busy.set()
+    assert {future.cancelled() for future in watched.futures} == {True}
+
+
+@pytest.mark.parametrize("words", [("papers", "hansen-pitman"), ("table", "table.csv")])
+def test_jobs_and_a_scheduler_exclude_each_other(words):
+    done = command(*words, "--jobs", "2", "--scheduler", "tcp://127.0.0.1:1")
+    assert (done.exit_code, done.stderr) == (2, "finetti: give --jobs or --scheduler, not both\n")

@@ -15,6 +15,9 @@ from finetti import (
     loglinear,
     toric,
 )
+from finetti.numeric.exchangeability.chains import Run
+from finetti.numeric.exchangeability.exchange import exchange
+from finetti.numeric.workers import processes
 
 SQUARE, COIN = loglinear("A + B", (2, 2)), toric([[0, 1]])
 
@@ -91,6 +94,18 @@ def test_the_exchange_algorithm_finds_a_beta_posterior():
     variance = posterior.expectation(lambda theta: (theta - mean) ** 2)
     assert abs(errors(posterior, [mean])) < 4 < abs(errors(posterior, [digamma(9) - digamma(3)]))
     assert abs(variance.value - polygamma(1, 10) - polygamma(1, 4)) < 4 * variance.standard_error < 0.05
+
+
+def test_groups_of_chains_find_the_same_posterior_on_processes():
+    def sampled(log_prior, executor):
+        return exchange(COIN, [3, 9], log_prior, None, False, Run(1, 130, 150, None, executor))
+
+    with processes(2) as pool:
+        assert (posterior := sampled(logistic, pool)) == sampled(logistic, None)
+        with pytest.raises(BadInput, match="define it at the top of a module"):
+            sampled(lambda theta: 0, pool)
+    assert len(set(posterior.independent.flat)) == 130
+    assert abs(errors(posterior, [digamma(10) - digamma(4)])) < 4 < abs(errors(posterior, [digamma(9) - digamma(3)]))
 
 
 def test_the_exchange_algorithm_with_a_bounded_prior_agrees_with_quadrature():

@@ -92,13 +92,25 @@ def test_counts_above_two_to_the_31_meet_the_chi_squared_law(model):
     assert abs(found.p_value - found.asymptotic_p_value) < 4 * found.standard_error < 0.03
 
 
-def test_the_standard_error_of_a_walk_is_its_real_spread():
+@pytest.mark.parametrize("alone", [10**9, 0], ids=["one chain", "branches"])
+def test_the_standard_error_of_a_walk_is_its_real_spread(alone, monkeypatch):
+    monkeypatch.setattr(simulation, "_ALONE", alone)
     counts = np.random.default_rng(8).poisson(2, (2, 3, 4))
     exact = finetti.table(counts, NO_THREE_WAY).p_value
     runs = [finetti.table(counts, NO_THREE_WAY, method="monte-carlo", samples=4000, seed=seed) for seed in range(30)]
     assert 0.6 < np.std([float(run.p_value - exact) / run.standard_error for run in runs]) < 1.4
     assert abs(np.mean([float(run.p_value - exact) / run.standard_error for run in runs])) < 0.7
     assert runs[0] == finetti.table(counts, NO_THREE_WAY, method="monte-carlo", samples=4000, seed=0) != runs[1]
+
+
+def test_a_simulation_in_many_pieces_counts_each_table_once(monkeypatch):
+    monkeypatch.setattr(simulation, "_ALONE", 10_000)
+    monkeypatch.setattr(simulation, "_LEG", 1000)
+    counts = np.random.default_rng(1).poisson(6, (2, 2, 3))
+    for model, start in (("A*B + C", "5,000 independent"), (NO_THREE_WAY, "5,000 tables from 66,000 Metropolis")):
+        found = finetti.table(counts, model, method="monte-carlo", samples=5000)
+        assert found.sampler.startswith(start)
+        assert abs(found.p_value - finetti.table(counts, model).p_value) < 4 * found.standard_error < 0.05
 
 
 def test_a_short_walk_says_that_it_cannot_be_trusted(monkeypatch):
