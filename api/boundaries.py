@@ -13,6 +13,7 @@ from finetti.numeric.boundaries.results import BoundaryEscape, BoundaryForecast,
 from finetti.numeric.boundaries.weights import Weights, fraction
 from finetti.numeric.clock import Clock
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.runs import counted
 from finetti.numeric.species.digits import rounded, working
 from finetti.symbolic.boundaries.prior import Density, as_belief
 from finetti.symbolic.boundaries.rule import Point, Rule, as_point, as_rule, p
@@ -66,8 +67,8 @@ class StoppingBoundary(Shown):
     def _rows(self, last: int | None, corner: Point | None = None) -> Iterator[lattice.Row]:
         if last is None and isinstance(self.rule, frozenset):
             last = max(map(sum, self.rule), default=1)
-        if last is not None and not (hasattr(last, "__index__") and 1 <= last <= lattice.MAX_TRIALS):
-            raise BadInput(f"the number of trials must be a whole number from 1 to {lattice.MAX_TRIALS}, not {last!r}")
+        if last is not None:
+            counted(last, "the number of trials", 1, lattice.MAX_TRIALS)
         stops = lattice.tester(self.rule, Settings(DIGITS, self.timeout, "auto").deadline())
         return lattice.rows(stops, Clock(self.timeout), last, corner)
 

@@ -68,18 +68,18 @@ def scaled_process(
     return FeatureModel("Scaled process", jumps, tuple(work.checks))
 
 
-def indian_buffet(alpha: Any = "alpha", c: Any = 1) -> FeatureModel:
-    """The beta process with mass alpha and concentration c.
+def indian_buffet(mass: Any = "alpha", c: Any = 1) -> FeatureModel:
+    """The beta process with this mass and the concentration c.
 
     >>> indian_buffet(2).distinct(3).mean
     11/3
     """
-    return FeatureModel("Indian buffet process", beta_jumps(alpha, c))
+    return FeatureModel("Indian buffet process", beta_jumps(mass, c))
 
 
-def stable_beta(alpha: Any = "alpha", c: Any = "c", sigma: Any = "sigma") -> FeatureModel:
-    """The stable beta process with mass alpha, concentration c and discount sigma."""
-    return FeatureModel("Stable beta process", stable_beta_jumps(alpha, c, sigma))
+def stable_beta(mass: Any = "alpha", c: Any = "c", sigma: Any = "sigma") -> FeatureModel:
+    """The stable beta process with this mass, the concentration c and the discount sigma."""
+    return FeatureModel("Stable beta process", stable_beta_jumps(mass, c, sigma))
 
 
 def stable_scaled(sigma: Any = "sigma", shape: Any = 1, rate: Any = 1) -> FeatureModel:

@@ -291,11 +291,17 @@ def papers(
     )
 
 
-def main() -> None:
-    wanted = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
+def app_for(words: Sequence[str]) -> typer.Typer:
+    """The program with every subject listed, and the one that these words name loaded."""
+    wanted = next((word for word in words if not word.startswith("-")), "")
     for name, summary in _SUBJECTS.items():
         run = getattr(import_module(f"finetti.commands.{name}"), name) if name == wanted else lambda: None
         app.command(name, short_help=summary)(run)
+    return app
+
+
+def main() -> None:
+    program = app_for(sys.argv[1:])
     sys.set_int_max_str_digits(0)  # the limits on a formula's length already bound what is converted
     gc.freeze()  # spares the collector, at exit above all, a walk through everything that SymPy has loaded
-    app(prog_name="finetti")
+    program(prog_name="finetti")

@@ -7,13 +7,13 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
-from numbers import Real
 from typing import Any, get_args
 
-from finetti.numeric.clock import Clock
+from finetti.numeric.clock import Clock, seconds
 from finetti.numeric.draws import generator
 from finetti.numeric.fibers.fiber import Fiber
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
+from finetti.numeric.runs import counted
 from finetti.reading.crosstabs import Choices, Crosstab, Layout, shortened
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
@@ -35,7 +35,7 @@ def table(
     seed: Any = 0,
     zeros: Any = (),
     matrix: Any = None,
-    timeout: float = TIMEOUT,
+    timeout: float | None = TIMEOUT,
     executor: Executor | None = None,
     layout: Layout | None = None,
     column: str | int | None = None,
@@ -66,11 +66,11 @@ def table(
     _choice("law", law, get_args(FiberLaw))
     _choice("method", method, get_args(Method))
     _choice("layout", layout or "grid", get_args(Layout))
-    if samples is not None and not (hasattr(samples, "__index__") and MIN_SAMPLES <= samples <= MAX_SAMPLES):
-        raise BadInput(f"samples must be a whole number from {MIN_SAMPLES} to {MAX_SAMPLES:,}, not {samples!r}")
+    if samples is not None:
+        counted(samples, "samples", MIN_SAMPLES, MAX_SAMPLES)
     if matrix is not None and model is not None:
         raise BadInput("give a model or a matrix, not both")
-    random, clock = generator(seed), Clock(_seconds(timeout))
+    random, clock = generator(seed), Clock(seconds(timeout))
     names = (variables,) if isinstance(variables, str | int) else tuple(variables or ())
     with _named(data):
         choices = Choices(layout, column, names, header, row_labels, totals)
@@ -85,7 +85,7 @@ def table(
     return replace(result, labels=labels, read_as=found.description or None, notes=notes)
 
 
-def fiber(model: str | TableModel, table: Any, *, zeros: Any = (), timeout: float = TIMEOUT) -> Fiber:
+def fiber(model: str | TableModel, table: Any, *, zeros: Any = (), timeout: float | None = TIMEOUT) -> Fiber:
     """The tables with the same sufficient statistics as this one.
 
     >>> fiber("independence", [[3, 1], [1, 3]]).tables()[:, 0, 0].tolist()
@@ -96,18 +96,12 @@ def fiber(model: str | TableModel, table: Any, *, zeros: Any = (), timeout: floa
     with _named(table):
         found, stated = _modelled(read_table(table, Choices(), None, None, None, None), model, None, zeros, False)
         counts = _counts(found, stated)
-    return Fiber(stated, counts, _seconds(timeout))
+    return Fiber(stated, counts, seconds(timeout))
 
 
 def _choice(name: str, value: Any, allowed: tuple[str, ...]) -> None:
     if value not in allowed:
         raise BadInput(f"the {name} is {', '.join(allowed[:-1])} or {allowed[-1]}, not {value!r}")
-
-
-def _seconds(timeout: Any) -> float:
-    if not isinstance(timeout, Real) or not float(timeout) > 0:
-        raise BadInput(f"the time limit is a positive number of seconds, not {timeout!r}")
-    return float(timeout)
 
 
 @contextmanager

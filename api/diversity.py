@@ -9,6 +9,7 @@ from flint import fmpq
 from finetti.numeric.arithmetic.values import Exact
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.runs import counted
 from finetti.numeric.species.result import PARAMETERS, Layout, ModelName, SpeciesResult
 from finetti.symbolic.errors import BadInput, FinettiError
 from finetti.symbolic.formula.convert import as_formula
@@ -76,8 +77,7 @@ def species(
 
 
 def check_accuracy(digits: int, level: float) -> None:
-    if not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
-        raise BadInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
+    counted(digits, "digits", 1, MAX_DIGITS)
     if not isinstance(level, float) or not 0 < level <= 0.999999:
         raise BadInput(f"the level must be above 0 and at most 0.999999, as in 0.95, not {level!r}")
 

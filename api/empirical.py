@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.empirical.result import EmpiricalBayes
+from finetti.numeric.runs import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 
@@ -44,12 +45,9 @@ def empirical_bayes(
 
     if layout not in (None, "table", "policies"):
         raise BadInput(f"the layout is table or policies, not {layout!r}")
-    if not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
-        raise BadInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
-    if open_class is not None and (
-        isinstance(open_class, bool) or not hasattr(open_class, "__index__") or not 0 <= open_class <= MAX_COUNT
-    ):
-        raise BadInput(f"open_class is a whole number of claims, not {open_class!r}")
+    counted(digits, "digits", 1, MAX_DIGITS)
+    if open_class is not None:
+        counted(open_class, "open_class", 0, MAX_COUNT)
     settings, density = Settings(int(digits), timeout, "auto"), None if hyperprior is None else as_formula(hyperprior)
     choices = ClaimChoices(layout, claims, policies, None if open_class is None else int(open_class))
     reading = read_claims(data, choices, sheet, delimiter, decimal, encoding)

@@ -13,8 +13,9 @@ from finetti.numeric.exchangeability.connectivity import Connectivity, component
 from finetti.numeric.exchangeability.exchange import exchange
 from finetti.numeric.exchangeability.posterior import Posterior
 from finetti.numeric.exchangeability.verdict import PartialExchangeability, judge
+from finetti.numeric.runs import counted
 from finetti.numeric.tables.basis import MarkovBasis
-from finetti.symbolic.errors import BadInput, OutOfReach
+from finetti.symbolic.errors import OutOfReach
 from finetti.symbolic.exchangeability.conditions import ExchangeabilityConditions, conditions_of, require_fixed_size
 from finetti.symbolic.exchangeability.counts import counts_of, moves_of
 from finetti.symbolic.exchangeability.laws import as_law
@@ -77,8 +78,7 @@ def connectivity(
     >>> connectivity(loglinear("A + B", (2, 2)), [[2, 0], [0, 2]], [[[2, -2], [-2, 2]]])
     not connected: 3 tables in 2 components, of sizes 2, 1
     """
-    if not hasattr(limit, "__index__") or limit < 1:
-        raise BadInput(f"the limit is a number of tables from 1 up, not {limit!r}")
+    limit = counted(limit, "the limit on tables", 1, 10**18)
     stated, tick = _model(model), clock(timeout)
     counts, steps = counts_of(stated, table), moves_of(stated, moves)
     return components(_basis(model, timeout), counts, steps, limit, tick)

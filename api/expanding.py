@@ -1,6 +1,6 @@
 """Asymptotic expansions by Laplace's method. Each comes with the verdict of a check against quadrature."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy
@@ -167,6 +167,9 @@ def _of_model(
 def _spot(at: Any, xs: list[Formula], taken: set[Formula]) -> tuple[Any, ...]:
     if at is None:
         return tuple(nodes.fresh(f"{x}0", taken) for x in xs)
+    if isinstance(at, Mapping):
+        named = {as_formula(name): value for name, value in at.items()}
+        at = [named[x] for x in xs] if set(named) == set(xs) else []
     values = at if isinstance(at, list | tuple) else at.split(",") if isinstance(at, str) and xs[1:] else [at]
     spot = tuple(as_sympy(as_formula(value)) for value in values)
     if len(spot) != len(xs) or sympy.Tuple(*spot).has(*xs, sympy.oo, -sympy.oo):

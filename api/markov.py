@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from finetti.numeric.clock import seconds
 from finetti.numeric.tables.basis import MarkovBasis, Progress, basis_of
 from finetti.reading.matrix_files import read_matrix, write_rows
 from finetti.symbolic.errors import BadInput
@@ -33,9 +34,9 @@ def markov_basis(
     >>> markov_basis(loglinear("A*B + A*C + B*C", (3, 3, 4))).degrees
     {4: 54, 6: 180, 8: 216}
     """
-    for name, limit in (("timeout", timeout), ("memory", memory)):
-        if limit is not None and not (isinstance(limit, int | float) and limit > 0):
-            raise BadInput(f"the {name} is a number above 0, not {limit!r}")
+    seconds(timeout)
+    if memory is not None and not (isinstance(memory, int | float) and memory > 0):
+        raise BadInput(f"the memory is a number of bytes above 0, not {memory!r}")
     return basis_of(as_model(model), timeout=timeout, memory=memory, structure=structure, progress=progress)
 
 

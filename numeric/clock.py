@@ -2,8 +2,19 @@
 
 import math
 import time
+from numbers import Real
+from typing import Any
 
-from finetti.symbolic.errors import TimedOut
+from finetti.symbolic.errors import BadInput, TimedOut
+
+
+def seconds(timeout: Any) -> float:
+    """A user's time limit, checked. None is no limit."""
+    if timeout is None:
+        return math.inf
+    if not isinstance(timeout, Real) or not float(timeout) > 0:
+        raise BadInput(f"the timeout is a number of seconds above 0, or None, not {timeout!r}")
+    return float(timeout)
 
 
 class Clock:

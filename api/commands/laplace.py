@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from finetti import expanding, export, terminal
-from finetti.commands.shell import Json, TimeLimit, finish, reported
+from finetti.commands.shell import Json, TimeLimit, finish, pairs, reported
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.text import text
 
@@ -23,15 +23,18 @@ def laplace(
     mean: Annotated[str | None, typer.Option(metavar="U", help="Expand the posterior mean of U instead.")] = None,
     variance: Annotated[str | None, typer.Option(metavar="U", help="Expand the posterior variance of U.")] = None,
     large: Annotated[str, typer.Option(metavar="N", help="The name of the large parameter.")] = "n",
-    at: Annotated[str | None, typer.Option(metavar="POINT", help="Where an unspecified phase is least.")] = None,
+    at: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Where an unspecified phase is least.")
+    ] = None,
     verify: Annotated[bool, typer.Option(help="Check the expansion against quadrature.")] = True,
     timeout: TimeLimit = expanding.TIMEOUT,
     as_json: Json = False,
 ) -> None:
     """Expand the integral of G exp(-nH) as n grows."""
     model = (phase, amplitude, variable or "x", given or ())
-    options: dict[str, Any] = {"order": order, "large": large, "at": at, "verify": verify, "timeout": timeout}
+    options: dict[str, Any] = {"order": order, "large": large, "verify": verify, "timeout": timeout}
     with reported(as_json, "a longer --timeout or a lower --order"):
+        options["at"] = at[0] if at and not at[1:] and "=" not in at[0] else pairs(at, "--at") or None
         if mean and variance:
             raise BadInput("give --mean or --variance, not both")
         if mean or variance:

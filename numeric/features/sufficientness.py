@@ -12,6 +12,7 @@ from finetti.numeric.features.intensity import SCALING, is_kinked
 from finetti.numeric.features.model import FeatureModel
 from finetti.numeric.fiducial.work import Work, weakest
 from finetti.numeric.layout import Grid, Report
+from finetti.numeric.runs import counted
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Result, Verdict, point_text
@@ -198,8 +199,7 @@ def _written_in(formula: Formula, verdict: Verdict) -> Dependence | None:
 
 
 def of_species(model: EPPF | PredictionRule, up_to: int, timeout: float | None) -> Sufficientness:
-    if not hasattr(up_to, "__index__") or not 5 <= up_to <= MAX_SIZE:
-        raise BadInput(f"samples are compared up to a size from 5 to {MAX_SIZE}, not {up_to!r}")
+    counted(up_to, "up_to", 5, MAX_SIZE)
     rule, work = model.prediction_rule() if isinstance(model, EPPF) else model, Work(timeout)
     old = new = None
     with suppress(BadInput):  # a Python function has no formulas

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.runs import counted
 from finetti.symbolic.errors import BadInput, OutOfReach, Undefined
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 
@@ -52,9 +52,7 @@ def concentration(theta: Any, alpha: Fraction) -> Fraction:
 
 
 def whole(name: str, value: Any, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise BadInput(f"{name} is a whole number from {least} up, not {value!r}")
-    return int(value)
+    return counted(value, name, least, 10**9)
 
 
 def amounts(name: str, values: Any) -> Any:

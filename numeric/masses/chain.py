@@ -29,7 +29,7 @@ class ChainPaths(Frozen, Shown):
         return f"ChainPaths(size={size}, steps={steps})"
 
     def _shown(self) -> list[Line]:
-        return ["{} paths of {} steps of a Mittag-Leffler chain".format(*self.log_ratios.shape)]
+        return ["Paths of a Mittag-Leffler chain: {} drawn, to step {}".format(*self.log_ratios.shape)]
 
     @property
     def log_diversities(self) -> "Floats":

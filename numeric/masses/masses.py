@@ -32,7 +32,7 @@ class Masses(Frozen, Shown):
         return f"Masses(size={size}, sticks={sticks}, rest up to {self.rest.max():.3g})"
 
     def _shown(self) -> list[Line]:
-        title = "{} mass partitions of {} sticks".format(*self.log_sticks.shape)
+        title = "Mass partitions: {} drawn, with {} sticks each".format(*self.log_sticks.shape)
         return [title, f"the rest of each is at most {self.rest.max():.3g}"]
 
     @property

@@ -8,6 +8,7 @@ import sympy
 
 from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.runs import counted
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput
@@ -55,8 +56,7 @@ def exchangeability(rule: PredictionRule, size: int, settings: Settings) -> Exch
 
     By induction all sequences with the same sizes in order of appearance then agree, so one of each is extended.
     """
-    if not hasattr(size, "__index__") or not 1 <= size <= MAX_SIZE:
-        raise BadInput(f"exchangeability is decided for 1 to {MAX_SIZE} observations, not {size!r}")
+    counted(size, "up_to", 1, MAX_SIZE)
 
     @cache
     def doubt(relation: str, left: Formula, right: Formula) -> Result | None:

@@ -16,32 +16,32 @@ def _parameters(conditions: str, **named: Any) -> Parameters:
     return Parameters(conditions, **named)
 
 
-def beta_jumps(alpha: Any, c: Any) -> Jumps:
-    put = _parameters("alpha > 0, c > 0", alpha=alpha, c=c)
-    levy = put("alpha*c*(1 - s)^(c - 1)/s")
+def beta_jumps(mass: Any, c: Any) -> Jumps:
+    put = _parameters("mass > 0, c > 0", mass=mass, c=c)
+    levy = put("mass*c*(1 - s)^(c - 1)/s")
     return Jumps(
         levy,
         levy,
-        moment=put("alpha*factorial(m - 1)*rf(c, n - m)/rf(c + 1, n - 1)"),
-        new=put("alpha*c/(c + n)"),
+        moment=put("mass*factorial(m - 1)*rf(c, n - m)/rf(c + 1, n - 1)"),
+        new=put("mass*c/(c + n)"),
         old=put("m/(n + c)"),
-        seen=put("alpha*c*(digamma(c + n) - digamma(c))"),
+        seen=put("mass*c*(digamma(c + n) - digamma(c))"),
         domain=Domain(tuple(put.given)),
     )
 
 
-def stable_beta_jumps(alpha: Any, c: Any, sigma: Any) -> Jumps:
+def stable_beta_jumps(mass: Any, c: Any, sigma: Any) -> Jumps:
     if as_formula(sigma) == 0:
-        return beta_jumps(alpha, c)
-    put = _parameters("alpha > 0, 0 < sigma < 1, c > -sigma", alpha=alpha, c=c, sigma=sigma)
-    levy = put("alpha*gamma(1 + c)/(gamma(1 - sigma)*gamma(c + sigma))*s^(-1 - sigma)*(1 - s)^(c + sigma - 1)")
+        return beta_jumps(mass, c)
+    put = _parameters("mass > 0, 0 < sigma < 1, c > -sigma", mass=mass, c=c, sigma=sigma)
+    levy = put("mass*gamma(1 + c)/(gamma(1 - sigma)*gamma(c + sigma))*s^(-1 - sigma)*(1 - s)^(c + sigma - 1)")
     return Jumps(
         levy,
         levy,
-        moment=put("alpha*rf(1 - sigma, m - 1)*rf(c + sigma, n - m)/rf(c + 1, n - 1)"),
-        new=put("alpha*rf(c + sigma, n)/rf(c + 1, n)"),
+        moment=put("mass*rf(1 - sigma, m - 1)*rf(c + sigma, n - m)/rf(c + 1, n - 1)"),
+        new=put("mass*rf(c + sigma, n)/rf(c + 1, n)"),
         old=put("(m - sigma)/(n + c)"),
-        seen=put("alpha/sigma*((c + n)*rf(c + sigma, n)/rf(c + 1, n) - c)"),
+        seen=put("mass/sigma*((c + n)*rf(c + sigma, n)/rf(c + 1, n) - c)"),
         domain=Domain(tuple(put.given)),
     )
 

@@ -3,7 +3,7 @@
 import decimal
 import numbers
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import sympy
 from sympy.core.symbol import Str
@@ -19,6 +19,17 @@ from finetti.symbolic.special import ngg, stirling, wright
 
 _RANGED = {sympy.Sum: nodes.Sum, sympy.Product: nodes.Product, sympy.Integral: nodes.Integral}
 _CONNECTIVES = {sympy.And: nodes.All, sympy.Or: nodes.Some, sympy.Not: nodes.Not}
+
+
+@runtime_checkable
+class Computed(Protocol):
+    """A number that finetti found. It stands for its fraction, if it has one, or else for the decimal it prints as."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def exact(self) -> str | None: ...
 
 
 def as_formula(thing: Any) -> Formula:
@@ -38,6 +49,8 @@ def as_formula(thing: Any) -> Formula:
             return nodes.number((-1) ** sign * int(mantissa) * Fraction(2) ** int(exponent))
     elif isinstance(thing, numbers.Real | decimal.Decimal):
         return _decimal(str(thing))
+    elif isinstance(thing, Computed):
+        return parse_formula(thing.exact or thing.text)
     raise BadInput(f"{thing!r} is not a formula or a finite real number; give text, a number or a SymPy expression")
 
 

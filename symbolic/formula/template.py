@@ -1,6 +1,7 @@
 """Putting a formula together from text and parts, so that it reads as if it had been written by hand."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -17,8 +18,13 @@ _parsed = lru_cache(maxsize=256)(parse_formula)
 
 def fill(template: str | Formula, /, **values: Any) -> Formula:
     """The template with values for its free symbols."""
+    return _tidy(folded(substituted(template, values)))
+
+
+def substituted(template: str | Formula, values: Mapping[str, Any]) -> Formula:
+    """The same, with nothing cleared away."""
     table = {sympy.Symbol(name): as_formula(value) for name, value in values.items()}
-    return _tidy(folded(nodes.substitute(_parsed(template) if isinstance(template, str) else template, table)))
+    return nodes.substitute(_parsed(template) if isinstance(template, str) else template, table)
 
 
 def _tidy(node: Formula) -> Formula:

@@ -11,20 +11,16 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.template import substituted
 from finetti.symbolic.masses.tidy import tidied
-from finetti.symbolic.proof.goal import is_empty
+from finetti.symbolic.partitions.parameters import is_impossible, real_value
 from finetti.symbolic.shown import Line, Shown, given_lines
 
 RESERVED = b, p, r, t, v, y, z = sympy.symbols("b p r t v y z")
 
 
 def fill(template: Any, values: Mapping[str, Any]) -> Formula:
-    table = {sympy.Symbol(name): as_formula(value) for name, value in values.items()}
-    return tidied(nodes.substitute(as_formula(template), table))
-
-
-def _may_be_real(formula: Formula) -> bool:
-    return bool(formula.free_symbols) or ((value := as_sympy(formula)).is_real is not False and value is not sympy.nan)
+    return tidied(substituted(template, values))
 
 
 def _plain(formula: Formula) -> Formula:
@@ -32,25 +28,20 @@ def _plain(formula: Formula) -> Formula:
     return formula if formula.free_symbols or not (value := as_sympy(formula)).is_Integer else nodes.number(value)
 
 
-def _impossible(*conditions: Formula) -> bool:
-    return is_empty(Domain(conditions), lambda: None)
-
-
 def _implied(condition: Formula, known: list[Formula]) -> bool:
     """Such as 0 > -alpha, which would only clutter a claim's domain."""
     strict = isinstance(condition, nodes.Compare) and condition.relation == ">"
-    return strict and _impossible(*known, nodes.Compare("<=", condition.left, condition.right))
+    return strict and is_impossible([*known, nodes.Compare("<=", condition.left, condition.right)])
 
 
 def _required(conditions: str, values: Mapping[str, Any], known: Domain) -> list[Formula]:
     """These conditions on the values, unless they contradict what is known."""
     for name, value in values.items():
-        if isinstance(formula := as_formula(value), nodes.Condition) or not _may_be_real(formula):
-            raise BadInput(f"{name} must have a finite real value, and {value} has none")
+        real_value(name, value)
     needed = as_conditions(conditions)
     given = [fill(condition, values) for condition in needed]
     given += [condition for value in values.values() for condition in assumptions(value)]
-    if _impossible(*known.conditions, *given):
+    if is_impossible([*known.conditions, *given]):
         names = {str(symbol) for condition in needed for symbol in condition.free_symbols}
         found = ", ".join(f"{name} = {value}" for name, value in values.items() if name in names and value != name)
         raise BadInput(f"the conditions {conditions.replace(';', ',')} cannot hold with {found}")

@@ -11,7 +11,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.formula.parse import parse_formula
+from finetti.symbolic.formula.template import substituted
 from finetti.symbolic.partitions.sizes import N, j, k, n
 from finetti.symbolic.proof.goal import is_empty
 
@@ -20,19 +20,27 @@ class Parameters:
     """Values for the names in a model's templates, and the conditions that are left on them."""
 
     def __init__(self, conditions: str, **named: Any) -> None:
-        self.values = {sympy.Symbol(name): as_formula(value) for name, value in named.items()}
-        for name, value in self.values.items():
-            if isinstance(value, nodes.Condition) or not isinstance(value, sympy.Expr) or value.has(sympy.oo):
-                raise BadInput(f"{name} is a number or a formula, and {value} is neither")
+        self.values = {name: real_value(name, value) for name, value in named.items()}
         require_parameters(self.values.values())
-        given = [folded(nodes.substitute(condition, self.values)) for condition in as_conditions(conditions)]
+        given = [self(condition) for condition in as_conditions(conditions)]
         given += [condition for value in named.values() for condition in assumptions(value)]
         self.given = [condition for condition in given if condition.free_symbols]
         if is_impossible(given):
             raise BadInput(f"the parameters must satisfy {conditions}")
 
-    def __call__(self, template: str) -> Formula:
-        return folded(nodes.substitute(parse_formula(template), self.values))
+    def __call__(self, template: str | Formula) -> Formula:
+        return folded(substituted(template, self.values))
+
+
+def real_value(name: str, value: Any) -> Formula:
+    """A parameter as a formula, unless it is plainly no finite real number."""
+    formula = as_formula(value)
+    is_value = isinstance(formula, sympy.Expr) and not isinstance(formula, nodes.Condition)
+    if is_value and (formula.has(nodes.Binder) or not formula.has(sympy.oo)):
+        number = formula if formula.free_symbols else as_sympy(formula)
+        if number.free_symbols or (number.is_real is not False and number is not sympy.nan):
+            return formula
+    raise BadInput(f"{name} is a number or a formula with a finite real value, and {value} is neither")
 
 
 def _is_false(condition: Formula) -> bool:
