@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from finetti.checking import Progress
+from finetti.numeric.layout import aligned
 from finetti.symbolic.claims.derivation import Table
 from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import CheckedDerivation, CheckedStep, Result, Verdict
@@ -38,8 +39,7 @@ def _cells(row: Sequence[Any]) -> list[str]:
 
 def _table_lines(table: Table) -> list[str]:
     rows = [[plain(cell).replace("\n", " ") for cell in _cells(row)] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    grid = ("    " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    grid = (f"    {line}" for line in aligned(rows))
     return [plain("  " + ": ".join(filter(None, (table.label, table.prose)))), *grid]
 
 

@@ -2,6 +2,7 @@
 
 import html
 import textwrap
+from collections.abc import Sequence
 
 Grid = list[tuple[str, ...]]
 
@@ -20,7 +21,7 @@ class Report:
     def __str__(self) -> str:
         title, lines = self._headline()
         blocks = ["\n  ".join((title, *lines))]
-        blocks += ("\n  ".join((textwrap.fill(prose, _WIDTH), *_aligned(grid))) for prose, grid in self._sections())
+        blocks += ("\n  ".join((textwrap.fill(prose, _WIDTH), *aligned(grid))) for prose, grid in self._sections())
         return "\n\n".join(blocks)
 
     __repr__ = __str__
@@ -34,7 +35,7 @@ class Report:
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _aligned(grid: Grid) -> list[str]:
+def aligned(grid: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
 

@@ -2,17 +2,26 @@ import doctest
 import importlib
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from finetti.cli import app_for
 from finetti.symbolic.proof.steps import Step
 from finetti.symbolic.proof.table import FACTS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITH_EXAMPLES = [
+    ".".join(("finetti", *file.relative_to(ROOT).with_suffix("").parts)).replace(".api.", ".")
+    for folder in ("api", "numeric", "symbolic")
+    for file in sorted((ROOT / folder).rglob("*.py"))
+    if ">>> " in file.read_text(encoding="utf-8")
+]
 PRINTS = {
     "hard_values.py": ["sharp peak: 9.99999000000999999000000999999e-7", "slow series: 1.0000000000", "mass: 1.0\n"],
     "own_partition_model.py": ["proved\nproved\nproved\nproved: exchangeable up to 5", "P(AAB) = ", "P(ABA) = "],
@@ -61,53 +70,70 @@ def test_the_slip_in_the_example_derivation_is_found(run, tmp_path, typeset):
     assert "2 proved, 1 refuted" in typeset(tmp_path / "mine.tex")
 
 
+def blocks(page, kind):
+    return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def invoked(line):
+    words = shlex.split(line.replace("\\\n", " "), comments=True)[1:]
+    return CliRunner().invoke(app_for(words), words, catch_exceptions=False)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
-def test_the_docs_show_what_really_happens(page, run, tmp_path, monkeypatch):
+def test_the_docs_show_what_really_happens(page, tmp_path, monkeypatch):
+    """A page runs in a folder that holds the examples, as a checkout does."""
     monkeypatch.chdir(tmp_path)
-    text = page.read_text(encoding="utf-8")
-    for command, output in re.findall(r"^\$ finetti ((?:.*\\\n)*.*)\n((?:(?!\$ |```).*\n)*)", text, re.MULTILINE):
-        assert run(*shlex.split(command.replace("\\\n", " "))).stdout == output
-    session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
-    examples = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
-    assert doctest.DocTestRunner().run(examples).failed == 0
-    assert all((page.parent / link).exists() for link in re.findall(r"\]\(([\w/.-]+)(?:#.*?)?\)", text))
+    shutil.copytree(ROOT / "examples", "examples")
+    for block in blocks(page, "console"):
+        for line, output in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            assert line.startswith("finetti ")
+            assert invoked(line).stdout == output
+    for line in re.findall(r"^(?:.*\\\n)*.+", "".join(blocks(page, "sh")), re.MULTILINE):
+        if line.startswith("finetti "):
+            assert invoked(line).exit_code == 0, line
+        else:  # these install finetti or run these very tests
+            assert re.match(r"make \w+|pip install|source ", line)
+            assert not line.startswith("make") or f"\n{line.split()[1]}:" in (ROOT / "Makefile").read_text()
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
+    assert doctest.DocTestRunner().run(examples, clear_globs=False).failed == 0
+    for block in blocks(page, "python"):
+        exec(block, examples.globs)
+    for thing in examples.globs.values():
+        if type(thing).__module__.startswith("finetti."):
+            assert len(repr(thing).splitlines()) < 60
+            for form in ("latex", "markdown", "html"):
+                assert getattr(thing, f"_repr_{form}_", lambda: None)() != ""
 
 
-@pytest.mark.parametrize(
-    "module",
-    [
-        "boundaries",
-        "empirical",
-        "expanding",
-        "rescaled",
-        "numeric.rescaled.urn",
-        "numeric.rescaled.wright_fisher",
-        "symbolic.rescaled.diffusion",
-        "recursive",
-        "urns",
-        "incidence",
-        "manuscripts",
-        "checking",
-        "contingency",
-        "continuous",
-        "deriving",
-        "diversity",
-        "evaluation",
-        "exchangeability",
-        "export",
-        "partitions",
-        "markov",
-        "numeric.masses.chain",
-        "numeric.masses.stable",
-        "numeric.masses.sticks",
-        "numeric.stopping.game",
-        "symbolic.exchangeability.laws",
-        "symbolic.special.stirling",
-        "symbolic.tables.models",
-    ],
-)
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_a_page_has_no_dead_link_and_no_code_that_is_not_run(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^()#\s]*)#?([^()\s]*)\)", re.sub("`.*?`", "", prose(page))):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+    kinds = re.findall(r"^```(.*)", page.read_text(encoding="utf-8"), re.MULTILINE)[::2]
+    assert set(kinds) <= {"console", "sh", "pycon", "python", "text", "csv", "latex"}
+
+
+def test_every_picture_is_small_described_and_shown():
+    shown = {file for page in PAGES for file in re.findall(r"!\[.{20,}?\]\((?:docs/)?pictures/(.*?)\)", prose(page))}
+    sizes = {file.name: file.stat().st_size for file in (ROOT / "docs" / "pictures").iterdir()}
+    assert shown == set(sizes)
+    assert max(sizes.values()) < 60_000
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
 def test_docstrings(module):
-    found = doctest.testmod(importlib.import_module(f"finetti.{module}"))
+    found = doctest.testmod(importlib.import_module(module))
     assert found.attempted
     assert not found.failed
 
