@@ -101,7 +101,7 @@ def as_printed(name: str, variable: str, entries: Mapping[Any, tuple[Evaluation,
 
     >>> from finetti import evaluate
     >>> as_printed("root", "n", {2: (evaluate("sqrt(2)"), "1.414"), 3: (evaluate("sqrt(3)"), "1.733")}).counterexample
-    Counterexample(point=(('n', '3'),), lhs='1.73205080756887729352744634151', rhs='1.733')
+    <at n = 3: left 1.73205080756887729352744634151, right 1.733>
     """
     return compared(name, variable, entries)
 
