@@ -2,13 +2,15 @@ import json
 import os
 import shutil
 import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 
 import mpmath
 import pytest
 import sympy
 from hypothesis import HealthCheck, settings
+
+from command_line import finetti_in
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -46,12 +48,7 @@ def agrees():
 @pytest.fixture
 def run(tmp_path):
     """The command line, in an empty folder."""
-
-    def command(*arguments):
-        line = [sys.executable, "-m", "finetti", *arguments]
-        return subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=600)
-
-    return command
+    return partial(finetti_in, tmp_path)
 
 
 @pytest.fixture
