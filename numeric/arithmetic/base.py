@@ -4,7 +4,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from operator import is_
 from typing import Any, ClassVar
 
@@ -68,16 +67,9 @@ class Arithmetic(ABC):
         """The arithmetic for a method that needs these values to be real."""
         return self
 
-    @contextmanager
-    def at(self, prec: int, exact_bits: int | None = None) -> Iterator[None]:
-        before = self.prec, self.exact_bits
-        self.prec, self.exact_bits = prec, 256 * prec if exact_bits is None else exact_bits
-        library = self._use(prec)
-        try:
-            yield
-        finally:
-            self.prec, self.exact_bits = before
-            self._use(library)
+    def at(self, prec: int, exact_bits: int | None = None) -> "_Precision":
+        """For a `with` block."""
+        return _Precision(self, prec, 256 * prec if exact_bits is None else exact_bits)
 
     @contextmanager
     def probing(self, patience: int | None) -> Iterator[None]:
@@ -105,12 +97,12 @@ class Arithmetic(ABC):
     def accurately(self, compute: Callable[[], Value], bits: int, most: int, enough: Ball = None) -> Value:
         """Raise the precision until `bits` bits are known, or the radius is below `enough`, or it passes `most`."""
         prec = bits + 24
-        compute = compute if enough is None else partial(self._thrifty, compute, enough)
         while True:
             self.tick()
             last = prec >= most
             try:
-                value = self._with_precision(prec, compute)
+                with _Precision(self, prec, 2 * prec):
+                    value = compute() if enough is None else self._thrifty(compute, enough)
             except Imprecise:
                 if last:
                     raise
@@ -134,27 +126,18 @@ class Arithmetic(ABC):
                 raise
         return self.with_haste(False, compute)
 
-    def _with_precision(self, prec: int, compute: Callable[[], Value]) -> Value:
-        """Like `at`, without the cost of a context manager at every node of a quadrature."""
-        before = self.prec, self.exact_bits
-        self.prec, self.exact_bits = prec, 2 * prec
-        library = self._use(prec)
-        try:
-            return compute()
-        finally:
-            self.prec, self.exact_bits = before
-            self._use(library)
-
     def sign(self, x: Value) -> int:
         if isinstance(x, Infinite):
             if not x.sign:
                 raise Undefined(x.reason)
             return x.sign
+        if type(x) is fmpq:
+            return 0 if not x else 1 if x.p > 0 else -1
         if x > 0:
             return 1
         if x < 0:
             return -1
-        if is_exact(x) or x.is_zero():
+        if x.is_zero():
             return 0
         raise Imprecise("a quantity cannot be told from 0")
 
@@ -170,22 +153,24 @@ class Arithmetic(ABC):
 
     def add(self, total: Value, *terms: Value) -> Value:
         for term in terms:
-            if isinstance(term, Infinite):
-                if isinstance(total, Infinite) and total.sign * term.sign != 1:
+            if type(term) is Infinite:
+                if type(total) is Infinite and total.sign * term.sign != 1:
                     raise Undefined(f"two infinite terms are added ({term.reason})")
                 total = term
-            elif not isinstance(total, Infinite):
+            elif type(total) is not Infinite:
                 total = total + term
         return total
 
     def mul(self, product: Value, *factors: Value) -> Value:
         for factor in factors:
-            if isinstance(factor, Infinite):
+            if type(factor) is Infinite:
                 product = self._scaled(factor, product)
-            elif isinstance(product, Infinite):
+            elif type(product) is Infinite:
                 product = self._scaled(product, factor)
+            elif (type(product) is fmpq and not product) or (type(factor) is fmpq and not factor):
+                product = ZERO
             else:
-                product = ZERO if is_zero(product) or is_zero(factor) else product * factor
+                product = product * factor
         return product
 
     def _scaled(self, infinite: Infinite, factor: Value) -> Infinite:
@@ -220,7 +205,7 @@ class Arithmetic(ABC):
             if not (is_integer(exponent) and exponent and base.invertible):
                 raise Undefined(f"a power of an infinite quantity ({base.reason})")
             return ZERO if exponent < 0 else Infinite(base.sign ** int(exponent.p % 2 + 2), base.reason, True)
-        if is_integer(exponent):
+        if type(exponent) is fmpq and exponent.q == 1:
             return self._integer_power(base, exponent.p)
         sign = self.sign(base)
         if sign < 0:
@@ -229,10 +214,10 @@ class Arithmetic(ABC):
             raise NotReal("a negative number is raised to a power that is not an integer")
         if sign == 0:
             return {1: ZERO, 0: ONE, -1: self.div(ONE, ZERO)}[self.sign(exponent)]
-        if is_exact(base):
-            if base == 1:
+        if type(base) is fmpq:
+            if (height := base.height_bits()) == 1:
                 return ONE
-            if is_exact(exponent) and exponent.q <= base.height_bits() <= self.exact_bits // 8:
+            if type(exponent) is fmpq and height <= self.exact_bits // 8 and exponent.q <= height:
                 degree = int(exponent.q)
                 root = fmpq(base.p.root(degree), base.q.root(degree))
                 if root**degree == base:
@@ -266,7 +251,7 @@ class Arithmetic(ABC):
 
     def call(self, function: Callable[..., Value], *args: Value) -> Value:
         for arg in args:
-            if isinstance(arg, Infinite) and not (arg.sign and hasattr(function, "takes_infinity")):
+            if type(arg) is Infinite and not (arg.sign and hasattr(function, "takes_infinity")):
                 raise Undefined(f"{function.__name__} of an infinite quantity ({arg.reason})")
         return function(self, *args)
 
@@ -294,3 +279,22 @@ class Arithmetic(ABC):
     def plus_minus(self, x: Value, error: Value) -> Ball:
         bound = self.ball(error).abs_upper()
         return self.ball(x) + bound.union(-bound)
+
+
+class _Precision:
+    """A class, since a generator's context manager costs too much at every node of a quadrature."""
+
+    __slots__ = ("A", "before", "exact_bits", "prec")
+
+    def __init__(self, A: Arithmetic, prec: int, exact_bits: int) -> None:
+        self.A, self.prec, self.exact_bits = A, prec, exact_bits
+
+    def __enter__(self) -> None:
+        A = self.A
+        self.before = A.prec, A.exact_bits, A._use(self.prec)
+        A.prec, A.exact_bits = self.prec, self.exact_bits
+
+    def __exit__(self, *_: object) -> None:
+        A = self.A
+        A.prec, A.exact_bits, library = self.before
+        A._use(library)

@@ -97,6 +97,9 @@ class Interval:
     def __ge__(self, other: Any) -> bool:
         return Interval.of(other) <= self
 
+    def __float__(self) -> float:
+        return float(libmp.to_float(self.mid().ends[0]))
+
     def __repr__(self) -> str:
         return str(libmpi.mpi_str(self.ends, 60))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from flint import acb, arb, ctx
+from flint import acb, arb, ctx, fmpq
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import (
@@ -37,14 +37,18 @@ class ArbArithmetic(Arithmetic):
         return arb((1, exponent))
 
     def _use(self, prec: int) -> int:
-        before, ctx.prec = ctx.prec, prec
-        return int(before)
+        before: int = ctx.prec
+        if before != prec:
+            ctx.prec = prec
+        return before
 
     def primitive(self, name: str, *args: Any) -> Ball:
         if name in _ELEMENTARY:
             return _finite(getattr(self.ball(args[0]), name)())
         if name == "pow":
             return _finite(self.ball(args[0]) ** self.ball(args[1]))
+        if name == "gamma" and type(x := args[0]) is fmpq and x.height_bits() < 16 and x.p > 0:
+            return arb.gamma_fmpq(x)
         if not args:
             return arb.pi() if name == "pi" else arb.const_euler()
         flat = flattened(args)

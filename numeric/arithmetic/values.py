@@ -6,6 +6,7 @@ True only when that holds for all their points.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
@@ -45,7 +46,7 @@ def is_integer(x: Value) -> bool:
 
 
 def is_nonpositive_integer(x: Value) -> bool:
-    return is_integer(x) and bool(x <= 0)
+    return type(x) is fmpq and x.q == 1 and bool(x.p <= 0)
 
 
 def is_zero(x: Value) -> bool:
@@ -60,7 +61,14 @@ def flattened(args: tuple[Any, ...]) -> list[Value]:
 def two_to(exponent: int) -> Exact:
     if abs(exponent) > 1 << 24:
         raise Imprecise("a number is too large or too small to be written out")
+    return (_kept_power if abs(exponent) < 4096 else _power)(exponent)
+
+
+def _power(exponent: int) -> Exact:
     return fmpq(fmpz(1) << exponent) if exponent >= 0 else fmpq(1, fmpz(1) << -exponent)
+
+
+_kept_power = lru_cache(maxsize=None)(_power)
 
 
 def midpoint(x: Value) -> Exact:
@@ -72,7 +80,7 @@ def midpoint(x: Value) -> Exact:
 
 def magnitude(x: Value) -> int:
     """About log2 |x|, from above; 0 for 0."""
-    if is_exact(x):
+    if type(x) is fmpq:
         return int(x.p.bit_length() - x.q.bit_length() + 1) if x else 0
     mantissa, exponent = x.abs_upper().man_exp()
     return int(mantissa.bit_length() + exponent)
@@ -80,7 +88,8 @@ def magnitude(x: Value) -> int:
 
 def accuracy(x: Value) -> int:
     """How many leading bits are known; huge for an exact value, and 0 if the sign may be open."""
-    return 1 << 40 if is_exact(x) else max(0, min(int(x.rel_accuracy_bits()), 1 << 40))
+    bits: int = 1 << 40 if type(x) is fmpq else x.rel_accuracy_bits()
+    return 0 if bits < 0 else bits if bits < 1 << 40 else 1 << 40
 
 
 def simplest_between(low: Exact, high: Exact) -> Exact:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import HALF, Imprecise, Infinite, Value, is_exact, magnitude, midpoint
+from finetti.numeric.calculus.ratios import Ratio
 from finetti.numeric.functions.elementary import Abs, cos, sin
 from finetti.symbolic.errors import OutOfReach, Undefined
 
@@ -65,6 +66,7 @@ class Body:
     majorant: Function | None = None  # about as large at most, without the sines and floors that f has
     site: int | None = None  # with `inputs`, tells whether two calls have the same body
     inputs: tuple[Value, ...] = ()
+    ratio: Callable[[Arithmetic], Ratio | None] = lambda _: None  # of its terms, where they are hypergeometric
 
     def envelope(self, A: Any, x: Value) -> Value:
         """Something as large as f that does not oscillate with it."""

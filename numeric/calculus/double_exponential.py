@@ -15,29 +15,25 @@ from finetti.numeric.arithmetic.values import Ball, Exact, Infinite, magnitude, 
 from finetti.numeric.calculus.rays import Ray
 from finetti.numeric.calculus.rules import exact
 
-# A node t gives the ray it lies on, its offset and its weight.
-Nodes: TypeAlias = Callable[[Exact], tuple[Ray, Exact, Exact]]
+# A node t gives the ray it lies on, its offset and its weight. It is a multiple of a power of 2, which a float holds.
+Nodes: TypeAlias = Callable[[float], tuple[Ray, Exact, Exact]]
 
 _FARTHEST = 8  # of t; the offset there is about 2^-7000
 
 
-def _real(t: Exact) -> gmpy2.mpfr:
-    return gmpy2.mpfr(int(t.p)) / int(t.q)
-
-
 @lru_cache(maxsize=1 << 16)
-def _tanh_sinh(t: Exact, bits: int) -> tuple[Exact, Exact]:
+def _tanh_sinh(t: float, bits: int) -> tuple[Exact, Exact]:
     with gmpy2.context(precision=bits):
-        x = 1 / (1 + gmpy2.exp(gmpy2.const_pi() * gmpy2.sinh(_real(t))))
-        return exact(x), exact(gmpy2.const_pi() * gmpy2.cosh(_real(t)) * x * (1 - x))
+        x = 1 / (1 + gmpy2.exp(gmpy2.const_pi() * gmpy2.sinh(t)))
+        return exact(x), exact(gmpy2.const_pi() * gmpy2.cosh(t) * x * (1 - x))
 
 
 @lru_cache(maxsize=1 << 16)
-def _exp_exp(t: Exact, bits: int, algebraic: bool) -> tuple[Exact, Exact]:
+def _exp_exp(t: float, bits: int, algebraic: bool) -> tuple[Exact, Exact]:
     """An integrand that falls exponentially needs only a single exponential towards infinity."""
     with gmpy2.context(precision=bits):
-        inward, outward = gmpy2.exp(-_real(t)), algebraic * gmpy2.exp(_real(t))
-        x = gmpy2.exp(_real(t) * (not algebraic) - inward + outward)
+        inward, outward = gmpy2.exp(-t), algebraic * gmpy2.exp(t)
+        x = gmpy2.exp(gmpy2.mpfr(t) * (not algebraic) - inward + outward)
         return exact(x), exact(x * ((not algebraic) + inward + outward))
 
 
@@ -49,7 +45,7 @@ def between(left: Ray, right: Ray, length: Exact) -> bool:
     """Add the integral from one end to the other to their quadrature, or return False."""
     bits = _rounded(left.quadrature.bits)
 
-    def nodes(t: Exact) -> tuple[Ray, Exact, Exact]:
+    def nodes(t: float) -> tuple[Ray, Exact, Exact]:
         x, weight = _tanh_sinh(abs(t), bits)
         return left if t < 0 else right, x * length, weight * length
 
@@ -61,7 +57,7 @@ def outward(ray: Ray, middle: Exact, algebraic: bool) -> bool:
     """The same from an end to infinity, where most of the mass lies at offsets near `middle`."""
     bits = _rounded(ray.quadrature.bits)
 
-    def nodes(t: Exact) -> tuple[Ray, Exact, Exact]:
+    def nodes(t: float) -> tuple[Ray, Exact, Exact]:
         x, weight = _exp_exp(t, bits, algebraic)
         return ray, x * middle, weight * middle
 
@@ -77,29 +73,29 @@ def _trapezoid(first: Ray, nodes: Nodes, reach: dict[int, int]) -> bool:
     def tolerance() -> Ball:
         return (size * two_to(-bits - 4) + quadrature.tolerance).abs_lower()
 
-    def term(t: Exact) -> Ball | None:
+    def term(t: float, enough: Ball) -> Ball | None:
         ray, offset, weight = nodes(t)
         if ray.end.slack and offset < ray.end.slack * two_to(bits + 1):
             return None
-        value = ray.sample(offset, tolerance() / (256 * weight))
+        value = ray.sample(offset, enough / weight)
         return None if isinstance(value, Infinite) else A.ball(value) * weight
 
     # The range of t is found at step 1/2: out to where the terms are negligible, and stay so.
     step, total, ends = fmpq(1, 2), A.ball(0), []
     for way in (1, -1):
         for i in count(way < 0):
-            if i * step > _FARTHEST or (value := term(way * i * step)) is None:
+            if i / 2 > _FARTHEST or (value := term(t := way * i / 2, tolerance() / 256)) is None:
                 return False
             total, size = total + value, size + value.abs_upper() * step
-            if i * step >= reach[way] and value.abs_lower() <= tolerance():
-                ray, offset, _ = nodes(way * i * step)
+            if i / 2 >= reach[way] and value.abs_lower() <= tolerance():
+                ray, offset, _ = nodes(t)
                 if (ray.is_quiet_above if way > 0 and ray is first else ray.is_quiet_below)(offset, tolerance()):
-                    ends.append(way * i * step)
+                    ends.append(t)
                     break
     for level in range(2, bits.bit_length()):
-        before, step = total * step, step / 2
-        for i in range(1, int(((ends[0] - ends[1]) / step).p), 2):
-            if (value := term(ends[1] + i * step)) is None:
+        before, step, enough = total * step, step / 2, tolerance() / 256
+        for i in range(1, int((ends[0] - ends[1]) * 2**level), 2):
+            if (value := term(ends[1] + i / 2**level, enough)) is None:
                 return False
             total = total + value
         error = (total * step - before).abs_lower()

@@ -1,6 +1,7 @@
 """Sums and products over any range. A series is surveyed first, so that late mass and divergence are seen."""
 
 from dataclasses import replace
+from functools import partial
 
 from flint import fmpq
 
@@ -8,6 +9,7 @@ from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import ONE, ZERO, Exact, Infinite, Value, two_to
 from finetti.numeric.calculus.body import MAX_DEPTH, Body, Scale, exponents
 from finetti.numeric.calculus.landmarks import Survey
+from finetti.numeric.calculus.ratios import bounded_series
 from finetti.numeric.calculus.reach import reach
 from finetti.numeric.calculus.sums import (
     MAX_TERMS,
@@ -115,6 +117,8 @@ def _steepens(A: Arithmetic, survey: Survey) -> bool:
 
 
 def series(A: Arithmetic, body: Body, low: int) -> Value:
+    if (ratio := body.ratio(A)) and (total := bounded_series(A, ratio, partial(body.f, A), low)) is not None:
+        return total
     A.estimate()
     with A.probing(None):
         scale = _scale(A, body, low)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from operator import is_
 
@@ -13,9 +14,11 @@ from finetti.numeric.calculus.body import Body, exponents
 from finetti.numeric.calculus.extrapolation import alternating_sum, end_correction
 from finetti.numeric.calculus.integrals import integral
 from finetti.numeric.calculus.landmarks import Survey
+from finetti.numeric.calculus.ratios import stepped
 from finetti.symbolic.errors import OutOfReach, Undefined
 
 MAX_TERMS = 10**8
+_FEWEST_STEPS = 4  # for which it pays to find the ratio of the terms
 
 
 def _fold(A: Arithmetic, body: Body, low: int, high: int, combine: Callable[..., Value], total: Value) -> Value:
@@ -25,9 +28,12 @@ def _fold(A: Arithmetic, body: Body, low: int, high: int, combine: Callable[...,
     if kept and kept[0] == key and kept[2] <= high and all(map(is_, kept[1], body.inputs)):
         first, total = kept[2] + 1, kept[3]
     A.afford(high - low, "a sum or product of so many terms", MAX_TERMS)
-    for j in range(first, high + 1):
-        A.tick()
-        total = A.tamed(combine(total, body.f(A, fmpq(j))))
+    if combine == A.add and high - first >= _FEWEST_STEPS and (ratio := body.ratio(A)):
+        total = A.tamed(A.add(total, stepped(A, ratio, partial(body.f, A), first, high + 1)))
+    else:
+        for j in range(first, high + 1):
+            A.tick()
+            total = A.tamed(combine(total, body.f(A, fmpq(j))))
     if body.site is not None and high >= low:
         A.remembered[body.site] = (key, body.inputs, high, total)
     return total

@@ -1,9 +1,11 @@
 """A formula as a function whose digits are right."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -27,6 +29,7 @@ from finetti.symbolic.formula.text import text
 from finetti.symbolic.search.prover import is_zero
 
 _FEWEST_BITS = 48  # two estimates may agree to a few digits by chance
+_PLAIN = frozenset({int, float, str, Fraction})  # values that are no arrays
 _PARTS = 256  # into which an array is cut for an executor
 _PATIENCE_WITH_ZERO = 1.0  # seconds that one round may take while the value looks like 0
 
@@ -60,6 +63,7 @@ class Evaluation:
 
 
 _cached = lru_cache(maxsize=256)(compiled)
+_read = lru_cache(maxsize=256)(as_formula)
 
 
 class Evaluator:
@@ -95,10 +99,13 @@ class Evaluator:
 
     def __call__(self, *values: Any, **named: Any) -> Any:
         """An mpmath number; or, if any value is an array or a list, a NumPy array of them."""
-        given = self._bind(values, named)
+        values = tuple(self._bind(values, named))
+        if _PLAIN.issuperset(map(type, values)):
+            return self._value(values)
+        given = dict(zip(self.symbols, values, strict=True))
         scalars = [symbol for symbol in given if symbol not in self._families]
         if not any(hasattr(given[s], "__len__") and not isinstance(given[s], str) for s in scalars):
-            return self._value(given)
+            return self._value(values)
         import numpy
 
         arrays = [a if isinstance(a := given[s], numpy.ndarray) else numpy.array(a, dtype=object) for s in scalars]
@@ -107,16 +114,16 @@ class Evaluator:
         except ValueError:
             raise BadInput(f"arrays of shapes {[a.shape for a in arrays]} do not broadcast together") from None
         result = numpy.empty(grid.shape, dtype=object)
-        points = [given | dict(zip(scalars, point, strict=True)) for point in grid]
+        points = [[*(given | dict(zip(scalars, point, strict=True))).values()] for point in grid]
         size = len(points) // _PARTS + 1
         parts = mapped(self._each, (points[i : i + size] for i in range(0, len(points), size)), self._executor)
         result.flat[:] = [value for part in parts for value in part]
         return result
 
-    def _each(self, points: Sequence[Mapping[Formula, Any]]) -> list[Any]:
+    def _each(self, points: Sequence[Sequence[Any]]) -> list[Any]:
         return [*map(self._value, points)]
 
-    def _value(self, given: Mapping[Formula, Any]) -> Any:
+    def _value(self, given: Sequence[Any]) -> Any:
         return mpmath.mp.make_mpf(decimals.binary(self._evaluate(given)[1], self.settings.bits + GUARD))
 
     def detailed(self, *values: Any, **named: Any) -> Evaluation:
@@ -125,26 +132,27 @@ class Evaluator:
         with LOCK.held, A.at(accuracy(value) % (1 << 40) + self.settings.bits + 2 * GUARD):
             return _evaluation(A, value, self.settings)
 
-    def _bind(self, values: Sequence[Any], named: Mapping[str, Any]) -> dict[Formula, Any]:
+    def _bind(self, values: Sequence[Any], named: Mapping[str, Any]) -> Sequence[Any]:
+        """The values in the order of the symbols."""
         if len(values) == len(self.symbols) and not named:
-            return dict(zip(self.symbols, values, strict=True))
+            return values
         given = dict(zip(self.symbols, values, strict=False)) | {sympy.Symbol(k): v for k, v in named.items()}
         if len(values) + len(named) != len(self.symbols) or set(given) != set(self.symbols):
             raise BadInput(f"one value is needed for each of ({', '.join(s.name for s in self.symbols)})")
-        return given
+        return [given[symbol] for symbol in self.symbols]
 
-    def _evaluate(self, given: Mapping[Formula, Any]) -> tuple[Arithmetic, Value]:
+    def _evaluate(self, given: Sequence[Any]) -> tuple[Arithmetic, Value]:
         deadline = self.settings.deadline()
         args: list[Any] = []
         inexact = {}
-        for symbol in self.symbols:
-            if symbol in self._families:
-                args.append(_entries(symbol, given[symbol]))
-                continue
-            value = _number(symbol, given[symbol])
-            if not is_exact(value):
+        for symbol, entry in zip(self.symbols, given, strict=True):
+            if self._families and symbol in self._families:
+                args.append(_entries(symbol, entry))
+            elif is_exact(value := _number(symbol, entry)):
+                args.append(value)
+            else:
                 inexact[symbol] = value  # goes into the formula, to be computed at whatever precision is needed
-            args.append(value if is_exact(value) else ZERO)
+                args.append(ZERO)
         formula = nodes.substitute(self.formula, inexact) if inexact else self.formula
         function = _cached(formula, self.symbols) if inexact else self._function
 
@@ -169,8 +177,10 @@ def _number(symbol: Formula, given: Any) -> Any:
     if type(given) is int:
         return fmpq(given)
     if type(given) is Fraction:
-        return fmpq(given.numerator, given.denominator)
-    formula = as_formula(given)
+        return fmpq(*given.as_integer_ratio())
+    if isinstance(given, float) and math.isfinite(given):  # as `as_formula` reads it, without the parser
+        return fmpq(*Decimal(str(given)).as_integer_ratio())
+    formula = _read(given) if type(given) is str else as_formula(given)
     if formula.free_symbols or isinstance(formula, nodes.Condition) or not isinstance(formula, sympy.Expr):
         raise BadInput(f"the value of {symbol} must be a number, not {text(formula)}")
     return formula if (value := literal(formula)) is None else value

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 from finetti.numeric.arithmetic.base import Arithmetic
@@ -55,7 +56,7 @@ class Settings:
         if self.backend not in get_args(Backend):
             raise BadInput(f"the backend is auto, mpmath or arb, not {self.backend!r}")
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return bits_for(self.digits)
 

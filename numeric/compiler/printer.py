@@ -4,7 +4,9 @@ The arithmetic is the first argument of the compiled function, so one printed fo
 on Arb balls, on complex boxes and under a tracer.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -16,6 +18,7 @@ from finetti.numeric.calculus.body import Body, Wave
 from finetti.numeric.calculus.derivatives import derivative
 from finetti.numeric.calculus.integrals import integral
 from finetti.numeric.calculus.limits import limit
+from finetti.numeric.calculus.ratios import ratio_of
 from finetti.numeric.calculus.series import product, summation
 from finetti.numeric.functions import (
     elementary,
@@ -31,6 +34,7 @@ from finetti.symbolic.errors import BadInput, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.derivative import by_rules
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.terms import hypergeometric_factors
 from finetti.symbolic.formula.waves import majorant, waves
 
 _LIBRARIES = (elementary, gamma, incomplete, hypergeometric, triangles, wright, mittag_leffler, ngg)
@@ -70,9 +74,14 @@ class Printer:
         self._known: dict[Any, str] = {}
         self._bound: list[Formula] = []
         self._hoisting = False
+        self._counts: Counter[Formula] = Counter()
+        self._shared: dict[Formula, str] = {}  # the parts that are sure to have been computed by now, and their names
 
     def doprint(self, thing: Any) -> str:
-        return self._print(thing.formula) if isinstance(thing, _Opaque) else str(thing)
+        if not isinstance(thing, _Opaque):
+            return str(thing)
+        self._counts = Counter(nodes.walk(thing.formula))
+        return self._print(thing.formula)
 
     def _refer(self, thing: Any) -> str:
         name = self._known.setdefault(thing, f"c{len(self._known)}")
@@ -86,9 +95,26 @@ class Printer:
         return f"({''.join(sorted(f'{self.names[symbol]}, ' for symbol in symbols))})"
 
     def _lazy(self, node: Formula) -> str:
-        return f"lambda A: {self._print(node)}"
+        return f"lambda A: {self._apart(node, {})}"
+
+    def _apart(self, node: Formula, shared: dict[Formula, str]) -> str:
+        """A part that may not run, or runs later: it uses only what is `shared`, and leaves nothing for others."""
+        before, self._shared = self._shared, dict(shared)
+        code = self._print(node)
+        self._shared = before
+        return code
 
     def _print(self, node: Formula) -> str:
+        """A part that stands more than once is computed once. Parts are printed in the order in which they run."""
+        if node in self._shared:
+            return self._shared[node]
+        code = self._code(node)
+        if self._counts[node] < 2 or code.isidentifier():
+            return code
+        self._shared[node] = f"s{next(_SITES)}"
+        return f"({self._shared[node]} := {code})"
+
+    def _code(self, node: Formula) -> str:
         if node.is_Symbol:
             return self.names[node]
         if (value := literal(node)) is not None:
@@ -111,13 +137,16 @@ class Printer:
             case nodes.Entry():
                 return f"A.call({self._refer(elementary.entry)}, {self._list(node.args)})"
             case nodes.Cases():
-                cases = "".join(f"{self._print(value)} if {self._print(test)} else " for value, test in node.args)
+                cases = "".join(f"{self._perhaps(value)} if {self._perhaps(test)} else " for value, test in node.args)
                 return f"({cases}{self._refer(_no_case)}())"
             case nodes.Condition():
                 return self._condition(node)
             case nodes.Order():
                 raise BadInput(f"{node} has no value; it can only end the right side of a claim")
         return self._binder(node)
+
+    def _perhaps(self, node: Formula) -> str:
+        return self._apart(node, self._shared)
 
     def _call(self, name: str, operands: Sequence[Formula]) -> str:
         if name in _QUOTIENTS:
@@ -140,14 +169,14 @@ class Printer:
         if isinstance(node, nodes.Not):
             return f"(not {self._print(node.operand)})"
         conjunction = isinstance(node, nodes.All)
-        return f"({(' and ' if conjunction else ' or ').join(map(self._print, node.args)) or conjunction})"
+        return f"({(' and ' if conjunction else ' or ').join(map(self._perhaps, node.args)) or conjunction})"
 
     def _function(self, body: Formula, variable: Formula) -> str:
         before = self.names, self._hoisting
         name = f"t{len(self._bound)}"
         self.names, self._hoisting = {**self.names, variable: name}, True
         self._bound.append(variable)
-        code = f"lambda A, {name}: {self._print(body)}"
+        code = f"lambda A, {name}: {self._apart(body, {})}"
         self._bound.pop()
         self.names, self._hoisting = before
         return code
@@ -176,6 +205,12 @@ class Printer:
         if isinstance(node, nodes.Sum | nodes.Product):
             fixed = not set(self._bound) & (node.lower.free_symbols | node.upper.free_symbols)
             fields.append(f"fixed={fixed}, site={next(_SITES)}, inputs={self._inputs(body.free_symbols - {variable})}")
+        if isinstance(node, nodes.Sum) and (factors := hypergeometric_factors(body, variable)):
+            listed = (
+                f"({kind!r}, {power}, {self._apart(slope, {})}, {self._apart(rest, {})})"
+                for kind, power, slope, rest in factors
+            )
+            fields.append(f"ratio={self._refer(partial)}({self._refer(ratio_of)}, lambda A: [{', '.join(listed)}])")
         return f"{self._refer(Body)}({', '.join(fields)})"
 
     def _binder(self, node: Formula) -> str:

@@ -6,10 +6,13 @@ from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import ONE, Infinite, Value, is_exact, is_nonpositive_integer, is_zero
 from finetti.numeric.calculus.body import Body, known
 from finetti.numeric.calculus.extrapolation import alternating_sum
+from finetti.numeric.calculus.ratios import Ratio, bounded_series, ratio_of
 from finetti.numeric.calculus.series import series
 from finetti.numeric.calculus.sums import finite_sum
 from finetti.numeric.functions.gamma import at_pole, gamma, rf
 from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
+
+_NEAR = fmpq(3, 4)
 
 
 def hyper(A: Arithmetic, p: int, *args: Value) -> Value:
@@ -38,6 +41,8 @@ def hyper(A: Arithmetic, p: int, *args: Value) -> Value:
 def _polynomial(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, degree: int) -> Value:
     if degree > 5000:
         return finite_sum(A, _terms(upper, lower, z), 0, degree)
+    if degree > 3 and (ratio := _ratio(A, upper, lower, z)):
+        return A.add(*ratio.advance(A, ONE, 0, degree))
     total = term = ONE
     for j in range(degree):
         A.tick()
@@ -73,6 +78,14 @@ def _with_cut(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value) -
 
 
 def _library_or_series(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value, converges: bool) -> Value:
+    # Arb rounds rational arguments, and then multiplies long numbers where short integers would do.
+    short = all(is_exact(x) and x.height_bits() * 4 < A.prec for x in (*upper, *lower, z))
+    if short and A.rigorous and abs(z) < (_NEAR if len(upper) > len(lower) else 16):
+        ratio = Ratio(z, upper, [ONE, *lower])
+        if (
+            total := bounded_series(A, ratio, lambda j: ratio.advance(A, ONE, 0, int(j.p))[1] if j else ONE, 0)
+        ) is not None:
+            return total
     try:
         return A.primitive("hyper", upper, lower, z)
     except OutOfReach:
@@ -89,4 +102,9 @@ def _terms(upper: list[Value], lower: list[Value], z: Value) -> Body:
         top = B.mul(B.pow(z, j), *(B.call(rf, a, j) for a in upper))
         return B.div(top, B.mul(*(B.call(rf, b, j) for b in (ONE, *lower))))
 
-    return Body(term, known(*upper, *lower, z))
+    return Body(term, known(*upper, *lower, z), ratio=lambda B: _ratio(B, upper, lower, z))
+
+
+def _ratio(A: Arithmetic, upper: list[Value], lower: list[Value], z: Value) -> Ratio | None:
+    gammas = [("gamma", power, ONE, x) for power, row in ((1, upper), (-1, [ONE, *lower])) for x in row]
+    return ratio_of(lambda _: [("geometric", 1, ONE, z), *gammas], A)
