@@ -14,6 +14,8 @@ Curves = Mapping[str, tuple[Iterable[Any], Iterable[Any]]]
 
 def plot_curves(curves: Curves | Mapping[str, Curves], x: str = "", y: str = "", *, log: bool = False) -> "Figure":
     """Each name maps to its x and y values. For several panels, map their titles to such curves."""
+    if not isinstance(curves, Mapping):
+        raise BadInput("the curves are a mapping from names to x and y values, as in {'mean': (xs, ys)}")
     nested = all(isinstance(part, Mapping) for part in curves.values())
     titled: Mapping[str, Any] = curves if nested else {"": curves}
     figure, panels = with_panels(len(titled))

@@ -7,7 +7,7 @@ from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Backend, Settings
 from finetti.numeric.isolation import last_within
 from finetti.symbolic.errors import BadInput
-from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.convert import as_formula, as_mapping
 from finetti.symbolic.formula.nodes import Formula
 
 DIGITS = 30
@@ -49,6 +49,6 @@ def evaluate(
     backend: Backend = "auto",
 ) -> Evaluation:
     """One value, with how it was found. The work runs in a process of its own, which ends at the time limit."""
-    point = dict(at or {})
+    point = as_mapping(() if at is None else at)
     function = evaluator(formula, list(point), digits, timeout=timeout, backend=backend)
     return last_within(timeout, lambda: [function.detailed(*point.values())])

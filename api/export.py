@@ -20,6 +20,7 @@ from finetti.symbolic.latex.markdown import markdown_document
 from finetti.symbolic.latex.moves import classes_latex
 from finetti.symbolic.latex.notation import Notation
 from finetti.symbolic.manuscript.results import CheckedManuscript
+from finetti.symbolic.partitions.eppf import EPPF
 from finetti.symbolic.proof.account import Proof
 
 # The first line of a report. A file without it is somebody's own work, and is never replaced.
@@ -27,7 +28,7 @@ _SIGNATURES = {".tex": "% A finetti report.\n", ".md": "<!-- A finetti report. -
 
 
 def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = None, width: int | None = WIDTH) -> str:
-    r"""Math-mode LaTeX for a formula, a claim or a result, broken into lines of at most `width` ems.
+    r"""Math-mode LaTeX for a formula, a claim, a result or an EPPF, broken into lines of at most `width` ems.
 
     A proof comes out as paragraphs of text, and a Markov basis as a table for each class of moves.
 
@@ -41,6 +42,10 @@ def latex(thing: Any, given: Any = (), *, notation: Mapping[str, str] | None = N
         return classes_latex(thing.model, thing.classes)
     if isinstance(thing, ExchangeabilityConditions):
         return thing.latex()
+    if isinstance(thing, CheckedDerivation | CheckedManuscript):
+        raise BadInput("that is a whole document; write it with report(checked, 'file.tex')")
+    if isinstance(thing, EPPF):
+        thing = thing.formula
     if isinstance(thing, Proof):
         return document.proof_text(thing, typesetter)
     if isinstance(thing, Result):

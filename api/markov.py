@@ -1,6 +1,7 @@
 """Markov bases."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,12 @@ TIMEOUT = 3600.0
 def as_model(model: Any) -> TableModel:
     if isinstance(model, TableModel):
         return model
+    if (
+        isinstance(model, str)
+        and re.search(r"[+*^]|^(quasi-)?(independence|symmetry)$", model)
+        and not os.path.exists(model)
+    ):
+        raise BadInput(f"a model's formula needs the table's levels, as in loglinear({model!r}, (3, 3))")
     return toric(read_matrix(model) if isinstance(model, str | os.PathLike) else model)
 
 

@@ -58,6 +58,8 @@ def plot_chances(
     digits: int = 4,
 ) -> "Figure":
     """The winning chances over a range of x, in a panel for each k. The actions are named as the game's methods."""
+    if not isinstance(game, LastSuccessGame):
+        raise BadInput(f"the first argument is a game, such as LastSuccessGame('1/k', '1/n'), not {game!r}")
     counts, chosen, xs = _listed(k), _listed(actions), _spread(x, points)
     if not chosen or any(action not in _ACTIONS for action in chosen):
         raise BadInput(f"the actions are {', '.join(_ACTIONS)}")

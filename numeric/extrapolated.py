@@ -13,7 +13,7 @@ from finetti.symbolic.claims.claim import Claim, Relation, claim
 from finetti.symbolic.claims.result import Measured, Verdict
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.convert import as_values
 
 _FEWEST_SIZES = 7
 _FEWEST_DIGITS = 5
@@ -32,7 +32,7 @@ def _shanks(values: Sequence[Any]) -> Any:
 
 def extrapolated(statement: Any, at: Mapping[Any, Any], sizes: Sequence[int], settings: Settings) -> Measured:
     """It never refutes: a sequence may turn after the last size."""
-    point = {as_formula(name): as_formula(value) for name, value in at.items()}
+    point = as_values(at)
     stated: Claim = claim(statement, [nodes.Compare("=", name, value) for name, value in point.items()])
     if stated.relation is not Relation.EQUAL or not isinstance(stated.lhs, nodes.Limit) or stated.lhs.point != sympy.oo:
         raise BadInput("what is extrapolated is a claim such as Limit(f, n, oo) = c")

@@ -1,7 +1,7 @@
 """A column of a printed table against the values that were computed for it."""
 
 import decimal
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -29,7 +29,8 @@ def _range(written: Any) -> tuple[Fraction, Fraction]:
 def compared(name: str, variable: str, entries: Mapping[Any, tuple[Evaluation, str]]) -> Measured:
     """An entry is right if the value rounds to it."""
     stated = claim((as_formula(name), sympy.Symbol("printed")))
-    if not entries or not all(isinstance(value, Evaluation) for value, _ in entries.values()):
+    pairs = [*entries.values()] if isinstance(entries, Mapping) else []
+    if not pairs or not all(isinstance(p, Sequence) and len(p) == 2 and isinstance(p[0], Evaluation) for p in pairs):
         raise BadInput("a column has entries, each a pair of an Evaluation and the decimal that was printed for it")
     right, wrong, doubtful = [], [], []
     for place, (value, printed) in entries.items():

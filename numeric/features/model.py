@@ -14,7 +14,7 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.features.jumps import ZERO, Jumps, refuse_reserved
 from finetti.symbolic.features.posterior import Observed
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.convert import as_values
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.partitions.parameters import is_impossible
 
@@ -63,7 +63,7 @@ class FeatureModel(Report):
 
     def subs(self, values: Mapping[Any, Any], given: Any = ()) -> "FeatureModel":
         """The model with these values for its parameters. `given` are conditions on any new symbols."""
-        table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
+        table = as_values(values)
         for symbol, value in table.items():
             if symbol not in self.jumps.parameters:
                 raise BadInput(f"{symbol} is not a parameter of the model; leave it out")

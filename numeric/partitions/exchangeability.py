@@ -56,6 +56,8 @@ def exchangeability(rule: PredictionRule, size: int, settings: Settings) -> Exch
 
     By induction all sequences with the same sizes in order of appearance then agree, so one of each is extended.
     """
+    if not isinstance(rule, PredictionRule):
+        raise BadInput("exchangeable takes PredictionRule(old, new), or a model's prediction_rule()")
     counted(size, "up_to", 1, MAX_SIZE)
 
     @cache

@@ -10,7 +10,7 @@ import sympy
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions, domain_for
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.convert import as_formula, as_values
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.parse import is_latex, parse_statement
 from finetti.symbolic.formula.text import text
@@ -45,9 +45,9 @@ class Claim:
 
     def subs(self, values: Mapping[Any, Any]) -> "Claim":
         """The special case with these values, in the sides and in the domain."""
-        table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
+        table = as_values(values)
         lhs, rhs, *conditions = (nodes.substitute(f, table) for f in (self.lhs, self.rhs, *self.domain.conditions))
-        conditions += [condition for value in values.values() for condition in assumptions(value)]
+        conditions += [condition for value in dict(values).values() for condition in assumptions(value)]
         _remainder(nodes.Compare(self.statement.relation, lhs, rhs))
         return replace(self, lhs=lhs, rhs=rhs, domain=domain_for((lhs, rhs), conditions))
 

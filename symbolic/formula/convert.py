@@ -54,6 +54,18 @@ def as_formula(thing: Any) -> Formula:
     raise BadInput(f"{thing!r} is not a formula or a finite real number; give text, a number or a SymPy expression")
 
 
+def as_mapping(values: Any) -> dict[Any, Any]:
+    """Values for symbols, from whatever `dict` takes."""
+    try:
+        return dict(values)
+    except (TypeError, ValueError):
+        raise BadInput(f"values come as a mapping from symbols, such as {{'x': 2}}, not as {values!r}") from None
+
+
+def as_values(values: Any) -> dict[Formula, Formula]:
+    return {as_formula(symbol): as_formula(value) for symbol, value in as_mapping(values).items()}
+
+
 def _decimal(spelling: str) -> Formula:
     if not decimal.Decimal(spelling).is_finite():
         raise BadInput(f"{spelling} is not a finite number")

@@ -66,6 +66,8 @@ class Notation:
     def __init__(self, choices: Mapping[str, str] | None = None) -> None:
         self.functions: dict[str, str] = {}
         self.symbols: dict[str, str] = {}
+        if not isinstance(choices or {}, Mapping):
+            raise BadInput(rf"a notation maps names to LaTeX, as in {{'theta': r'\vartheta'}}, unlike {choices!r}")
         for key, code in (choices or {}).items():
             name, bare = ALIASES.get(str(key), str(key)), re.sub(r"\\.", "", code)
             depths = [bare[: i + 1].count("{") - bare[: i + 1].count("}") for i in range(len(bare))]

@@ -138,4 +138,4 @@ def summary(steps: Sequence[CheckedStep]) -> str:
     counts = Counter(step.result.verdict for step in steps)
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     foreseen = sum(step.expected == "fails" and step.as_expected for step in steps)
-    return f"{len(steps)} claims: {tally}" + (f" ({foreseen} as expected)." if foreseen else ".")
+    return f"{len(steps)} claims{f': {tally}' * bool(tally)}" + (f" ({foreseen} as expected)." if foreseen else ".")

@@ -15,7 +15,7 @@ from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
 from finetti.symbolic.errors import BadInput, Undefined
 from finetti.symbolic.formula import nodes
-from finetti.symbolic.formula.convert import as_formula
+from finetti.symbolic.formula.convert import as_formula, as_values
 from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula, shifted
 from finetti.symbolic.formula.parse import parse_conditions
@@ -249,7 +249,7 @@ class EPPF(Statistics, Shown):
 
     def subs(self, values: Mapping[Any, Any], given: Any = ()) -> "EPPF":
         """The model with other parameters. With `given`, the same function on that domain in place of its own."""
-        table = {as_formula(symbol): as_formula(value) for symbol, value in values.items()}
+        table = as_values(values)
         if unknown := sorted(map(str, table.keys() - self.parameters)):
             raise BadInput(f"{unknown[0]} is not a parameter of the model; leave it out")
         require_parameters(table.values())

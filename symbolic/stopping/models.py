@@ -41,6 +41,7 @@ def log_series_prior() -> Prior:
 
 
 def geometric_prior() -> Prior:
+    """Every number of trials has the weight 1."""
     return Prior(1, radius=1, total="1/(1 - x)^(k + 1)")
 
 

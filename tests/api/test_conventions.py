@@ -12,7 +12,7 @@ import sympy
 from typer.testing import CliRunner
 
 import finetti
-from finetti.cli import app
+from finetti.cli import app, app_for
 
 PUBLIC = {name: getattr(finetti, name) for name in finetti.__all__}
 CLASSES = {
@@ -123,6 +123,7 @@ def test_a_label_stays_text_in_a_notebook(make):
 
 
 def test_formulas_show_as_mathematics():
+    assert finetti.latex(finetti.EPPF("1/factorial(N)")) == r"\frac{1}{N!}"
     assert r"$\displaystyle \frac{n_j}{N + \theta}$" in finetti.PredictionRule("n[j]/(N + theta)")._repr_markdown_()
     assert r"given: $\displaystyle \theta > 0$" in finetti.ewens()._repr_markdown_()
 
@@ -149,6 +150,37 @@ def test_the_place_of_a_minimum_is_given_by_name_as_elsewhere():
     assert expand({"x": 0}) == expand(0)
     with pytest.raises(finetti.BadInput, match="one finite value for each of x"):
         expand({"y": 0})
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: finetti.evaluate("x", 3), "such as {'x': 2}"),
+        (lambda: finetti.evaluate("x", "x=3"), "such as {'x': 2}"),
+        (lambda: finetti.ewens().subs("theta", 3), "such as {'x': 2}"),
+        (lambda: finetti.stable_beta().subs(3), "such as {'x': 2}"),
+        (lambda: finetti.claim("x = y").subs(3), "such as {'x': 2}"),
+        (lambda: finetti.latex("x", notation="x=y"), "maps names to LaTeX"),
+        (lambda: finetti.latex(finetti.check_derivation(finetti.Derivation("None"))), "write it with report"),
+        (lambda: finetti.exchangeable(finetti.ewens(1)), "prediction_rule()"),
+        (lambda: finetti.markov_basis("A + B"), "loglinear('A + B', "),
+        (lambda: finetti.as_printed("a", "n", {1: "2"}), "each a pair"),
+        (lambda: finetti.plot_chances("1/k", 1, (0.1, 0.5)), "LastSuccessGame"),
+        (lambda: finetti.plot_curves([1, 2]), "a mapping from names"),
+        (lambda: finetti.table([[3, 1], [1, 3]], timeout=0), "above 0, or None"),
+    ],
+)
+def test_a_slip_in_python_gets_its_remedy(call, message):
+    with pytest.raises(finetti.BadInput, match=re.escape(message)):
+        call()
+
+
+def test_a_time_out_names_one_remedy():
+    assert "longer timeout" in finetti.TimedOut("the time limit passed").__notes__[0]
+    assert not hasattr(finetti.TimedOut("the time limit passed; simulate"), "__notes__")
+    words = ["table", str(Path(__file__).parents[2] / "examples/data/job-satisfaction.csv"), "--timeout=1e-9", "--json"]
+    data = json.loads(CliRunner().invoke(app_for(words), words).stdout)
+    assert (data["kind"], data["error"].count("try ")) == ("TimedOut", 1)
 
 
 @pytest.mark.parametrize(
