@@ -44,7 +44,7 @@ def species(
 
     >>> found = species({"oak": 12, "ash": 5, "elm": 2, "yew": 1, "box": 1}, further=100)
     >>> found.expected_new, found.interval
-    (2.985313518, (0, 7))
+    (2.985313518, (0, 17))
     """
     # Loaded here, so that the other commands start no slower.
     from finetti.numeric.species.analysis import analysed

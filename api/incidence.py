@@ -38,7 +38,7 @@ def features(
 
     >>> found = features({"oak": 4, "ash": 2, "elm": 1, "yew": 1}, individuals=4)
     >>> found.chao2.exact, found.interval
-    ('11/2', (0, 7))
+    ('11/2', (0, 6))
     """
     # Loaded here, so that the other commands start no slower.
     from finetti.numeric.incidence.analysis import analysed
@@ -67,6 +67,8 @@ def plot_features(result: FeaturesResult, title: str | None = None) -> "Figure":
     """A Matplotlib figure of what `features` returned. The title is shown as it is written."""
     if not isinstance(result, FeaturesResult):
         raise BadInput(f"plot_features takes what features returns, not a {type(result).__name__}")
-    from finetti.numeric.incidence.curve import extrapolation, rarefaction
+    from finetti.numeric.incidence.prediction import FeaturesForecast
+    from finetti.numeric.species.spectrum import Spectrum
 
-    return sample_figure(result, rarefaction(result), extrapolation(result), "individuals", "features", title)
+    forecast = FeaturesForecast(result.model, result._point, result.n, Spectrum(result.spectrum), result.further)
+    return sample_figure(result, forecast, title)

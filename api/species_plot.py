@@ -1,18 +1,18 @@
 """The accumulation curve, and the fitted spectrum against the observed one."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from finetti.numeric.incidence.result import FeaturesResult
+from finetti.numeric.species.forecast import Forecast
 from finetti.numeric.species.result import SpeciesResult
+from finetti.numeric.species.sample import SampleResult
+from finetti.numeric.species.spectrum import Spectrum
 from finetti.panels import with_panels
 from finetti.symbolic.errors import BadInput
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Result = SpeciesResult | FeaturesResult
-Curve = Iterable[tuple[float, ...]]
+Result = SampleResult[Any]
 
 _MOST_CLASSES = 14  # that can all be named on the axis
 
@@ -21,42 +21,37 @@ def plot_species(result: SpeciesResult, title: str | None = None) -> "Figure":
     """A Matplotlib figure of what `species` returned. The title is shown as it is written."""
     if not isinstance(result, SpeciesResult):
         raise BadInput(f"plot_species takes what species returns, not a {type(result).__name__}")
-    from finetti.numeric.species import curve
+    from finetti.numeric.species.prediction import SpeciesForecast
 
-    return sample_figure(
-        result, curve.rarefaction(result), curve.extrapolation(result), "observations", "species", title
-    )
+    return sample_figure(result, SpeciesForecast(result.model, result._point, Spectrum(result.spectrum)), title)
 
 
-def sample_figure(
-    result: Result, rarefied: Curve, predicted: Curve, units: str, things: str, title: str | None
-) -> "Figure":
-    """`predicted` holds further units, the mean number of new things, and the ends of one interval or two."""
+def sample_figure(result: Result, forecast: Forecast, title: str | None) -> "Figure":
     has_classes = len(result.adequacy.classes) > 1
     figure, panels = with_panels(1 + has_classes, share_y=False)
     figure.set_size_inches(5 * len(panels), 4)
-    _accumulation(panels[0], result, rarefied, predicted)
-    panels[0].set(xlabel=units, ylabel=things)
+    _accumulation(panels[0], result, forecast)
+    panels[0].set(xlabel=result.units, ylabel=result.things)
     if has_classes:
         _spectrum(panels[1], result)
-        panels[1].set(ylabel=things)
+        panels[1].set(ylabel=result.things)
     if title:
         figure.suptitle(title, parse_math=False)
     return figure
 
 
-def _accumulation(panel: Any, result: Result, rarefied: Curve, predicted: Curve) -> None:
+def _accumulation(panel: Any, result: Result, forecast: Forecast) -> None:
     import numpy as np
 
-    panel.plot(*zip(*rarefied, strict=True), color="black", label="rarefaction")
+    from finetti.numeric.species.curve import extrapolation, rarefaction
+
+    panel.plot(*zip(*rarefaction(result), strict=True), color="black", label="rarefaction")
     if result.further:
-        further, mean, lower, upper, *wider = np.array([*predicted]).T
-        sizes, interval = result.n + further, f"{100 * result.level:g}% interval, given the parameters"
+        further, mean, lower, upper = np.array([*extrapolation(result, forecast)]).T
+        kind = "with the error of the fit" if result.allows_for_fit else "given the parameters"
+        sizes, interval = result.n + further, f"{100 * result.level:g}% interval, {kind}"
         panel.plot(sizes, result.k + mean, color="C0", linestyle="--", label=f"{result.model} prediction")
         panel.fill_between(sizes, result.k + lower, result.k + upper, color="C0", alpha=0.25, lw=0, label=interval)
-        if wider:
-            ends = (result.k + end for end in wider)
-            panel.fill_between(sizes, *ends, color="C0", alpha=0.12, lw=0, label="with the error of the fit")
     panel.plot(result.n, result.k, "o", color="black", label="the sample")
     panel.set(title="Accumulation", xlim=(0, None), ylim=(0, None))
     panel.locator_params(nbins=5, integer=True)

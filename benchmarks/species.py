@@ -54,7 +54,7 @@ for size in (10**4, 10**5, 10**6):
     found, taken = timed(finetti.species, spectrum, "spectrum")
     (alpha, interval), plain = timed(peer, spectrum)
     assert abs(alpha - found.parameters["alpha"].value) < 1e-7
-    assert interval == found.interval
+    assert interval == found.plug_in_interval
     print(f"n = {found.n:9}: {taken:5.2f} s, peer {plain:5.2f} s, {plain / taken:5.1f} times as fast")
 
 LARGE = {

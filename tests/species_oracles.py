@@ -34,10 +34,10 @@ def gibbs_law(weight, n, k, discount, other, further):
 
 
 def pitman_yor_law(n, k, alpha, theta, further):
-    """The same in doubles, from the prediction rule."""
-    law = np.zeros(further + 1)
+    """The same in doubles, from the prediction rule. Arrays of parameters give a column each."""
+    law = np.zeros((further + 1, *np.shape(alpha)))
     law[0] = 1
-    pull = theta + alpha * (k + np.arange(further + 1))
+    pull = theta + np.multiply.outer(k + np.arange(further + 1), alpha)
     for drawn in range(further):
         moved = law[: drawn + 1] * pull[: drawn + 1] / (theta + n + drawn)
         law[: drawn + 1] -= moved

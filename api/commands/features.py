@@ -18,7 +18,7 @@ from finetti.commands.data_options import (
     plot_target,
 )
 from finetti.commands.shell import Digits, Json, finish, pairs, reported
-from finetti.commands.species import fit_data, sample_data
+from finetti.commands.species import sample_data
 from finetti.figures import write_plot
 from finetti.numeric.incidence.result import FeaturesResult, Layout, ModelName
 
@@ -85,10 +85,6 @@ def features(
 def _data(found: FeaturesResult) -> dict[str, Any]:
     return sample_data(found) | {
         "expected_next": found.expected_next.text,
-        "plug_in_interval": found.plug_in_interval,
-        "allows_for_fit": found.allows_for_fit,
         "chao2": found.chao2.text,
         "chao2_new": found.chao2_new.text,
-        "rarefaction": [{"size": size, "features": mean.text} for size, mean in found.rarefaction],
-        "comparison": [fit_data(fit) | {"aic_given_k": fit.aic_given_k.text} for fit in found.comparison],
     }

@@ -1,5 +1,6 @@
 """The `species` subcommand."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,8 +21,8 @@ from finetti.commands.data_options import (
 from finetti.commands.shell import Digits, Json, finish, pairs, reported
 from finetti.figures import write_plot
 from finetti.numeric.compiler.evaluator import Evaluation
-from finetti.numeric.incidence.result import FeaturesFit, FeaturesResult
-from finetti.numeric.species.result import Layout, ModelName, SpeciesFit, SpeciesResult
+from finetti.numeric.species.result import Layout, ModelName, SpeciesResult
+from finetti.numeric.species.sample import Parametrized, SampleResult
 from finetti.species_plot import plot_species
 
 
@@ -76,17 +77,11 @@ def _text(value: Evaluation | None) -> str | None:
     return None if value is None else value.text
 
 
-def fit_data(fit: SpeciesFit | FeaturesFit) -> dict[str, Any]:
-    return {
-        "model": fit.model,
-        "parameters": {name: _text(value) for name, value in fit.parameters.items()},
-        "log_likelihood": fit.log_likelihood.text,
-        "aic": fit.aic.text,
-        "boundary": fit.boundary,
-    }
+def _model_data(model: Parametrized[Any]) -> dict[str, Any]:
+    return {"model": model.model, "parameters": {name: _text(value) for name, value in model.parameters.items()}}
 
 
-def sample_data(found: SpeciesResult | FeaturesResult) -> dict[str, Any]:
+def sample_data(found: SampleResult[Any]) -> dict[str, Any]:
     """The keys that `species` and `features` share."""
     classes = [
         {"low": group.low, "high": group.high, "observed": group.observed, "expected": group.expected.text}
@@ -95,14 +90,22 @@ def sample_data(found: SpeciesResult | FeaturesResult) -> dict[str, Any]:
     return {
         "n": found.n,
         "k": found.k,
-        "model": found.model,
-        "parameters": {name: _text(value) for name, value in found.parameters.items()},
+        **_model_data(found),
         "fitted": found.is_fitted,
         "further": found.further,
         "expected_new": found.expected_new.text,
         "level": found.level,
         "interval": found.interval,
         "interval_slack": found.interval_slack,
+        "plug_in_interval": found.plug_in_interval,
+        "allows_for_fit": found.allows_for_fit,
+        "rarefaction": [{"size": size, found.things: mean.text} for size, mean in found.rarefaction],
+        "comparison": [
+            _model_data(fit)
+            | {re.sub(r"\W", "_", heading.lower()): score.text for heading, score in fit._scores().items()}
+            | {"boundary": fit.boundary}
+            for fit in found.comparison
+        ],
         "adequacy": {"verdict": found.adequacy.verdict, "statement": found.adequacy.statement, "classes": classes},
         "read_as": found.read_as,
         "notes": found.notes,
@@ -114,6 +117,4 @@ def _data(found: SpeciesResult) -> dict[str, Any]:
         "discovery_probability": found.discovery_probability.text,
         "good_turing": found.good_turing.text,
         "good_toulmin": _text(found.good_toulmin),
-        "rarefaction": [{"size": size, "species": mean.text} for size, mean in found.rarefaction],
-        "comparison": [*map(fit_data, found.comparison)],
     }

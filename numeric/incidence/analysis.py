@@ -8,17 +8,16 @@ from flint import arb, fmpq
 from finetti.numeric.arithmetic.values import ONE, ZERO, Exact, Value
 from finetti.numeric.incidence import estimates
 from finetti.numeric.incidence.jumps import Jumps
-from finetti.numeric.incidence.prediction import Forecast
-from finetti.numeric.incidence.result import PARAMETERS, FeaturesResult, ModelName
-from finetti.numeric.species.adequacy import grouped, pearson
+from finetti.numeric.incidence.prediction import FeaturesForecast
+from finetti.numeric.incidence.result import PARAMETERS, FeaturesFit, FeaturesResult, ModelName
+from finetti.numeric.species.adequacy import LIMIT, grouped, pearson
 from finetti.numeric.species.coefficients import Array
-from finetti.numeric.species.digits import rounded, settled, working
+from finetti.numeric.species.digits import DOUBLE, rounded, settled, working
+from finetti.numeric.species.forecast import compared
 from finetti.numeric.species.pitman_yor import log_rising
-from finetti.numeric.species.result import Adequacy
+from finetti.numeric.species.sample import Adequacy
 from finetti.numeric.species.spectrum import Spectrum
-from finetti.symbolic.errors import BadInput, OutOfReach
-
-_DOUBLE = 53
+from finetti.symbolic.errors import BadInput
 
 
 def analysed(
@@ -41,24 +40,18 @@ def analysed(
         notes.append(
             "The shape is held, not fitted: one sample says nothing of the spread of the largest jump's prior."
         )
-    comparison = []
-    for name in PARAMETERS if n > 1 else ():
-        try:
-            comparison.append(chosen if name == model and is_fitted else estimates.fitted(name, task, shape))
-        except OutOfReach as error:
-            notes.append(f"The comparison leaves out {name}, because {error}.")
-    forecast = Forecast(chosen.point, n, spectrum, further)
-    interval, slack, wider = None, 0, None
-    try:
-        interval, slack = forecast.interval(further, level)
-        wider = forecast.wider_interval(further, level)
-    except OutOfReach as error:
-        notes.append(f"There is no interval{' with the error of the fit' * bool(interval)}, because {error}.")
-    if forecast.jumps is None:
-        tested = Adequacy("untested", "The fit is not tested: the limit matches the sample exactly.")
-    else:
-        with working(_DOUBLE, forecast.scale):
-            tested = _adequacy(forecast.jumps, n, spectrum, sum(chosen.point.estimated or ()))
+
+    def fit(name: ModelName) -> FeaturesFit:
+        return (chosen if name == model and is_fitted else estimates.fitted(name, task, shape)).fit
+
+    comparison = compared(PARAMETERS if n > 1 else (), fit, notes)
+    forecast = FeaturesForecast(model, chosen.point, n, spectrum, further)
+    intervals = forecast.intervals(further, level, is_fitted, notes)
+    tested = LIMIT
+    if forecast.jumps is not None:
+        estimated = (forecast.jumps.discount > 0) + (model != "stable-scaled") if is_fitted else 0
+        with working(DOUBLE, forecast.scale):
+            tested = _adequacy(forecast.jumps, n, spectrum, estimated)
     unseen = _chao2_unseen(n, spectrum)
     if not spectrum.between(2, 2) and unseen:
         notes.append("No feature was seen exactly twice, so Chao2 takes its bias-corrected form.")
@@ -79,14 +72,11 @@ def analysed(
         further=further,
         expected_new=chosen.expected_new,
         level=level,
-        interval=wider or interval,
-        interval_slack=slack,
-        plug_in_interval=interval,
-        allows_for_fit=wider is not None,
+        **intervals,
         chao2=rounded(spectrum.k + unseen, digits),
         chao2_new=numbers["new"],
         rarefaction=tuple((size, numbers[str(size)]) for size in subsamples),
-        comparison=tuple(estimate.fit for estimate in comparison),
+        comparison=comparison,
         adequacy=tested,
         read_as=read_as,
         notes=tuple(notes),

@@ -16,16 +16,17 @@ from finetti.numeric.incidence.jumps import Jumps
 from finetti.numeric.incidence.prediction import log_chance
 from finetti.numeric.incidence.result import PARAMETERS, FeaturesFit, ModelName, Point, Ratio
 from finetti.numeric.species.digits import INFINITE, Numbers, settled
+from finetti.numeric.species.sample import BY_PRIOR
 from finetti.numeric.species.spectrum import Spectrum
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 _ALL_SINGLETONS = (
     "No feature was seen twice, so the likelihood has no maximum: it is greatest in the limit in which no feature is "
-    "ever shared. The predictions are that limit. Their means are upper bounds, and the sample gives no estimate."
+    "ever shared. The predictions are that limit. Their means are upper bounds, not estimates."
 )
 _ALL_SHARED = (
     "Every individual has every feature, so the likelihood has no maximum: it is greatest in the limit in which all "
-    "are alike. The predictions are that limit. They are lower bounds, and the sample gives no estimate."
+    "are alike. The predictions are that limit. They are lower bounds, not estimates."
 )
 _ONE_OR_ALL = (
     "Each feature is in one individual or in all, so the likelihood has no maximum: it is greatest in the limit "
@@ -101,8 +102,7 @@ def _estimate(
         seen, sigma = jumps.new(0, n), jumps.discount
         before = k / seen if mass is None else mass
         after = before if shape is None else (shape + k) / (shape / before + seen)
-        free = (name != "indian-buffet" and sigma > 0, name != "stable-scaled") if mass is None else None
-        points.append(Point((_ratio(sigma), _ratio(jumps.decay)), _ratio(after), shape and _ratio(shape + k), free))
+        points.append(Point((_ratio(sigma), _ratio(jumps.decay)), _ratio(after), shape and _ratio(shape + k)))
         # A value that was searched for is a fraction, but not exact.
         found = {"sigma": sigma, "c": jumps.concentration, "mass": before}
         found = {key: arb(value) if mass is None and value != 0 else value for key, value in found.items()}
@@ -144,8 +144,8 @@ def _limit(name: ModelName, task: Task, shape: Exact | None) -> Estimate:
     numbers = _settled(compute, task, (shape or ONE).height_bits())
     if once == k and name != "stable-beta":
         numbers |= {"c": INFINITE, "rate": INFINITE}
-    boundary = _ALL_SINGLETONS if once == k else _ONE_OR_ALL if once else _ALL_SHARED
-    return _collected(name, numbers, boundary, Point(None, _ratio(own), shape and _ratio(shape + k), None))
+    boundary = (_ALL_SINGLETONS if once == k else _ONE_OR_ALL if once else _ALL_SHARED) + BY_PRIOR
+    return _collected(name, numbers, boundary, Point(None, _ratio(own), shape and _ratio(shape + k)))
 
 
 def _scores(name: ModelName, given_k: Ball, of_k: Ball) -> dict[str, Value]:
@@ -162,7 +162,7 @@ def _settled(compute: Callable[[int], Mapping[str, Value]], task: Task, height: 
 
 def _collected(name: ModelName, numbers: Numbers, boundary: str | None, point: Point) -> Estimate:
     likelihood, aic, given_k = (numbers[score] for score in ("log_likelihood", "aic", "aic_given_k"))
-    fit = FeaturesFit(name, tuple(map(numbers.get, PARAMETERS[name])), likelihood, aic, given_k, boundary)
+    fit = FeaturesFit(name, tuple(map(numbers.get, PARAMETERS[name])), likelihood, aic, boundary, given_k)
     return Estimate(fit, numbers["next"], numbers["new"], point)
 
 

@@ -1,68 +1,56 @@
-"""Maximum likelihood for the discount and the decay. The mass or the prior's rate only matches the features' number.
+"""Maximum likelihood for the discount and the decay. The mass or the prior's rate only matches the features' number."""
 
-The decay is profiled out, the profile's slope is read on a grid of discounts, and every peak is refined and compared.
-"""
-
-import itertools
-from collections.abc import Iterator
+from functools import cached_property
 
 from flint import arb, fmpq
 
-from finetti.numeric.arithmetic.values import ONE, ZERO, Ball, Exact, midpoint, two_to
+from finetti.numeric.arithmetic.values import ZERO, Ball, Exact, midpoint, two_to
 from finetti.numeric.incidence.jumps import Jumps
 from finetti.numeric.incidence.result import ModelName
-from finetti.numeric.roots import Probe
-from finetti.numeric.species.digits import working
-from finetti.numeric.species.roots import root_between, root_near
+from finetti.numeric.species.harmonic import HarmonicSums
+from finetti.numeric.species.profile import Profile
+from finetti.numeric.species.roots import Start, root_near
 from finetti.numeric.species.spectrum import Spectrum
 
-_GRID = 16
-_SCAN_BITS = 64
-_NOISE = 4  # bits of a root that may be wrong
+_NOISE = 8  # bits of c that may be wrong
 
 
-class JumpSearch:
-    """It scans once, and then gives the best model at any accuracy. The likelihood must have a maximum."""
-
+class JumpSearch(Profile[Jumps]):
     def __init__(self, model: ModelName, n: int, spectrum: Spectrum) -> None:
-        self._model, self._n, self._spectrum = model, n, spectrum
-        self._level = ZERO  # the log of the latest decay, from which the next search starts
-        with working(_SCAN_BITS, n * spectrum.k):
-            probes = [] if model == "indian-buffet" else [*self._scan()]
-        self._peak_at_zero = not probes or not probes[0][1] > 0
-        self._brackets = [(left, right) for left, right in itertools.pairwise(probes) if left[1] > 0 >= right[1]]
+        self._name, self._n, self._spectrum = model, n, spectrum
+        self._level = ZERO  # the log of the latest decay
+        super().__init__(n * spectrum.k, model != "indian-buffet")
 
-    def _likeliest(self, discount: Exact, bits: int) -> Jumps:
-        if self._model == "stable-scaled":
-            return Jumps(discount, ONE)
+    @cached_property
+    def _absences(self) -> HarmonicSums:
+        return HarmonicSums([(self._n - r, many) for r, many in reversed(self._spectrum.pairs)])
+
+    def _likeliest(self, discount: Exact, bits: int, start: Start | None) -> tuple[Jumps, Exact]:
+        n, k = self._n, self._spectrum.k
 
         def at(level: Exact) -> Jumps:
             return Jumps(discount, midpoint(arb(level).exp()))
 
-        # Along a ridge, an error in the decay moves the slope up to n k times as much.
-        bits += (self._n * self._spectrum.k).bit_length()
-        self._level = root_near(lambda x: at(x).decay_score(self._n, self._spectrum), self._level, fmpq(1, 4), bits)
-        return at(self._level)
+        if self._name != "stable-scaled":
+            # Along a ridge, an error in the decay moves the slope up to n k times as much.
+            bits += (n * k).bit_length()
+            start = start or (self._level, fmpq(1, 4))
+            self._level = root_near(lambda x: at(x).decay_score(n, k, self._absences), *start, bits)
+        return at(self._level), self._level
 
-    def _slope(self, discount: Exact, bits: int) -> Ball:
-        return self._likeliest(discount, bits).discount_score(self._n, self._spectrum).mid()
+    def _rise(self, model: Jumps) -> Ball:
+        return model.discount_score(self._n, self._spectrum)
 
-    def _scan(self) -> Iterator[Probe]:
+    def _height(self, model: Jumps) -> Ball:
+        return model.log_likelihood(self._n, self._spectrum)
+
+    def _only_falls_from(self, discount: Exact) -> bool:
         """Near 1, a repeated feature that some lack costs 1/(1 - discount), and the gain is of order k log n."""
-        discount, gain = ZERO, 8 * self._spectrum.k * self._n.bit_length()
-        costly = self._spectrum.between(2, self._n - (self._model == "stable-beta"))
-        while True:
-            yield discount, (slope := self._slope(discount, _SCAN_BITS))
-            if slope < 0 and gain * (1 - discount) < costly:
-                return
-            discount += min(fmpq(1, _GRID), (1 - discount) / 2)
+        costly = self._spectrum.between(2, self._n - (self._name == "stable-beta"))
+        return bool(8 * self._spectrum.k * self._n.bit_length() * (1 - discount) < costly)
 
     def best(self, bits: int) -> Jumps:
-        """A small sample may put the discount or c at exactly 0, which rounding would only ever come near."""
-        roots = [root_between(lambda x: self._slope(x, bits), *ends, bits) for ends in self._brackets]
-        noise = two_to(_NOISE - bits)
-        found = [self._likeliest(x if x > noise else ZERO, bits) for x in [ZERO] * self._peak_at_zero + roots]
-        if found[1:]:
-            found.sort(key=lambda jumps: -jumps.log_likelihood(self._n, self._spectrum).mid())
-        best = found[0]
-        return Jumps(best.discount, best.discount) if abs(best.concentration) < 16 * noise * best.discount else best
+        """A small sample may put c at exactly 0, which rounding would only ever come near."""
+        best = super().best(bits)
+        is_zero = abs(best.concentration) < two_to(_NOISE - bits) * best.discount
+        return Jumps(best.discount, best.discount) if is_zero else best

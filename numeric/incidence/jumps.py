@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from flint import arb
 
 from finetti.numeric.arithmetic.values import Ball, Exact
-from finetti.numeric.species.pitman_yor import log_rising, reciprocals, summed_reciprocals
+from finetti.numeric.species.harmonic import HarmonicSums
+from finetti.numeric.species.pitman_yor import log_rising, reciprocals
 from finetti.numeric.species.spectrum import Spectrum
 
 
@@ -60,10 +61,8 @@ class Jumps:
 
     def discount_score(self, n: int, spectrum: Spectrum) -> Ball:
         """It has the sign of the likelihood's slope. Some feature must have been seen twice."""
-        observed = summed_reciprocals(arb(1 - self.discount), ((r - 1, many) for r, many in spectrum.pairs))
-        return spectrum.k * self._expected_scores(n)[0] / observed - 1
+        return spectrum.k * self._expected_scores(n)[0] / spectrum.repeats(arb(1 - self.discount)) - 1
 
-    def decay_score(self, n: int, spectrum: Spectrum) -> Ball:
+    def decay_score(self, n: int, k: int, absences: HarmonicSums) -> Ball:
         """It has the sign of the likelihood's slope. Some individual must lack some feature."""
-        observed = summed_reciprocals(arb(self.decay), ((n - r, many) for r, many in reversed(spectrum.pairs)))
-        return (observed / (spectrum.k * self._expected_scores(n)[1])).log()
+        return (absences(arb(self.decay)) / (k * self._expected_scores(n)[1])).log()

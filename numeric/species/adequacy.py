@@ -13,7 +13,7 @@ from flint import arb
 from finetti.numeric.arithmetic.values import Exact
 from finetti.numeric.species.coefficients import Array, log_coefficients
 from finetti.numeric.species.digits import rough
-from finetti.numeric.species.result import Adequacy, FrequencyClass
+from finetti.numeric.species.sample import Adequacy, FrequencyClass
 from finetti.numeric.species.spectrum import Spectrum
 from finetti.numeric.species.sums import LogTerms, pieces, summed
 from finetti.symbolic.errors import OutOfReach
@@ -22,6 +22,8 @@ _POOR, _DOUBTFUL = 0.01, 0.05  # p-values
 _FEWEST = 5  # expected in a class, for the chi-squared approximation
 _LAST_SHARE = 1e-4  # of the species, below which the remaining classes are one
 _DIGITS = 4
+
+LIMIT = Adequacy("untested", "The fit is not tested: the limit matches the sample exactly.")
 
 Expected = tuple[int, int | None, float, float]  # the ends of a class, the species expected in it, and the error
 

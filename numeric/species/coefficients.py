@@ -20,6 +20,8 @@ _TOLERANCE = 1e-10
 _LARGEST_LOG_RADIUS = 200.0
 _SURVEY = np.arange(-48.0, 12.0, 2.0)  # logits of the angle, as a share of the widest one
 _SPAN = (-4.5, 4.0)  # of asinh of the logit's distance from the peak
+_FIRST_STEP = 0.125
+_NEGLIGIBLE = 1e-18  # of the sum, in a term at its end
 _HALVINGS = 7
 _NEWTON_STEPS = 24  # after which it may be in a cycle, and the bracket is halved instead
 
@@ -92,13 +94,15 @@ def _integral(path: _Path) -> tuple[Array, float]:
     peak = survey.argmax(axis=1, keepdims=True)
     height, rounding = np.take_along_axis(survey, peak, 1), float(np.take_along_axis(noise, peak, 1).max())
 
-    def total(places: Array) -> Array:
-        return np.exp(path.log_integrand(_SURVEY[peak] + np.sinh(places))[0] - height) @ np.cosh(places)
+    def terms(places: Array) -> Array:
+        return np.exp(path.log_integrand(_SURVEY[peak] + np.sinh(places))[0] - height) * np.cosh(places)
 
-    step = 0.125
-    sums = total(np.arange(*_SPAN, step))
+    step = _FIRST_STEP
+    first = terms(places := np.arange(*_SPAN, step))
+    sums = first.sum(axis=1)
+    needed = places[~(first < _NEGLIGIBLE * sums[:, None]).all(axis=0)]
     for _ in range(_HALVINGS):
-        fresh = total(np.arange(*_SPAN, step) + step / 2)
+        fresh = terms(np.arange(needed[0] - _FIRST_STEP, needed[-1] + _FIRST_STEP, step) + step / 2).sum(axis=1)
         change = float(np.abs(fresh / sums - 1).max())
         sums, step = sums + fresh, step / 2
         if change < _TOLERANCE + rounding:

@@ -16,6 +16,8 @@ Numbers = dict[str, Evaluation]
 
 INFINITE = Evaluation("oo", 0, True, "arb", None, tuple(map(int, libmp.finf)))  # type: ignore[arg-type]
 
+DOUBLE = 53  # bits
+
 _MORE_BITS = (12, 36, 80, 144, 272)
 _TIE = 60  # bits past the last digit at which a value is taken to lie on a rounding boundary
 
@@ -57,7 +59,7 @@ def settled(compute: Callable[[int], Mapping[str, Value]], digits: int, size: in
 
 def rough(value: float, error: float, digits: int) -> Evaluation | None:
     """As many of those digits as the error leaves right, if it leaves any."""
-    with working(53, 1):
+    with working(DOUBLE, 1):
         ball = arb(value, error)
         return next((rounded(ball, kept) for kept in range(digits, 0, -1) if _is_sharp(ball, kept)), None)
 

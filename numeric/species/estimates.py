@@ -12,17 +12,18 @@ from finetti.numeric.species.fitting import Model, Search, log_likelihood
 from finetti.numeric.species.ngg import NGG
 from finetti.numeric.species.pitman_yor import PitmanYor
 from finetti.numeric.species.result import PARAMETERS, ModelName, Point, SpeciesFit
+from finetti.numeric.species.sample import BY_PRIOR
 from finetti.numeric.species.spectrum import Spectrum
 from finetti.symbolic.errors import BadInput
 
 _NEARLY_STABLE = 1e-3
 _ALL_SINGLETONS = (
     "No species was seen twice, so the likelihood has no maximum: it rises to 1 as the model tends to one in which "
-    "every draw is new. The predictions are that limit. They are upper bounds, and the sample gives no estimate."
+    "every draw is new. The predictions are that limit. They are upper bounds, not estimates."
 )
 _ONE_SPECIES = (
     "Only one species was seen, so the likelihood has no maximum: it rises to 1 as the model tends to one with a "
-    "single species. The predictions are that limit. They are lower bounds, and the sample gives no estimate."
+    "single species. The predictions are that limit. They are lower bounds, not estimates."
 )
 
 
@@ -79,7 +80,7 @@ def _estimate(
         model = find(bits)
         mantissa, exponent = arb(model.theta).mid().man_exp()
         points.append((int(model.discount.p), int(model.discount.q), int(mantissa), int(exponent)))
-        found = {"log_likelihood": log_likelihood(model, spectrum)}
+        found = {"log_likelihood": log_likelihood(model, spectrum) if n > 1 else ZERO}
         found["aic"] = 2 * (len(PARAMETERS[name]) - found["log_likelihood"])
         # A discount that was searched for is a fraction, but no exact value.
         found["alpha"] = found["sigma"] = arb(model.discount) if model.discount else ZERO
@@ -121,5 +122,7 @@ def _limit(name: ModelName, all_new: bool, digits: int, further: int) -> Estimat
     estimates = tuple(map(values.get, PARAMETERS[name]))
     aic = rounded(fmpq(2 * len(estimates)), max(digits, 4))
     return Estimate(
-        SpeciesFit(name, estimates, zero, aic, _ALL_SINGLETONS if all_new else _ONE_SPECIES), predicted, None
+        SpeciesFit(name, estimates, zero, aic, (_ALL_SINGLETONS if all_new else _ONE_SPECIES) + BY_PRIOR),
+        predicted,
+        None,
     )

@@ -9,17 +9,19 @@ This is log-concave in log u, and at sigma = 0 it is the Dirichlet process. Mean
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import mul
 
-from flint import arb, ctx, fmpq
+from flint import arb, arb_poly, ctx, fmpq
 
 from finetti.numeric.arithmetic.values import Ball, Exact, Value, midpoint
 from finetti.numeric.species.pitman_yor import PitmanYor
 from finetti.numeric.species.quadrature import Node, rule, totals
-from finetti.numeric.species.roots import root_near
+from finetti.numeric.species.roots import Start, root_near
 
 Moments = Callable[[Ball, Ball, Ball], Sequence[Ball]]  # of u, x = log(1 + u), and ((1 + u)^sigma - 1)/sigma
 
 _CENTRE_BITS = 30
+_REACH = 16  # of m q t, up to which a series in t is used. It cancels by exp(_REACH), within the spare precision
 
 
 def _growth(sigma: Ball, x: Ball) -> Ball:
@@ -31,6 +33,16 @@ def _log_rest(p: Ball) -> Ball:
     return (-p).log1p() if p < 1 else arb(-ctx.prec)
 
 
+def _found_series(shares: Sequence[tuple[Ball, Ball]], further: int, bits: int) -> arb_poly:
+    """The sum of share * (1 - (1 - q t)^further) over the pairs (q, share), in powers of t."""
+    qs, terms = zip(*shares, strict=True)
+    coefficients, binomial = [arb(0)], arb(-1)
+    for j in range(min(further, 4 * _REACH + bits // 2)):
+        terms, binomial = tuple(map(mul, terms, qs)), binomial * (j - further) / (j + 1)
+        coefficients.append(binomial * sum(terms))
+    return arb_poly(coefficients)
+
+
 @dataclass(frozen=True)
 class NGG:
     """`bits` is the accuracy of its integrals."""
@@ -40,11 +52,11 @@ class NGG:
     bits: int
 
     @classmethod
-    def likeliest(cls, discount: Exact, n: int, k: int, bits: int) -> "NGG":
+    def likeliest(cls, discount: Exact, n: int, k: int, bits: int, start: Start | None = None) -> "NGG":
         """The best theta for that discount and 1 < k < n. It is never 0: the weight rises from there as exp(b)."""
         accuracy = bits + n.bit_length() + 8
         if not discount:
-            return cls(discount, PitmanYor.likeliest(discount, n, k, bits).theta, accuracy)
+            return cls(discount, PitmanYor.likeliest(discount, n, k, bits, start).theta, accuracy)
 
         def at(level: Exact) -> NGG:
             return cls(discount, arb(level).exp(), accuracy)
@@ -58,8 +70,10 @@ class NGG:
             """The same equation, if all the mass were at the mode y of log u."""
             return (n * _growth(arb(discount), arb(y).exp().log1p()) / k).log() - y
 
-        guess = midpoint(arb(n).log()) - root_near(at_mode, fmpq(0), fmpq(1), _CENTRE_BITS)
-        return at(root_near(score, guess, fmpq(2, k) / (1 - discount), bits))
+        if start is None:
+            guess = midpoint(arb(n).log()) - root_near(at_mode, fmpq(0), fmpq(1), _CENTRE_BITS)
+            start = guess, fmpq(2, k) / (1 - discount)
+        return at(root_near(score, *start, bits))
 
     def _rule(self, n: int, k: int, moments: Moments) -> tuple[Ball, list[Node]]:
         """The log of the density's height, and nodes for its mass and the moments, in units of that height."""
@@ -125,11 +139,13 @@ class NGG:
         shares = [
             (1 / (1 + (-y).exp()), weight * values[1]) for y, weight, values in outer if weight * values[1] > least
         ]
+        series, reach = _found_series(shares, further, self.bits), _REACH / (further * max(q.mid() for q, _ in shares))
 
         def integrand(logit: Ball) -> list[Ball]:
             log_rest = -logit.exp().log1p()
             t = (logit + log_rest).exp()
-            found = sum(share * -(further * _log_rest(q * t)).expm1() for q, share in shares)
+            direct = (share * -(further * _log_rest(q * t)).expm1() for q, share in shares)
+            found = series(t) if t < reach else sum(direct)
             return [(n * log_rest - sigma * logit).exp() * found]
 
         centre = -(n + further * max(shares, key=lambda pair: pair[1].mid())[0]).log().mid()

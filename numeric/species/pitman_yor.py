@@ -1,14 +1,11 @@
 """The Pitman-Yor process at numbers of any size. With discount 0 it is the Dirichlet process."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flint import arb, fmpq
 
 from finetti.numeric.arithmetic.values import Ball, Exact, Value
-from finetti.numeric.species.roots import root_near
-
-_SHORT_GAP = 12  # divisions that cost less than a digamma
+from finetti.numeric.species.roots import Start, root_near
 
 
 def log_rising(x: Value, count: int) -> Ball:
@@ -20,19 +17,6 @@ def reciprocals(x: Value, count: int) -> Ball:
     return arb(x + count).digamma() - arb(x).digamma()
 
 
-def summed_reciprocals(x: Ball, pairs: Iterable[tuple[int, int]]) -> Ball:
-    """The sum of weight * reciprocals(x, count) over pairs (count, weight), which come by rising count."""
-    first = x.digamma()
-    total, running, reached = arb(0), arb(0), 0
-    for count, weight in pairs:
-        if count - reached > _SHORT_GAP:
-            running = (x + count).digamma() - first
-        else:
-            running += sum(1 / (x + j) for j in range(reached, count))
-        total, reached = total + weight * running, count
-    return total
-
-
 @dataclass(frozen=True)
 class PitmanYor:
     """V(n, k) = (theta + alpha) ... (theta + (k - 1) alpha) / (theta + 1)_(n - 1)."""
@@ -41,7 +25,7 @@ class PitmanYor:
     theta: Value
 
     @classmethod
-    def likeliest(cls, discount: Exact, n: int, k: int, bits: int) -> "PitmanYor":
+    def likeliest(cls, discount: Exact, n: int, k: int, bits: int, start: Start | None = None) -> "PitmanYor":
         """The best theta for that discount and 1 < k < n.
 
         There is one: the score is the Laplace transform of a function with one change of sign.
@@ -54,7 +38,7 @@ class PitmanYor:
             model = at(level)
             return (model._pull(k) / reciprocals(model.theta + 1, n - 1)).log()
 
-        return at(root_near(score, fmpq(0), fmpq(1), bits))
+        return at(root_near(score, *(start or (fmpq(0), fmpq(1))), bits))
 
     def _pull(self, k: int) -> Ball:
         """The sum of 1/(theta + i alpha) for 0 < i < k."""

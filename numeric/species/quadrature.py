@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from operator import add, mul
 
 from flint import arb
 
@@ -28,16 +29,18 @@ def rule(integrands: Callable[[Ball], Sequence[Ball]], centre: Ball, width: Ball
 
     tolerance = arb(2) ** -bits
     nodes = [node(0)]
-    ends = []
+    sums, ends = totals(nodes), []
     for step in (-2.0, 2.0):
         for t in itertools.count(step, step):
             nodes.append(node(t))
-            if all(part < tolerance * whole for part, whole in zip(totals(nodes[-1:]), totals(nodes), strict=True)):
+            parts = totals(nodes[-1:])
+            sums = [*map(add, sums, parts)]
+            if all(part < tolerance * whole for part, whole in zip(parts, sums, strict=True)):
                 break
             if abs(t) > _FARTHEST:
                 raise OutOfReach("an integral of the NGG model has a tail that cannot be followed")
         ends.append(t)
-    step, sums = 2.0, totals(nodes)
+    step = 2.0
     agreement = arb(2) ** -(bits * 2 // 3)  # a halving about doubles the right bits
     for _ in range(_HALVINGS):
         fresh = [node(ends[0] + step * (i + 0.5)) for i in range(round((ends[1] - ends[0]) / step))]
@@ -51,4 +54,5 @@ def rule(integrands: Callable[[Ball], Sequence[Ball]], centre: Ball, width: Ball
 
 
 def totals(nodes: Sequence[Node]) -> list[Ball]:
-    return [sum(weight * values[i] for _, weight, values in nodes) for i in range(len(nodes[0][2]))]
+    _, weights, rows = zip(*nodes, strict=True)
+    return [sum(map(mul, weights, column)) for column in zip(*rows, strict=True)]

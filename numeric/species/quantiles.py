@@ -3,20 +3,12 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from finetti.numeric.species.sample import Interval
 from finetti.numeric.species.sums import LogTerms, pieces, summed
 from finetti.symbolic.errors import OutOfReach
 
 _LEFT_OUT = 1e-15  # of the mass, in a tail that is not followed
-
-
-@dataclass(frozen=True)
-class Quantile:
-    """The true quantile is within `slack` of `value`."""
-
-    value: int
-    slack: int
 
 
 class CountLaw:
@@ -44,8 +36,9 @@ class CountLaw:
         found, error = summed(self._parts, low, high)
         return found, error + 10 * _LEFT_OUT
 
-    def interval(self, tail: float) -> tuple[Quantile, Quantile]:
-        """The least numbers at which the distribution function reaches `tail` and 1 - `tail`."""
+    def central(self, level: float) -> tuple[Interval, int]:
+        """The ends of the central interval, and how far the true quantiles may be from them."""
+        tail = (1 - level) / 2
 
         def lower(j: int, doubt: int) -> bool:
             below, error = self.chance(0, j)
@@ -55,12 +48,13 @@ class CountLaw:
             above, error = self.chance(j + 1, self._high)
             return above - doubt * error <= tail
 
-        return self._quantile(lower), self._quantile(upper)
+        (low, low_slack), (high, high_slack) = self._quantile(lower), self._quantile(upper)
+        return (low, high), max(low_slack, high_slack)
 
-    def _quantile(self, reached: Callable[[int, int], bool]) -> Quantile:
+    def _quantile(self, reached: Callable[[int, int], bool]) -> tuple[int, int]:
         def first(doubt: int) -> int:
             return self._low + bisect_left(range(self._low, self._high), True, key=lambda j: reached(j, doubt))
 
         value = first(0)
         is_sure = reached(value, -1) and not reached(value - 1, 1)
-        return Quantile(value, 0 if is_sure else max(value - first(1), first(-1) - value))
+        return value, 0 if is_sure else max(value - first(1), first(-1) - value)

@@ -7,6 +7,7 @@ from finetti.numeric.roots import Probe, narrowed
 from finetti.symbolic.errors import OutOfReach
 
 Score = Callable[[Exact], Ball]
+Start = tuple[Exact, Exact]  # a guess at a root, and the first step from it
 
 
 def root_between(score: Score, left: Probe, right: Probe, bits: int) -> Exact:

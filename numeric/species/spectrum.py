@@ -1,5 +1,7 @@
 """The frequency spectrum, which is all that a sample of species says, and the estimates that need no model."""
 
+import itertools
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +10,7 @@ from functools import cached_property
 from flint import arb, ctx, fmpq
 
 from finetti.numeric.arithmetic.values import Exact, Value
+from finetti.numeric.species.harmonic import HarmonicSums
 
 LARGEST = 10**12  # of a sample, and of a number of further draws
 _EXACT_TERMS = 500
@@ -32,12 +35,22 @@ class Spectrum:
         return sum(r * species for r, species in self.pairs)
 
     @cached_property
+    def _running(self) -> list[int]:
+        return [0, *itertools.accumulate(species for _, species in self.pairs)]
+
+    @property
     def k(self) -> int:
-        return sum(species for _, species in self.pairs)
+        return self._running[-1]
+
+    @cached_property
+    def repeats(self) -> HarmonicSums:
+        """At x, the derivative of the sum of log (x)_(r - 1) over the species."""
+        return HarmonicSums([(r - 1, species) for r, species in self.pairs])
 
     def between(self, low: int, high: int) -> int:
         """The number of species seen from `low` to `high` times."""
-        return sum(species for r, species in self.pairs if low <= r <= high)
+        start, end = (bisect_left(self.pairs, (r, 0)) for r in (low, high + 1))
+        return self._running[end] - self._running[start]
 
     def good_turing(self) -> Exact:
         return fmpq(self.between(1, 1), self.n)

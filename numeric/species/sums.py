@@ -35,11 +35,11 @@ class Piece:
 
     low: int
     high: int
-    log_terms: Callable[[Array], Array]
+    log_terms: Callable[[Array], Array]  # of the distance from `low`, which doubles hold better than the place
     error: float
 
     def _sum(self, low: int, high: int) -> float:
-        nodes, weights = _gauss(low, high)
+        nodes, weights = _gauss(low - self.low, high - self.low)
         return float(weights @ np.exp(self.log_terms(nodes)))
 
     @cached_property
@@ -55,11 +55,11 @@ def pieces(log_terms: LogTerms, low: int, high: int) -> Iterator[Piece]:
     """Halve the range until the logs of the terms are a polynomial on each part, or the part is short."""
     if high - low < _DIRECT:
         logs, error = log_terms(np.arange(low, high + 1))
-        yield Piece(low, high, lambda at: logs[at - low], error)
+        yield Piece(low, high, lambda at: logs[at], error)
         return
     places = low + np.unique(np.round((high - low) * np.sin(np.linspace(0, np.pi / 2, _DEGREE + 1)) ** 2).astype(int))
     logs, error = log_terms(places)
-    fitted = Chebyshev.fit(places, logs, len(places) - 1)
+    fitted = Chebyshev.fit(places - low, logs, len(places) - 1)
     tail = float(np.abs(fitted.coef[-2:]).sum())
     if tail < _TOLERANCE + error or (tail < 1 and tail * np.exp(logs.max()) * (high - low) < _NEGLIGIBLE):
         yield Piece(low, high, fitted, 2 * tail + _INTERPOLATION * error)

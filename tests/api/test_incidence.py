@@ -47,17 +47,6 @@ def test_the_fits_agree_with_an_independent_optimiser(truth):
             assert float(fit.parameters["sigma"]) == pytest.approx(special.expit(best.x[0]), abs=1e-4)
 
 
-def test_only_the_interval_with_the_error_of_the_fit_covers_when_the_parameters_are_fitted():
-    rng, covered = np.random.default_rng(2), []
-    for _ in range(60):
-        counts = buffet(rng, 15, 20, 2, 0.5)
-        new = rng.poisson(20 * sum(special.poch(2.5, i) / special.poch(3, i) for i in range(15, 90)))
-        found = features(counts, individuals=15, further=75, digits=3)
-        covered.append([low <= new <= high for low, high in (found.plug_in_interval, found.interval)])
-    narrow, wide = np.mean(covered, 0)
-    assert narrow < 0.8 < 0.87 < wide
-
-
 def test_given_parameters_give_the_poisson_and_negative_binomial_laws():
     beta = features([1, 3, 5], individuals=5, further=1, parameters={"mass": 3, "c": 2, "sigma": "1/2"})
     assert (beta.expected_new.text, beta.interval) == ("1.675781250", stats.poisson.interval(0.95, 429 / 256))
@@ -88,10 +77,16 @@ def test_boundaries_are_named():
         found = features(counts, individuals=5)
         assert words in found.notes[0]
         assert found.expected_new.value == new
+        assert found.interval[0] <= new < found.interval[1]
     assert [*map(str, features([1, 1, 1, 2, 3], individuals=3, digits=3).estimates)] == ["2.67", "0", "0.500"]
     for n, words in [(1, "one individual"), (2, "two individuals")]:
         with pytest.raises(OutOfReach, match=words):
             features([1, n], individuals=n)
+
+
+def test_quantiles_near_the_end_of_the_doubles():
+    found = features({1: 10**12}, "spectrum", individuals=1000, further=10**6)
+    assert np.array(found.plug_in_interval) - 10**15 == pytest.approx(stats.norm.interval(0.95, 0, 10**7.5), abs=3)
 
 
 def test_huge_samples_keep_their_digits():
