@@ -34,8 +34,7 @@ class TimedOut(EvaluationError):
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
-        self.has_remedy = "; " in message
-        if not self.has_remedy:
+        if "; " not in message:
             self.add_note("Try a longer timeout, or a smaller job.")
 
 

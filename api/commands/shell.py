@@ -29,7 +29,8 @@ def reported(as_json: bool, remedy: str = "a longer --timeout or fewer --digits"
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             yield
     except FinettiError as error:
-        message = f"{error}; try {remedy}" if isinstance(error, TimedOut) and not error.has_remedy else str(error)
+        notes = [note[0].lower() + note[1:].rstrip(".") for note in getattr(error, "__notes__", ())]
+        message = "; ".join([str(error), *([f"try {remedy}"] if notes and isinstance(error, TimedOut) else notes)])
         if as_json:
             bound = {"smaller_than": error.bound} if isinstance(error, NearZero) else {}
             typer.echo(json.dumps({"error": message, "kind": type(error).__name__, **bound}))

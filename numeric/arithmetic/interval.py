@@ -14,6 +14,7 @@ from finetti.numeric.arithmetic.values import Imprecise
 CONTEXT = mpmath.MPContext()
 
 _LARGEST_ARGUMENT = 1 << 16  # log2 of the largest argument of exp or sin: reducing it takes that many bits
+_TOO_LARGE = "too large (the limit is 10^19000)"
 
 
 def _bits(x: Any) -> int:
@@ -159,7 +160,7 @@ class Interval:
 
     def _moderate(self) -> "Interval":
         if max(map(_bits, self.ends)) > _LARGEST_ARGUMENT:
-            raise Imprecise("the argument of an exponential or a sine is too large")
+            raise Imprecise(f"the argument of an exponential or a sine is {_TOO_LARGE}")
         return self
 
     def _through(self, function: Callable[..., Any], slope: Callable[[Any, Any], Any]) -> "Interval":
@@ -185,7 +186,7 @@ class Interval:
         limit = min(_LARGEST_ARGUMENT - 1, 2 * CONTEXT.prec)
         if _bits(self.ends[1]) > limit:
             if not self < 0:
-                raise Imprecise("an exponential is too large")
+                raise Imprecise(f"the logarithm of a number is {_TOO_LARGE}")
             return Interval((fzero, libmp.from_man_exp(1, -(1 << limit))))
         if ends := self._ends():
             return ends[0].exp().union(ends[1].exp())

@@ -169,7 +169,12 @@ class Evaluator:
                     raise
                 except OutOfReach:
                     pass
-            return _converged(last(deadline), function, args, self.settings, vanishes)
+            try:
+                return _converged(last(deadline), function, args, self.settings, vanishes)
+            except OutOfReach as error:
+                if "; " not in str(error):
+                    error.add_note("Try another form of the formula, other values, or fewer digits.")
+                raise
 
 
 def _number(symbol: Formula, given: Any) -> Any:

@@ -18,7 +18,9 @@ start: either (("," | ";") either)*
          | relation
 ?relation: sum (RELATION sum)*
          | sum "in" NAME -> member
-?sum: SIGN? term (SIGN term)*
+?sum: SIGN? term (SIGN signed)*
+?signed: SIGN term -> sum
+       | term
 ?term: power (SCALE factor)*
 ?factor: SIGN factor -> sum
        | power

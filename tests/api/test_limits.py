@@ -22,7 +22,7 @@ LABEL = r"=1+1 $\bad{$ **b** <i> 5% & #"
 
 # Each call with the start of its value, or a part of its refusal.
 CALLS = {
-    "evaluate('9**9**9**9')": "OutOfReach: an exponential is too large",
+    "evaluate('9**9**9**9')": "OutOfReach: the logarithm of a number is too large (the limit is 10^19000)",
     "evaluate('2^(10^30)/2^(10^30 - 3)', digits=5)": "8.0000",
     "evaluate('factorial(10^100)/factorial(10^100 - 1)', digits=5)": "1.0000e+100",
     "evaluate('pi', digits=10**9)": "from 1 to 100000",

@@ -33,7 +33,7 @@ def test_any_text_is_read_or_refused_cleanly(written):
     [
         ("-2**2", -4), ("2^3^2", 512), ("2**-1", "1/2"), ("12/2/3", 2), ("12/2*3", 18), ("1 - 2 - 3", -4),
         ("2*-3", -6), ("0.1 + 0.2", "3/10"), ("1e-3", "1/1000"), (".5", "1/2"), ("0**0", 1), ("2 × 3 − 1", 5),
-        ("Sum(i*j, (j, 1, i), (i, 1, 3))", 25), ("Piecewise((1, (1 < 2) & (3 < 2)), (5, True))", 5),
+        ("1 + -3*2 - -2^2", -1), ("Sum(i*j, (j, 1, i), (i, 1, 3))", 25), ("Piecewise((1, (1 < 2) & (3 < 2)), (5, True))", 5),
     ],
 )  # fmt: skip
 def test_precedence_and_literals(written, value):
@@ -53,7 +53,7 @@ def test_names_that_sympy_reserves_are_symbols():
         ("gamma(x, y)", "takes 1 argument"), ("Sum(j, j, 0, n)", "variable, lower, upper"), ("1,5", "decimal"),
         ("x§", "unexpected"), (r"\frac{a}", "LaTeX"), ("1e999999999", "exponent"), ("x + (y < 1)", "condition"),
         ("exp(" * 500 + "x" + ")" * 500, "nested"), ("x" + "/x" * 3000, "nested"), ("x + " * 30000, "limit"),
-        ("Sum(1, (pi, 0, 1))", "variable"), ("hyper(a, [b], x)", "list"),
+        ("x +- 3", "either sign"), ("Sum(1, (pi, 0, 1))", "variable"), ("hyper(a, [b], x)", "list"),
     ],
     ids=lambda value: value[:20],
 )  # fmt: skip
