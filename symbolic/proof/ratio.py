@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Callable
 from functools import cache, cached_property, lru_cache, reduce
 from typing import Any, TypeAlias
 
@@ -10,6 +11,7 @@ from flint import fmpq
 Polynomial: TypeAlias = Any  # flint.fmpq_mpoly
 
 _MAX_WORK = 2_000_000  # products of two monomials in one multiplication
+_SHORT = 40  # terms of an operand, up to which the result is remembered
 
 
 class Stuck(Exception):
@@ -27,37 +29,54 @@ def _one(ring: Any) -> Polynomial:
     return ring.constant(1)
 
 
+@lru_cache(maxsize=2000)
+def _number(ring: Any, value: Any) -> "Ratio":
+    return Ratio(_one(ring) * value)
+
+
+def _remembered(operation: Callable[["Ratio", "Ratio"], "Ratio"]) -> Callable[["Ratio", Any], "Ratio"]:
+    """Each goal has a normal form of its own, so the same short sums and products come up again and again."""
+    known = lru_cache(maxsize=10_000)(operation)
+
+    def applied(first: "Ratio", second: Any) -> "Ratio":
+        second = second if type(second) is Ratio else _number(first.ring, second)
+        return known(first, second) if first.is_short and second.is_short else operation(first, second)
+
+    return applied
+
+
 class Ratio:
     """Arithmetic mixes with ints and `fmpq`. Equal functions have equal `key`s."""
 
     def __init__(self, top: Polynomial, bottom: Polynomial = None) -> None:
+        self.ring = top.context()
         if bottom is None:
-            bottom = _one(top.context())
+            bottom = _one(self.ring)
         elif not bottom.is_one():
             common = top.gcd(bottom)
             common *= (bottom / common).leading_coefficient()
             top, bottom = top / common, bottom / common
         self.top, self.bottom = top, bottom
+        self.is_short = len(top) + len(bottom) <= _SHORT
 
     @cached_property
     def key(self) -> str:
         return f"({self.top})/({self.bottom})"
 
-    def __hash__(self) -> int:
+    @cached_property
+    def _hash(self) -> int:
         return zlib.crc32(self.key.encode())  # unlike that of a string, the same in every run, and so is each proof
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Ratio):
-            return bool(
-                self.top.context() is other.top.context() and self.top == other.top and self.bottom == other.bottom
-            )
+            return bool(self.ring is other.ring and self.top == other.top and self.bottom == other.bottom)
         return isinstance(other, int | fmpq) and self.constant == other
 
     def __bool__(self) -> bool:
         return not self.top.is_zero()
-
-    def _lift(self, other: Any) -> "Ratio":
-        return other if isinstance(other, Ratio) else Ratio(_one(self.top.context()) * other)
 
     @property
     def numerator(self) -> "Ratio":
@@ -65,45 +84,45 @@ class Ratio:
 
     @property
     def denominator(self) -> "Ratio":
-        return Ratio(self.bottom)
+        return _number(self.ring, 1) if self.bottom.is_one() else Ratio(self.bottom)
 
     def __neg__(self) -> "Ratio":
-        return Ratio(-self.top, self.bottom)
+        return self * -1
 
-    def __add__(self, other: Any) -> "Ratio":
-        other = self._lift(other)
+    @_remembered
+    def __add__(self, other: "Ratio") -> "Ratio":
         if not (self and other):
-            return self if self else self._lift(other)
+            return self if self else other
         if self.bottom == other.bottom:
             return Ratio(self.top + other.top, self.bottom)
         top = _product(self.top, other.bottom) + _product(other.top, self.bottom)
         return Ratio(top, _product(self.bottom, other.bottom))
 
     def __sub__(self, other: Any) -> "Ratio":
-        return self + -self._lift(other)
+        return self + -other
 
-    def __mul__(self, other: Any) -> "Ratio":
+    @_remembered
+    def __mul__(self, other: "Ratio") -> "Ratio":
         if self.top.is_one() and self.bottom.is_one():
-            return self._lift(other)
-        other = self._lift(other)
+            return other
         return Ratio(_product(self.top, other.top), _product(self.bottom, other.bottom))
 
-    def __truediv__(self, other: Any) -> "Ratio":
-        other = self._lift(other)
+    @_remembered
+    def __truediv__(self, other: "Ratio") -> "Ratio":
         return self * Ratio(other.bottom, other.top)
 
     def __pow__(self, exponent: int) -> "Ratio":
         if exponent < 0:
-            return Ratio(self.bottom, self.top) ** -exponent
+            return (_number(self.ring, 1) / self) ** -exponent
         if exponent < 2:
-            return self if exponent else self._lift(1)
+            return self if exponent else _number(self.ring, 1)
         sizes = (max(c.height_bits() - 1, p.total_degree() * 100) for p in (self.top, self.bottom) for c in p.coeffs())
         if exponent * max(sizes) > 200_000:
             raise Stuck("a power is too large")
         root = self ** (exponent // 2)
         return root * root * self ** (exponent % 2)
 
-    @property
+    @cached_property
     def constant(self) -> Any:
         """The value as an `fmpq`, or None if it depends on a generator."""
         return self.top.leading_coefficient() if self.top.is_constant() and self.bottom.is_one() else None
@@ -118,6 +137,7 @@ class Ratio:
     def generators(self) -> set[int]:
         return set(map(int, re.findall(r"x(\d+)", self.key)))  # much faster than asking for every degree
 
+    @lru_cache(maxsize=2000)  # noqa: B019
     def derivative(self, generator: int) -> "Ratio":
         top = self.top.derivative(generator) * self.bottom - self.top * self.bottom.derivative(generator)
         return Ratio(top, self.bottom * self.bottom)
