@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
+from finetti.numeric.checker.isolation import last_within
 from finetti.numeric.checker.verdict import refuse_empty, results
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import Result, Verdict, point_text
@@ -20,7 +21,7 @@ from finetti.symbolic.search.prover import prove
 def best_guess(itself: Claim, guesses: Callable[[Deriver], Iterator[Guess]], settings: Settings) -> Derived:
     """`itself` says that the expression equals itself, and so carries the domain."""
     try:
-        return last_within(settings.timeout, lambda: _checked(itself, guesses, settings))
+        return last_within(settings.timeout, partial(_checked, itself, guesses, settings))
     except (OutOfReach, TimedOut) as error:
         advice = "; try a longer timeout" * isinstance(error, TimedOut)
         return Derived(itself, Verdict.UNDECIDED, "", f"{error}{advice}")

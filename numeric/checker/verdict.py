@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from finetti.numeric.checker.compare import Finding, shown
 from finetti.numeric.checker.hunt import Hunt
+from finetti.numeric.checker.isolation import last_within
 from finetti.numeric.checker.sampler import Sample
 from finetti.numeric.checker.typos import hint
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, InternalError, OutOfReach, TimedOut
@@ -27,7 +28,11 @@ _HINT_SECONDS = 3.0
 
 
 def decide(claim: Claim, settings: Settings) -> Result:
-    return _in_time(claim, settings, lambda: results(claim.spelled_out(), settings, None))
+    return _in_time(claim, settings, partial(_afresh, claim, settings))
+
+
+def _afresh(claim: Claim, settings: Settings) -> Iterator[Result]:
+    return results(claim.spelled_out(), settings, None)
 
 
 def replayed(claim: Claim, certificate: Certificate, settings: Settings) -> Result:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import methodcaller
 
 from finetti.numeric.fiducial.law import ContinuousLaw, built
 from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, holds, weakest
@@ -85,7 +86,8 @@ class Fiducial(ContinuousLaw):
     def _priors(self, work: Work, ratio: Formula) -> Iterator[Formula]:
         """The factors that hold the parameter; or else a constant, or the ratio at one observation."""
         x, t = self.model.variable, self.variable
-        yield from (p for p in work.proposed(self.domain, lambda p: p.factor_in(ratio, t)) if x not in p.free_symbols)
+        factors = work.proposed(self.domain, methodcaller("factor_in", ratio, t))
+        yield from (p for p in factors if x not in p.free_symbols)
         yield ONE
         span = work.range(x, self.domain)
         yield work.shortened("the prior", nodes.substitute(ratio, {x: span.chart(ONE)}), span.rest)

@@ -1,5 +1,7 @@
 """A density on another scale."""
 
+from operator import methodcaller
+
 from finetti.numeric.fiducial.work import ZERO, Work, holds
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.domain import Domain
@@ -23,14 +25,13 @@ def changed_scale(work: Work, density: Formula, old: Range, tie: Claim, new: For
     both = joined(stated.conditions, old.conditions())
     domains = [stated]
     if not any(new in condition.free_symbols for condition in stated.conditions):
-        images = work.proposed(
-            both, lambda p: p.images(equation, Range(old.variable, old.lower, old.upper, stated), new)
-        )
+        span = Range(old.variable, old.lower, old.upper, stated)
+        images = work.proposed(both, methodcaller("images", equation, span, new))
         domains = [joined(stated.conditions, image.conditions()) for image in images]
     faults: list[BadInput] = []
     for domain in domains:
         for inverse in work.proposed(
-            joined(domain.conditions, old.conditions()), lambda p: p.solutions(equation, old.variable)
+            joined(domain.conditions, old.conditions()), methodcaller("solutions", equation, old.variable)
         ):
             attempt = Work(work.settings.timeout)
             sides = (nodes.substitute(side, {old.variable: inverse}) for side in (tie.lhs, tie.rhs))

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import partial
+from operator import methodcaller
 
 import sympy
 
 from finetti.numeric.checker.guesses import best_guess
+from finetti.numeric.checker.isolation import last_within
 from finetti.numeric.checker.verdict import results
 from finetti.numeric.clock import Clock
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.isolation import last_within
-from finetti.symbolic.claims.claim import claim
+from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
@@ -23,6 +24,7 @@ from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.search.deriving import Deriver
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
+Ask = Callable[[Proposer], Iterable[Formula]]  # as a `methodcaller` it can be pickled, and needs no new process
 _DIGITS = 20
 _JUMPS = ("floor", "ceiling", "sign")
 
@@ -51,11 +53,18 @@ def derivative(formula: Formula, variable: Formula) -> Formula:
     return nodes.Derivative(formula, variable, 1, variable)
 
 
-@cache
-def _warm_up() -> None:
-    """SymPy imports much on its first simplification, and each child process would do so again."""
-    x = sympy.Dummy()
-    sympy.simplify(x * sympy.exp(x) + x)
+def _so_far(ask: Ask, domain: Domain, seconds: float | None) -> Iterator[list[Formula]]:
+    found: list[Formula] = []
+    yield found
+    for proposal in ask(Proposer(domain, Clock(seconds).tick)):
+        yield (found := [*found, proposal])
+
+
+def _until_refuted(stated: Claim, settings: Settings) -> Iterator[Result]:
+    for result in results(stated, settings, None):
+        yield result
+        if result.verdict is Verdict.REFUTED:
+            return
 
 
 class Work:
@@ -70,15 +79,8 @@ class Work:
     def tried(self, label: str, relation: str, left: Formula, right: Formula, domain: Domain) -> Result:
         """Checked and not kept. A false claim is to be expected here, so no typo is looked for."""
         stated = claim(nodes.Compare(relation, left, right), domain, label=label)
-
-        def found() -> Iterator[Result]:
-            for result in results(stated, self.settings, None):
-                yield result
-                if result.verdict is Verdict.REFUTED:
-                    return
-
         try:
-            return last_within(self.settings.timeout, found)
+            return last_within(self.settings.timeout, partial(_until_refuted, stated, self.settings))
         except (OutOfReach, TimedOut) as error:
             return Result(stated, Verdict.UNDECIDED, "", str(error))
 
@@ -87,19 +89,11 @@ class Work:
             raise BadInput(f"{fault}: {witness(result, name)}")
         self.checks.append(result)
 
-    def proposed(self, domain: Domain, ask: Callable[[Proposer], Iterable[Formula]]) -> list[Formula]:
+    def proposed(self, domain: Domain, ask: Ask) -> list[Formula]:
         """As many as come in a third of the time."""
-        _warm_up()
         seconds = self.settings.timeout and self.settings.timeout / 3
-
-        def so_far() -> Iterator[list[Formula]]:
-            found: list[Formula] = []
-            yield found
-            for proposal in ask(Proposer(domain, Clock(seconds).tick)):
-                yield (found := [*found, proposal])
-
         with suppress(OutOfReach, TimedOut):
-            return last_within(seconds, so_far)
+            return last_within(seconds, partial(_so_far, ask, domain, seconds))
         return []
 
     def _first_equal(self, label: str, formula: Formula, forms: Iterable[Formula], domain: Domain) -> Formula:
@@ -112,14 +106,15 @@ class Work:
         return formula
 
     def shortened(self, label: str, formula: Formula, domain: Domain, thorough: bool = True) -> Formula:
-        forms = self.proposed(domain, lambda p: p.forms(formula, thorough))
+        forms = self.proposed(domain, methodcaller("forms", formula, thorough))
         return self._first_equal(label, formula, forms[::-1], domain)
 
     def integrated(self, label: str, integral: Formula, domain: Domain) -> Formula:
         """In closed form, if one is found that holds."""
         found = best_guess(claim((integral, integral), domain), Deriver.closed_form, self.settings)
         if found.expression is None:
-            return self._first_equal(label, integral, self.proposed(domain, lambda p: p.integrals(integral)), domain)
+            forms = self.proposed(domain, methodcaller("integrals", integral))
+            return self._first_equal(label, integral, forms, domain)
         self.checks.append(replace(found, claim=replace(found.claim, label=label)))
         return found.expression
 

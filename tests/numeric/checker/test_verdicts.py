@@ -145,7 +145,7 @@ def test_a_clash_between_proof_and_numbers_is_no_verdict(monkeypatch):
     of_another_claim = finetti.check("x = x").certificate
     monkeypatch.setattr(verdicts, "prove", lambda claim, tick, quick: of_another_claim)
     with pytest.raises(finetti.InternalError):
-        finetti.check("x = x + 1")
+        finetti.check("x = x + 1", timeout=None)  # in this process, which alone has the patch
 
 
 TRUE = [
