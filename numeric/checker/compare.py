@@ -1,6 +1,7 @@
 """A claim at one point."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -67,9 +68,13 @@ class Outcome:
 
 
 class Comparison:
-    def __init__(self, claim: Claim, symbols: tuple[Formula, ...], settings: Settings) -> None:
+    """`known` are functions for sides that are compiled already."""
+
+    def __init__(
+        self, claim: Claim, symbols: tuple[Formula, ...], settings: Settings, known: Mapping[Formula, Any] | None = None
+    ) -> None:
         self.claim, self.settings = claim, settings
-        self.sides = [compiled(side, symbols) for side in (claim.lhs, claim.rhs)]
+        self.sides = [(known or {}).get(side) or compiled(side, symbols) for side in (claim.lhs, claim.rhs)]
         self.signs = nodes.RELATIONS[claim.relation.value]
         self._mentions_infinity = any(side in (sympy.oo, nodes.Minus(sympy.oo)) for side in (claim.lhs, claim.rhs))
 

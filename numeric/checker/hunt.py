@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from flint import fmpq
 
@@ -53,23 +53,39 @@ class Hunt:
         self._digits = self.settings.digits
         self._spare = min(self.settings.timeout or math.inf, 200) * _SIDE_SHARE
         self._early = plans.early(self.sampler)
-        self._first = islice(self._early, _FIRST_POINTS)
+        self._first: plans.Points = islice(self._early, _FIRST_POINTS)
         self._spent = 0.0  # on comparing the sides
+        self._patience = math.inf  # seconds for one point at full digits
+        self._hurried: list[Sample] = []  # those that the glance compared to fewer digits
         self._margins: list[tuple[Value, Sample]] = []
 
     def _within(self, seconds: float) -> float:
         return min(time.monotonic() + seconds, self.deadline)
 
     def glance(self) -> None:
-        """The first points, for a moment."""
+        """The first points, for a moment. A slow one is compared to few digits, which will do if a proof follows."""
         each = 0.8 * (self.deadline - time.monotonic()) / 6
         if self.sampler.symbols:
-            list(self._stage(self._first, 3 * self._spare, each, whole=False))
+            self._patience = 3 * self._spare
+            try:
+                list(self._stage(self._first, 3 * self._spare, each, whole=False))
+            finally:
+                self._patience = math.inf
+
+    def _take_back(self) -> None:
+        """Without a proof, the points that were hurried get their full time and digits."""
+        again, self._hurried, self._digits = self._hurried, [], self.settings.digits
+        self.held = [sample for sample in self.held if sample not in again]
+        self.missed = [pair for pair in self.missed if pair[0] not in again]
+        self._seen -= {sample.point for sample in again}
+        self._first, self.digits = chain(again, self._first), self.digits and self._digits
 
     def run(self, proved: bool, thorough: bool = True) -> Iterator[None]:
         """Yields after each point, so that the caller can record how things stand. A proof needs only a few."""
         sampler, started = self.sampler, time.monotonic()
         budget = 0.8 * (self.deadline - started)
+        if self._hurried and not (proved or self.refutation or self.suspect):
+            self._take_back()
 
         def left(share: float) -> float:
             seconds = min(share * budget, started + budget - time.monotonic())
@@ -136,8 +152,11 @@ class Hunt:
         """If the first points are slow, the digits are lowered: more points are worth more than more digits."""
         started, digits = time.monotonic(), self._digits
         may_lower = may_lower and digits > _LOW_DIGITS and len(self.held) < 8
-        outcome = self.comparison.at(sample.values, bits_for(digits), self._within(seconds * (0.6 if may_lower else 1)))
-        if may_lower and time.monotonic() - started > seconds / 4:
+        limit = min(0.6 * seconds, self._patience) if may_lower else seconds
+        outcome = self.comparison.at(sample.values, bits_for(digits), self._within(limit))
+        hurried = may_lower and limit == self._patience and outcome.finding is Finding.TIMED_OUT
+        self._hurried += [sample] * hurried
+        if hurried or (may_lower and time.monotonic() - started > seconds / 4):
             self._digits = _LOW_DIGITS
             if outcome.finding is Finding.TIMED_OUT:
                 return self._compared(sample, seconds, False)

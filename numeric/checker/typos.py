@@ -1,7 +1,7 @@
 """After a refutation: is there one small change under which the claim holds?"""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -9,6 +9,7 @@ from itertools import islice
 import sympy
 from flint import fmpq
 
+from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.values import Value, accuracy, is_exact, magnitude, midpoint, simplest_between
 from finetti.numeric.checker.compare import Comparison, Finding
 from finetti.numeric.checker.hunt import Hunt, Refutation
@@ -26,6 +27,7 @@ from finetti.symbolic.formula.parse import parse_formula
 from finetti.symbolic.formula.text import text
 
 _BITS = 70
+_FIRST_BITS = 10  # enough to turn down most candidates
 _POINTS = 8
 _RETRIAL = 0.25  # seconds for a hunt on the mended claim
 _IRRATIONAL = ("pi", "sqrt(pi)", "sqrt(2)", "sqrt(2*pi)", "pi^2", "exp(1)", "log(2)")
@@ -39,18 +41,20 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
     others = (
         filter(None, islice(mixed(hunt.sampler, hunt.sampler.picks.ordinary(9), False), 3 * _POINTS)) if symbols else ()
     )
-    if hunt.comparison.at(refutation.sample.values, _BITS, deadline).finding is not Finding.FAILS:
+    known = dict(zip((claim.lhs, claim.rhs), map(_remembering, hunt.comparison.sides), strict=True))
+    original = Comparison(claim, symbols, hunt.settings, known)
+    if original.at(refutation.sample.values, _BITS, deadline).finding is not Finding.FAILS:
         return None  # so near a miss that any candidate would pass
     ordinary = list(islice(others, _POINTS))
     # A claim that fails only at an edge has no typo: a shift would merely dodge the counterexample.
     quick = ordinary if hunt.held else []
-    if 2 * sum(hunt.comparison.at(s.values, _BITS, deadline).finding is Finding.HOLDS for s in quick) > len(quick):
+    if 2 * sum(original.at(s.values, _BITS, deadline).finding is Finding.HOLDS for s in quick) > len(quick):
         return None
     samples = [refutation.sample, *hunt.held[:3], *ordinary]
     for description, mended in _candidates(hunt, refutation):
         if time.monotonic() > deadline:
             return None
-        if _holds_at(Comparison(mended, symbols, hunt.settings), samples, deadline):
+        if _holds_at(Comparison(mended, symbols, hunt.settings, known), samples, deadline):
             retrial = Hunt(mended, replace(hunt.settings, digits=20), min(deadline, time.monotonic() + _RETRIAL))
             with suppress(TimedOut):
                 list(retrial.run(proved=False, thorough=False))
@@ -59,7 +63,21 @@ def hint(hunt: Hunt, refutation: Refutation, deadline: float) -> Hint | None:
     return None
 
 
+def _remembering(side: Callable[..., Value]) -> Callable[..., Value]:
+    """A candidate changes one side, and the other need not be evaluated again."""
+    found: dict[object, Value] = {}
+
+    def value(A: Arithmetic, *point: Value) -> Value:
+        if (key := (type(A), A.prec, point)) not in found:
+            found[key] = side(A, *point)
+        return found[key]
+
+    return value
+
+
 def _holds_at(comparison: Comparison, samples: list[Sample], deadline: float) -> bool:
+    if comparison.at(samples[0].values, _FIRST_BITS, deadline).finding in (Finding.FAILS, Finding.TIMED_OUT):
+        return False
     held = 0
     for sample in samples:
         finding = comparison.at(sample.values, _BITS, deadline).finding
