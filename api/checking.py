@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -26,8 +26,16 @@ from finetti.symbolic.partitions.eppf import PredictionRule
 DIGITS = 50
 TIMEOUT = 20.0
 
-# Told of each claim as its turn comes: how many came before it, how many there are, and the claim.
-Progress = Callable[[int, int, Claim], None]
+
+@dataclass(frozen=True)
+class Stage:
+    """Work that is no claim, such as the deriving of a paper."""
+
+    label: str
+
+
+# Told of each claim or stage as its turn comes: how many came before it, how many there are, and which it is.
+Progress = Callable[[int, int, Claim | Stage], None]
 
 
 def check(

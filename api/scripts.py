@@ -3,19 +3,25 @@
 import os
 import runpy
 import sys
+import threading
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from finetti.checking import DIGITS, TIMEOUT, Progress, check_derivation, started
+from finetti.checking import DIGITS, TIMEOUT, Progress, Stage, check_derivation, started
 from finetti.numeric.compiler.precision import Backend, Settings
+from finetti.numeric.workers import mapped
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Derivation, Step
 from finetti.symbolic.claims.result import CheckedDerivation, Measured, Result
 from finetti.symbolic.errors import BadInput, FinettiError
+
+_DERIVING = threading.Lock()  # a script has the process to itself: its module, its path and its precision
 
 
 def _run(path: Path) -> dict[str, Any]:
@@ -81,6 +87,12 @@ def paper_names() -> list[str]:
     return list(_paper_files())
 
 
+def _paper(name: str) -> Derivation:
+    """A worker sends it back, so its figures are `partial`s of public functions."""
+    with _DERIVING:
+        return _derivations(_paper_files()[name])[0]
+
+
 def papers(
     names: str | Iterable[str] = (),
     *,
@@ -91,17 +103,23 @@ def papers(
     progress: Progress | None = None,
     executor: Executor | None = None,
 ) -> dict[str, CheckedDerivation]:
-    """Check the derivations of these papers afresh, or of all. An executor checks one while the next is derived."""
+    """Check the derivations of these papers afresh, or of all. An executor also derives them."""
     settings = Settings(digits, timeout, backend)
     files = _paper_files()
     chosen = [names] if isinstance(names, str) else list(names) or list(files)
     if unknown := [name for name in chosen if name not in files]:
         raise BadInput(f"there is no paper {unknown[0]!r}; the papers are {', '.join(files)}")
-    checked: dict[str, CheckedDerivation] = {}
-    waiting: dict[str, Callable[[Progress | None], CheckedDerivation]] = {}
-    for name in dict.fromkeys(chosen):
-        waiting[name] = started(_derivations(files[name])[0], given, settings, executor)
-        if len(waiting) > 1:
-            earliest = next(iter(waiting))
-            checked[earliest] = waiting.pop(earliest)(progress)
-    return checked | {name: finished(progress) for name, finished in waiting.items()}
+    # The long papers go first, so that the workers end on short claims, and together.
+    order = sorted(dict.fromkeys(chosen), key=lambda name: -files[name].stat().st_size)
+    tell = progress or (lambda *_: None)
+    derived, waiting, counts = mapped(_paper, order, executor), {}, []
+    for done, name in enumerate(order):
+        tell(done, len(order), Stage(f"deriving {name}"))
+        waiting[name] = started(paper := next(derived), given, settings, executor)
+        counts.append(sum(isinstance(step, Step) for step in paper.steps))
+
+    def among_all(place: int, done: int, _: int, stated: Claim | Stage) -> None:
+        tell(sum(counts[:place]) + done, sum(counts), replace(stated, label=f"{order[place]}: {stated.label}"))
+
+    checked = {name: waiting[name](partial(among_all, place)) for place, name in enumerate(order)}
+    return {name: checked[name] for name in chosen}

@@ -1,6 +1,7 @@
 """Aletti and Crimaldi (2021). Bracketed numbers are those of the paper's displays."""
 
 import math
+from functools import partial
 from typing import Any
 
 import sympy
@@ -386,19 +387,13 @@ paper.table(
 dominated = RescaledUrn(["3/4", "1/4"], beta="0.99")
 paper.figure(
     "As in Figure 2, α/b = 1 and p = 3/4. The first colour is dominant, and its chance comes near 1 again and again.",
-    lambda: plot_rescaled_urn(dominated, 10, seed=SEED),
+    partial(plot_rescaled_urn, dominated, 10, seed=SEED),
     label="dominant",
 )
-
-
-def refitted() -> Any:
-    draws = RescaledUrn([1, 1], beta="0.99").sample(50_000, SEED)
-    return plot_rescaled_urn(fit_rescaled_urn(draws).urn, observed=draws, seed=SEED + 1)
-
-
+tweets = RescaledUrn([1, 1], beta="0.99").sample(50_000, SEED)
 paper.figure(
     "As in Figure 1, but with 50000 simulated draws in place of the tweets: the predictive means under the fitted urn, "
     "a new run of that urn, and its diffusion.",
-    refitted,
+    partial(plot_rescaled_urn, fit_rescaled_urn(tweets).urn, observed=tweets, seed=SEED + 1),
     label="fitted",
 )

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import permutations, product
 from math import factorial, prod
 from typing import Any
@@ -400,12 +401,12 @@ def predictive_curves() -> Any:
         for name, new in bases.items():
             curves[name] = grid, evaluator(predictive_cdf(model, data, new.cdf()), ["x"], digits=4)(grid)
         panels[f"σ = {discount}, θ = {theta}"] = curves
-    return plot_curves(panels, "x", "distribution function")
+    return panels
 
 
 paper.figure(
     "Predictive distribution functions with μ₀ = 0 and k₀ = α₀ = β₀ = 0.1. The paper's 90 larceny rates are not at "
     "hand, so these are 90 seeded normal draws, rounded to two decimals. If the base learns, σ and θ matter far less.",
-    predictive_curves,
+    partial(plot_curves, predictive_curves(), "x", "distribution function"),
     label="predictive-plot",
 )

@@ -1,5 +1,6 @@
 """Dolera (2022). Bracketed numbers are those of the paper's displays."""
 
+from functools import partial
 from typing import Any
 
 from finetti import (
@@ -515,7 +516,7 @@ for name, estimates, printed_total in (("robbins", motor.robbins, 2019), ("expon
 
 paper.figure(
     "Robbins' estimates scatter where the classes are small. The other two are linear in the claims.",
-    lambda: plot_empirical_bayes(motor),
+    partial(plot_empirical_bayes, motor),
     label="claims-figure",
 )
 

@@ -1,5 +1,6 @@
 """Dolera and Favaro (2021). Bracketed numbers are those of the paper's displays."""
 
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -607,6 +608,6 @@ paper.table(
 )
 paper.figure(
     "In that order, they fall as the powers −1, −1/4 and −1/2 of n.",
-    lambda: plot_curves({name: (SIZES, column) for name, column in distances.items()}, "n", "distance", log=True),
+    partial(plot_curves, {name: (SIZES, column) for name, column in distances.items()}, "n", "distance", log=True),
     label="distances-plot",
 )

@@ -1,6 +1,7 @@
 """Fortini, Petrone and Sariev (2021). Bracketed numbers are those of the paper's displays."""
 
 import math
+from functools import partial
 from statistics import NormalDist
 from typing import Any
 
@@ -401,7 +402,7 @@ paper.table(
 LINES = {"exact": RATIOS, "16/25": [16 / 25] * len(SIZES), "16/41, as transcribed": [16 / 41] * len(SIZES)}
 paper.figure(
     "From n = 10 on, it falls towards 16/25.",
-    lambda: plot_curves({name: (SIZES, line) for name, line in LINES.items()}, "n", "factor of U"),
+    partial(plot_curves, {name: (SIZES, line) for name, line in LINES.items()}, "n", "factor of U"),
     label="factors",
 )
 

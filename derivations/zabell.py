@@ -1,5 +1,6 @@
 """Zabell (2022). The paper numbers no display, so a source is a section."""
 
+from functools import partial
 from typing import Any
 
 from finetti import Derivation, StoppingBoundary, as_printed, continuous_law, evaluator, fiducial, plot_curves
@@ -473,8 +474,8 @@ for label, prose, sides in (
 def three_densities(less: Any) -> Any:
     thetas = [i / 40 for i in range(1, 121)]
     curves = {name: (thetas, evaluator(f"{law.density} - ({less})", "theta", 6)(thetas)) for name, law in LAWS.items()}
-    return plot_curves(curves, "θ", "Density" if less == 0 else "Density minus ψ")
+    return partial(plot_curves, curves, "θ", "Density" if less == 0 else "Density minus ψ")
 
 
-paper.figure("The three densities for x = 1 and y = 3 are close,", lambda: three_densities(0), label="lindley-plot")
-paper.figure("but no two are equal.", lambda: three_densities(both), label="lindley-differences")
+paper.figure("The three densities for x = 1 and y = 3 are close,", three_densities(0), label="lindley-plot")
+paper.figure("but no two are equal.", three_densities(both), label="lindley-differences")

@@ -1,10 +1,9 @@
 import finetti
 
 
-def test_aletti_crimaldi(tmp_path, typeset):
-    checked = finetti.papers("aletti-crimaldi", timeout=60)["aletti-crimaldi"]
+def test_aletti_crimaldi(paper, tmp_path, typeset):
+    checked = paper("aletti-crimaldi")
     verdicts = {result.claim.label: result.verdict for result in checked.results}
-    assert [step.result for step in checked.checked if not step.as_expected or not step.result.claim.source] == []
     exact = ("increment", "drift-x1", "factorisation", "stationary", "stationary-three", "moment-limit", "inflation")
     assert {verdicts[label] for label in exact} == {"proved"}
     assert verdicts["stationary-as-transcribed"] == verdicts["constant-as-transcribed"] == "refuted"

@@ -1,10 +1,9 @@
 import finetti
 
 
-def test_camerlenghi_favaro(tmp_path, typeset):
-    checked = finetti.papers("camerlenghi-favaro", timeout=60)["camerlenghi-favaro"]
+def test_camerlenghi_favaro(paper, tmp_path, typeset):
+    checked = paper("camerlenghi-favaro")
     verdicts = {result.claim.label: result.verdict for result in checked.results}
-    assert [step.result for step in checked.checked if not step.as_expected or not step.result.claim.source] == []
     for label in ("bernoulli", "stable-beta-new", "exponent", "stable-exponent"):
         assert (verdicts[label], verdicts[f"{label}-as-transcribed"]) == ("proved", "refuted")
     for label in ("features", "new-features"):

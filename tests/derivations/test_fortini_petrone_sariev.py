@@ -1,10 +1,9 @@
 import finetti
 
 
-def test_fortini_petrone_sariev(tmp_path, typeset):
-    checked = finetti.papers("fortini-petrone-sariev", timeout=60)["fortini-petrone-sariev"]
+def test_fortini_petrone_sariev(paper, tmp_path, typeset):
+    checked = paper("fortini-petrone-sariev")
     verdicts = {result.claim.label: result.verdict for result in checked.results}
-    assert [step.result for step in checked.checked if not step.as_expected or not step.result.claim.source] == []
     assert verdicts["frequency-variance"] == verdicts["frequency-factor"] == verdicts["martingale"] == "proved"
     assert verdicts["frequency-variance-as-transcribed"] == verdicts["distinct-as-transcribed"] == "refuted"
     for label in (label for label, verdict in verdicts.items() if verdict == "simulated"):

@@ -12,11 +12,10 @@ MEANS = {
 }
 
 
-def test_james(tmp_path, typeset, agrees):
-    checked = finetti.papers("james")["james"]
+def test_james(paper, tmp_path, typeset, agrees):
+    checked = paper("james")
     results = {result.claim.label: result for result in checked.results}
     verdicts = {label: result.verdict for label, result in results.items()}
-    assert [step.result for step in checked.checked if not step.as_expected] == []
 
     sources = " ".join(result.claim.source for result in checked.results)
     places = [f"({number})" for number in range(1, 16)] + ["Lemma 1", "Corollary 1", "Corollary 2"]

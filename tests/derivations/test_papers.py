@@ -1,11 +1,13 @@
 import json
+import os
 
 import finetti
+from finetti.numeric.workers import processes
 from finetti.terminal import derivation_text
 
 
 def test_hansen_pitman(run, tmp_path, typeset):
-    done = run("papers", "hansen-pitman", "--json", "--report", "papers.tex", "--timeout", "120")
+    done = run("papers", "hansen-pitman", "--json", "--report", "papers.tex")
     results = {result["id"]: result for result in json.loads(done.stdout)["results"]}
     assert done.returncode == 0
     assert all(r["paper"] == "hansen-pitman" and r["source"] and r["expected"] == "holds" for r in results.values())
@@ -16,10 +18,9 @@ def test_hansen_pitman(run, tmp_path, typeset):
     assert "ABA" in typeset(tmp_path / "papers.tex")
 
 
-def test_gnedin_derbazi(tmp_path, typeset):
-    checked = finetti.papers("gnedin-derbazi", timeout=40)["gnedin-derbazi"]
+def test_gnedin_derbazi(paper, tmp_path, typeset):
+    checked = paper("gnedin-derbazi")
     verdicts = {result.claim.label: result.verdict for result in checked.results}
-    assert [step.result for step in checked.checked if not step.as_expected or not step.result.claim.source] == []
     assert verdicts["concave-from-half"] == verdicts["concave-up-to-one"] == verdicts["polya-lundberg"] == "proved"
     assert {verdicts[name] for name in ("bygone-2f1", "next-2f1", "next-integral", "beta-is-next-alpha")} == {"proved"}
     assert verdicts["optimality-as-transcribed"] == "refuted"
@@ -37,3 +38,23 @@ def test_gnedin_derbazi(tmp_path, typeset):
     assert "best z-strategy" in shown[1]
     assert "[U+" not in shown[1]
     assert len(list(tmp_path.glob("paper-figure-*.pdf"))) == 7
+
+
+def test_workers_derive_the_papers_and_the_progress_counts_over_all(monkeypatch, tmp_path):
+    for name, claims in (("short", ["x = x"]), ("long", ["2*x = x + x", "x = x + 1"])):
+        (tmp_path / f"{name}.py").write_text(
+            f"import os, finetti\npaper = finetti.Derivation(str(os.getpid()))\nfor c in {claims}: paper.claim('', c)"
+        )
+    monkeypatch.setattr("finetti.scripts._paper_files", lambda: {file.stem: file for file in tmp_path.glob("*.py")})
+    seen = []
+    with processes(2) as executor:
+        found = finetti.papers(["short", "long"], executor=executor, progress=lambda *at: seen.append(at))
+    assert [[r.verdict for r in paper.results] for paper in found.values()] == [["proved"], ["proved", "refuted"]]
+    assert str(os.getpid()) not in {paper.title for paper in found.values()}
+    assert [f"{done}/{total} {stage.label}" for done, total, stage in seen] == [
+        "0/2 deriving long",
+        "1/2 deriving short",
+        "0/3 long: 1",
+        "1/3 long: 2",
+        "2/3 short: 1",
+    ]

@@ -1,6 +1,7 @@
 """The reference values were computed apart from finetti, by series expansion, binomial sums and quadrature."""
 
 import importlib
+import pickle
 from fractions import Fraction
 
 import pytest
@@ -22,7 +23,7 @@ def stated(zabell, label):
 
 
 def test_the_paper(zabell):
-    checked = finetti.check_derivation(zabell.paper, timeout=40)
+    checked = finetti.check_derivation(pickle.loads(pickle.dumps(zabell.paper)))
     assert [step.result for step in checked.checked if not step.as_expected] == []
     differing = {r.claim.label for r in checked.results if r.verdict == "refuted" and "transcribed" in r.claim.label}
     assert differing == {f"{name}-as-transcribed" for name in ("flat-remainder", "predictive", "ratio", "twice")}
