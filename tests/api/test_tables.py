@@ -156,7 +156,7 @@ def test_containers_and_workbooks(tmp_path):
         ([[1, 2], [3, 4]], {"model": finetti.loglinear("A + B", (2, 3))}, "2 x 2 cells, and the model 2 x 3"),
         ([[1, 2], [3, 4]], {"statistic": "chi"}, "pearson, deviance or probability"),
         ([[1, 2], [3, 4]], {"zeros": [("3", "1")]}, "no level '3'"),
-        ([[1, 2], [3, 4]], {"samples": 0}, "samples must be"),
+        ([[1, 2], [3, 4]], {"samples": 0}, "samples is a whole number"),
         (None, {}, "not data"),
     ],
 )
