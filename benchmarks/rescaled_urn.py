@@ -35,12 +35,12 @@ def seconds(work, *arguments, **named):
 
 
 with ThreadPoolExecutor(1) as core:
-    for k in (2, 3, 10, 100):
-        b, n = [1] * k, 2 * 10**7 // (1 + k // 10)
+    for k in (2, 3, 10, 100, 200, 1000, 10_000):
+        b, n = [1] * k, 2 * 10**7 // min(1 + k // 10, 5)
         urn = finetti.RescaledUrn(b, beta="0.99")
         ours = seconds(urn.simulate, n // 32, 32, executor=core) / n
-        peer = seconds(plain, b, 0.99, n // 100) / (n // 100)
-        print(f"{k:3} colours: {ours * 1e9:5.1f} ns a draw; plain Python {peer * 1e9:5.0f} ns: {peer / ours:.0f} times")
+        peer = seconds(plain, b, 0.99, few := 400_000 // k) / few
+        print(f"{k:5} colours: {ours * 1e9:5.1f} ns a draw; plain Python {peer * 1e9:6.0f} ns: {peer / ours:.0f} times")
 
     urn = finetti.RescaledUrn([1, 2, 3], [0, 0, 0], beta="0.999")
     for power in (4, 5, 6, 7):

@@ -30,6 +30,14 @@ def plain_values(n, theta, weight):
         masses[place] += weight(values[place])
 
 
+def plain_steps(n):
+    """Every draw is a step from an earlier one, or comes from the base."""
+    values = []
+    for _ in range(n):
+        place = draw.randrange(len(values) + 1)
+        values.append(values[place] + 2 * draw.random() - 1 if place < len(values) else draw.random())
+
+
 def stable(alpha=0.7):
     angle, wait = math.pi * draw.random(), draw.expovariate(1)
     ratio = math.sin((1 - alpha) * angle) / (wait * math.sin(angle))
@@ -71,6 +79,7 @@ CASES = {
         finetti.ContinuumUrn(20, "1 + x"),
         partial(plain_values, theta=20, weight=lambda x: 1 + x),
     ),
+    "continuum, a kernel": (finetti.ContinuumUrn(1, 0, kernel="x + 2*u - 1"), plain_steps),
 }
 
 print("Processor time for a draw. The target is 50 times the plain loop.")
@@ -80,7 +89,8 @@ for name, (urn, plain) in CASES.items():
 
 print("\nAgainst the number of draws: time for a draw, and peak memory for one urn.")
 LONG = {"2 colours": CASES["2 colours, weights 1 or 9"][0], "diffuse": CASES["diffuse, weights 1 or 9"][0]}
-for name, urn in (LONG | {"continuum": CASES["continuum, weights 1 + x"][0]}).items():
+LONG |= {"continuum": CASES["continuum, weights 1 + x"][0], "a kernel": CASES["continuum, a kernel"][0]}
+for name, urn in LONG.items():
     for n in (10**3, 10**5, 10**7):
         tracemalloc.start()
         urn.simulate(n, 1)

@@ -2,6 +2,7 @@
 
 The urn's state is `edges`, the running totals of its predictive means. A uniform number below edge j is a draw of one
 of the first j + 1 colours, and those colours together are again an urn. So each edge moves by itself, with no branch.
+That is the quickest way for few colours; `many_colours` has the other.
 """
 
 import math
@@ -9,17 +10,16 @@ from typing import Any
 
 import numpy
 
-from finetti.numeric.jit import cached
+from finetti.numeric.jit import entry
 
 _LANES = 8
-_kernel = cached(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
-@_kernel
+@entry
 def advance(
     random: Any, edges: Any, below: Any, work: Any, seen: Any, every: int, beta: float, gain: float, share: float
 ) -> None:
-    """Row r of a run gets the edges, and the numbers of draws below each, after (r + 1)*every draws.
+    """Row r of a run gets the edges after (r + 1)*every draws, and `below` the numbers of all draws below each.
 
     With alpha as the unit, `share` is 1 over the number of balls, and `gain` what a draw adds after the rescaling.
     `work` holds the first edges, their refills, and room for the present ones.
@@ -43,20 +43,23 @@ def advance(
                     now[j] = (keep * now[j] + (refill[j] * jump + 1e-290)) + (jump if hit else 0.0)
                     seen[j] += hit
             for j in range(size):
-                edges[run, row, j], below[run, row, j] = now[j], seen[j]
+                edges[run, row, j], below[run, j] = now[j], seen[j]
 
 
-def urn_runs(random: Any, count: int, rows: int, start: Any, refill: Any, *rule: Any) -> tuple[Any, Any]:
+def urn_runs(random: Any, count: int, rows: int, every: int, start: Any, refill: Any, *rule: Any) -> tuple[Any, Any]:
+    """The predictive means after each `every` draws, and the last counts."""
     edges = numpy.empty((count, rows, len(start)))
-    below = numpy.empty(edges.shape, numpy.int64)
+    below = numpy.zeros((count, len(start)), numpy.int64)
     # Only whole vectors of edges are compiled without branches, so the last is filled up with idle ones.
     work = numpy.zeros((3, len(start) + -len(start) % _LANES))
     work[:2, : len(start)] = start, refill
-    advance(random, edges, below, work, numpy.empty(work.shape[1], numpy.int64), *rule)
-    return edges, below
+    advance(random, edges, below, work, numpy.empty(work.shape[1], numpy.int64), every, *rule)
+    shares = numpy.diff(edges, prepend=0, append=1).clip(0, 1)
+    shares[shares < 1e-250] = 0
+    return shares, numpy.diff(below, prepend=0, append=rows * every)
 
 
-@_kernel
+@entry
 def follow(drawn: Any, path: Any, refill: Any, beta: float, gain: float, share: float) -> None:
     """The predictive means along observed draws, from those in the first row of `path`."""
     for n in range(len(drawn)):
@@ -66,7 +69,7 @@ def follow(drawn: Any, path: Any, refill: Any, beta: float, gain: float, share: 
             path[n + 1, j] = beta / growth * path[n, j] + share * (refill[j] + (drawn[n] == j))
 
 
-@_kernel
+@entry
 def log_likelihood(drawn: Any, p: Any, log_beta: float, w: float, work: Any, slope: Any) -> float:
     """Of a balanced urn that starts at p, with the share w of its balls rescaled. A draw costs the same for any k.
 
@@ -89,7 +92,7 @@ def log_likelihood(drawn: Any, p: Any, log_beta: float, w: float, work: Any, slo
     return total
 
 
-@_kernel
+@entry
 def descend(random: Any, shares: Any, start: Any, weights: Any, lines: Any) -> None:
     """Each row is one step on from the last: m lines of descent, their types, and a Dirichlet draw given those.
 

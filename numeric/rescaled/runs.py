@@ -17,10 +17,10 @@ _MOST_WORK, _MOST_KEPT = 10**11, 10**8
 
 
 def afford(work: int, kept: int) -> None:
-    if work > _MOST_WORK or kept > _MOST_KEPT:
-        raise OutOfReach(
-            "a simulation is limited to 10^11 draws times colours, and to 10^8 numbers kept; take fewer runs or draws"
-        )
+    if work > _MOST_WORK:
+        raise OutOfReach("a simulation is limited to 10^11 draws times colours, up to 128 of them; take fewer draws")
+    if kept > _MOST_KEPT:
+        raise OutOfReach("a simulation is limited to 10^8 numbers kept; take fewer runs, or a shorter path")
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,7 +1,7 @@
 """The rescaled urn with its numbers: moments in digits, simulation, and its diffusion."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
@@ -23,6 +23,7 @@ from finetti.symbolic.rescaled.moments import predictive_row
 from finetti.symbolic.rescaled.urn import UrnFormulas
 
 _MOST_STEPS = 10**6  # of the recursion for moments
+_FEW = 128  # colours up to which a pass over all of them beats a tree
 
 
 class RescaledUrn(UrnFormulas):
@@ -73,31 +74,28 @@ class RescaledUrn(UrnFormulas):
         self, n: int, runs: int = 10_000, seed: Any = 0, *, executor: Executor | None = None
     ) -> RescaledUrnRuns:
         """The predictive means and the counts after n draws, in independent runs."""
-        import numpy
-
-        from finetti.numeric.rescaled.kernels import urn_runs
-
-        n, k = counted(n, "n"), len(self.b)
-        afford(n * counted(runs, "runs", 1) * (k - 1), runs * k)
-        edges, below = replicated(urn_runs, runs, seed, 1, *self._rule(n), executor=executor)
-        counts = frozen(numpy.diff(below[:, 0], prepend=0, append=n))
-        shares, p = frozen(_shares(edges[:, 0])), (*map(float, self.p),)
-        return RescaledUrnRuns(f"{self!r} after {n} draws", self.colours, shares, seed_number(seed), counts, p)
+        n, runs, k = counted(n, "n"), counted(runs, "runs", 1), len(self.b)
+        afford(n * runs * min(k - 1, _FEW), runs * k)
+        kernel, arguments = self._simulator()
+        shares, counts, *_ = replicated(kernel, runs, seed, 1, n, *arguments, executor=executor)
+        title, p = f"{self!r} after {n} draws", (*map(float, self.p),)
+        return RescaledUrnRuns(title, self.colours, frozen(shares[:, 0]), seed_number(seed), frozen(counts), p)
 
     def path(self, n: int, every: int = 1, seed: Any = 0) -> Any:
         """The predictive means of one run after 0, every, 2*every, ... draws up to n, a row for each."""
         import numpy
 
-        edges, _ = self._one_run(n, counted(every, "every", 1), seed)
-        return _shares(numpy.vstack([self._rule(1)[0], edges]))
+        n, every, k = counted(n, "n"), counted(every, "every", 1), len(self.b)
+        afford(n * min(k - 1, _FEW), n // every * k)
+        kernel, arguments = self._simulator()
+        return numpy.vstack([self._in_floats()[0], kernel(generator(seed), 1, n // every, every, *arguments)[0][0]])
 
     def sample(self, n: int, seed: Any = 0) -> list[Hashable]:
         """The colours of the first n draws: those of `path` with the same seed."""
-        import numpy
-
-        _, below = self._one_run(n, 1, seed)
-        places = len(self.b) - 1 - numpy.diff(below.sum(axis=1), prepend=0)
-        return [self.colours.labels[place] for place in places.tolist()]
+        afford(0, n := counted(n, "n"))
+        kernel, arguments = self._simulator(in_trees=True)
+        *_, drawn = kernel(generator(seed), 1, 1, n, *arguments, kept=True)
+        return [self.colours.labels[place] for place in drawn.tolist()]
 
     def predictive_path(self, sequence: Any) -> Any:
         """The predictive means before each of these draws and after the last, in floating point."""
@@ -112,13 +110,6 @@ class RescaledUrn(UrnFormulas):
         follow(drawn, path, *rule)
         return path
 
-    def _one_run(self, n: int, every: int, seed: Any) -> tuple[Any, Any]:
-        from finetti.numeric.rescaled.kernels import urn_runs
-
-        afford(counted(n, "n") * (len(self.b) - 1), n // every * len(self.b))
-        edges, below = urn_runs(generator(seed), 1, int(n) // every, *self._rule(every))
-        return edges[0], below[0]
-
     def _in_floats(self) -> tuple[Any, Any, float, float, float]:
         import numpy
 
@@ -131,14 +122,14 @@ class RescaledUrn(UrnFormulas):
             raise OutOfReach("for floating point, the weights must be within a factor of 10^100 of alpha")
         return start, refill, *rule
 
-    def _rule(self, every: int) -> tuple[Any, ...]:
-        start, refill, *rule = self._in_floats()
-        return start.cumsum()[:-1], refill.cumsum()[:-1], every, *rule
+    def _simulator(self, in_trees: bool = False) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+        """A kernel and its last arguments. Both kernels turn the same uniform numbers into the same colours."""
+        from finetti.numeric.rescaled.kernels import urn_runs
+        from finetti.numeric.rescaled.many_colours import tree_runs
+        from finetti.numeric.urns.trees import tree_of
 
-
-def _shares(edges: Any) -> Any:
-    import numpy
-
-    shares = numpy.diff(edges, prepend=0, append=1).clip(0, 1)
-    shares[shares < 1e-250] = 0
-    return shares
+        start, refill, beta, gain, share = self._in_floats()
+        if len(self.b) <= _FEW and not in_trees:
+            return urn_runs, (start.cumsum()[:-1], refill.cumsum()[:-1], beta, gain, share)
+        trees = (tree_of([float(weight / self.alpha) for weight in weights]) for weights in (self.b, self.B0))
+        return tree_runs, (*trees, beta, len(self.b))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
+import numpy
 import sympy
 from numpy import uint64
 
@@ -79,6 +80,7 @@ class Program:
 
 
 REGISTERS = 5
+U, V, X, PICK, REGIME = range(REGISTERS)
 _SINE = tuple((-1) ** i * math.pi ** (2 * i + 1) / math.factorial(2 * i + 1) for i in range(10))
 
 
@@ -131,12 +133,8 @@ def _stable(random: Any, alpha: float, stack: Any, end: int) -> float:
     return float(stack[uint64(end - left)])
 
 
-@inner
-def stack_size(steps: Any) -> int:
-    size = REGISTERS + len(steps)
-    for step in steps:
-        size += _STORE * (step == STABLE)
-    return size
+def new_stack(steps: Any) -> Any:
+    return numpy.zeros(REGISTERS + len(steps) + _STORE * int((steps == STABLE).sum()))
 
 
 @inner

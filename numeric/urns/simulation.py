@@ -10,9 +10,11 @@ import sympy
 
 from finetti.numeric.replicates import replicated
 from finetti.numeric.runs import seed_number
-from finetti.numeric.urns.kernels import continuum_urns, finite_urns
+from finetti.numeric.urns.continuum import DRAWS, IN_WINDOW, VALUES, steady_urns, stored_urns
+from finetti.numeric.urns.kernels import finite_urns
 from finetti.numeric.urns.program import Program, as_float
 from finetti.numeric.urns.runs import ContinuumRuns, UrnRuns
+from finetti.numeric.urns.trees import tree_of
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.urns.continuum import Continuum
@@ -20,6 +22,8 @@ from finetti.symbolic.urns.scheme import Scheme
 from finetti.symbolic.urns.weights import Stable, u, v, x
 
 _MAX_DRAWS, _MAX_KEPT = 10**11, 10**8
+_STEADY_VALUES, _MAX_VALUES = 1 << 17, 1 << 24  # that a run stores
+_FEW_BALLS = 1000  # in the base; without a kernel, 10^11 draws then give about 20,000 values
 _PICK, _REGIME = sympy.Dummy(), sympy.Dummy()
 
 
@@ -72,22 +76,13 @@ def _tables(scheme: Scheme) -> tuple[Any, ...]:
     return (*map(numpy.array, (regimes, ends, amounts)), *places, *_code(program))
 
 
-def _tree(masses: Sequence[float]) -> Any:
-    leaves = 1 << (len(masses) - 1).bit_length()
-    tree = numpy.zeros(2 * leaves)
-    tree[leaves : leaves + len(masses)] = masses
-    for node in range(leaves - 1, 0, -1):
-        tree[node] = tree[2 * node] + tree[2 * node + 1]
-    return tree
-
-
 def simulate(scheme: Scheme, stops: list[int], runs: int, seed: Any, path: bool, executor: Executor | None) -> UrnRuns:
     _require_numbers(scheme.parameters)
     if not stops or any(later <= earlier for earlier, later in pairwise(stops)):
         raise BadInput("n is a number of draws, or an increasing list of them")
     plain, k, kept = scheme.unfolded(), len(scheme.colours), stops[-1] * bool(path)
     _require_room(runs, stops[-1], 2 * len(plain.colours) * len(stops) + kept)
-    arguments = (_tree([*map(as_float, plain.masses)]), len(plain.colours), _tables(plain), numpy.array(stops), kept)
+    arguments = (tree_of([*map(as_float, plain.masses)]), len(plain.colours), _tables(plain), numpy.array(stops), kept)
     masses, counts, draws, latent = replicated(finite_urns, runs, seed, *arguments, executor=executor)
     _require_finite(masses.sum(axis=2))
     if scheme.diffuse:
@@ -117,10 +112,19 @@ def simulate_continuum(
     program = Program([u, v, x, _PICK, _REGIME])
     _require_numbers(sympy.Tuple(weight, *parts).free_symbols - set(program.variables))
     _require_room(runs, n, 3 + n * bool(path))
-    if spread != 0 and n > _MAX_KEPT // 10:
-        raise OutOfReach("with a kernel every new value is kept, so the limit is 10^7 draws")
+    is_steady = not sympy.Tuple(weight, spread).has(u, x, _PICK, Stable)
+    if spread != 0 and not is_steady and n > 10**7:
+        raise OutOfReach("with a kernel, and weights that vary, every new value is kept, so the limit is 10^7 draws")
     starts = [*map(program.start_of, (base, kernel, weight)), 0 if spread == 0 else program.start_of(spread)]
     arguments = (as_float(theta), (*_code(program), numpy.array(starts)), n, window, n * bool(path))
-    totals, tallies, draws = replicated(continuum_urns, runs, seed, *arguments, executor=executor)
+    if spread == 0 and weight.is_number and is_steady and as_float(theta) < _FEW_BALLS * as_float(weight):
+        is_steady = False  # storing its few values is quicker than tracing them
+    simulator, room = (steady_urns, _STEADY_VALUES) if is_steady else (stored_urns, _MAX_VALUES)
+    totals, tallies, draws = replicated(simulator, runs, seed, *arguments, room, executor=executor)
     _require_finite(totals)
-    return ContinuumRuns(seed_number(seed), n, totals, tallies[:, 0], tallies[:, 1] / n, draws if path else None)
+    if tallies[:, DRAWS].min() < n:
+        raise OutOfReach(
+            f"a run has more than {room - 1:,} values to keep; take fewer draws, or weights that are fixed"
+        )
+    frequency = tallies[:, IN_WINDOW] / n
+    return ContinuumRuns(seed_number(seed), n, totals, tallies[:, VALUES], frequency, draws if path else None)

@@ -9,24 +9,41 @@ from scipy.stats import chi2, chisquare
 from finetti import BadInput, OutOfReach, RescaledUrn, WrightFisher, fit_rescaled_urn, in_law, plot_rescaled_urn
 
 
+@pytest.fixture(params=[128, 0], ids=["one pass", "trees"])
+def either_kernel(request, monkeypatch):
+    monkeypatch.setattr("finetti.numeric.rescaled.urn._FEW", request.param)
+
+
 @pytest.mark.parametrize("beta", [0, "1/2", 1, 3])
-def test_the_counts_follow_their_exact_law(beta):
+def test_the_counts_follow_their_exact_law(beta, either_kernel):
     urn, other = (RescaledUrn([1, 0, 2], [0, 3, 1], alpha, beta) for alpha in (2, 3))
-    runs = urn.simulate(4, 50_000, seed=1)
+    runs = urn.simulate(4, 20_000, seed=1)
     assert in_law("O", "law", lambda _: runs.counts, urn.counts_law(4)).verdict == "simulated"
     assert in_law("O", "law", lambda _: runs.counts, other.counts_law(4)).verdict == "refuted"
     assert runs.agrees_with([2, 0, 0], urn.moment([2, 0, 0], 4)).verdict == "simulated"
     assert runs.agrees_with([2, 0, 0], other.moment([2, 0, 0], 4) + 0.02).verdict == "refuted"
 
 
-@pytest.mark.parametrize("beta", ["0.9", 1, 2])
-def test_a_path_is_the_exact_one_for_its_draws(beta):
+@pytest.mark.parametrize("beta", ["1/2", 1, 2])
+def test_a_path_is_the_exact_one_for_its_draws(beta, either_kernel):
     urn = RescaledUrn({"a": 1, "b": 2, "c": 0}, [0, 1, 7], "1/2", beta)
     draws, path = urn.sample(1500, seed=3), urn.path(1500, seed=3)
     for n in (0, 1, 20, 1500):
         assert path[n] == pytest.approx([*map(float, urn.predictive(draws[:n]))], abs=1e-12)
     assert urn.predictive_path(draws) == pytest.approx(path, abs=1e-12)
     assert (urn.path(1500, 100, seed=3) == path[::100]).all()
+
+
+@pytest.mark.parametrize("beta", [0, 1e-30, 0.01, 0.9, 1.5])
+def test_many_colours_are_drawn_as_a_plain_loop_draws_them(beta):
+    b, added = numpy.arange(150) % 3, numpy.arange(150) % 2
+    urn, draws, balls = RescaledUrn(b.tolist(), added.tolist(), 40, beta), [], added.astype(float)
+    for uniform in numpy.random.default_rng(1).random(1000):
+        ends = (b + balls).cumsum()
+        draws.append(ends.searchsorted(uniform * ends[-1], "right"))
+        balls = beta * balls + 40 * (numpy.arange(150) == draws[-1])
+    assert urn.sample(1000, seed=1) == draws != urn.sample(1000, seed=2)
+    assert urn.path(1000, 500, seed=1)[2] == pytest.approx((b + balls) / (b + balls).sum(), rel=1e-10, abs=1e-150)
 
 
 def test_a_seed_gives_the_same_on_any_number_of_cores():

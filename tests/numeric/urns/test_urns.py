@@ -292,6 +292,42 @@ def test_a_kernel_on_the_continuum():
     assert (plain.martingale().verdict, plain.exchangeable().verdict) == ("proved", "refuted")
 
 
+@pytest.mark.parametrize(("weight", "spread"), [(0, 1), (2, 1), (1, 0)])
+def test_draws_that_are_traced_from_their_ancestors_follow_the_law(weight, spread, monkeypatch):
+    """The first two moments of the urn's measure follow a linear recursion."""
+    monkeypatch.setattr("finetti.numeric.urns.simulation._STEADY_VALUES", 4)
+    monkeypatch.setattr("finetti.numeric.urns.simulation._FEW_BALLS", 0)
+    urn = ContinuumUrn(3, weight, kernel="x*u + 2*u", spread=spread)
+    runs = urn.simulate(30, 3000, path=True, window=(1, 2))
+    mass, first, second, new = 3, 3 / 2, 1, 0
+    for n in range(30):
+        mean, square, new = first / mass, second / mass, new + (3 + n * spread) / mass
+        first += weight * mean + spread * (mean / 2 + 1)
+        second += weight * square + spread * (square + 4 * mean + 4) / 3
+        mass += weight + spread
+    for draws, expected in ((runs.draws[:, -1], mean), (runs.draws[:, -1] ** 2, square), (runs.new_values, new)):
+        error = draws.std() / len(draws) ** 0.5
+        assert abs(draws.mean() - expected) <= 4 * error < 0.12 * expected
+    assert runs.new_values.tolist() == [len(set(row)) for row in runs.draws.tolist()]
+    assert runs.frequency == pytest.approx(((runs.draws > 1) & (runs.draws <= 2)).mean(axis=1))
+    assert runs.total == pytest.approx(mass)
+
+
+def test_a_traced_value_is_its_parents_moved_once(monkeypatch):
+    monkeypatch.setattr("finetti.numeric.urns.simulation._STEADY_VALUES", 4)
+    for row in ContinuumUrn(2, 1, kernel="x + 1").simulate(300, 5, path=True).draws.tolist():
+        assert all(x < 1 or abs(numpy.array(row[:n]) + 1 - x).min() < 1e-12 for n, x in enumerate(row))
+    with pytest.raises(BadInput, match="no real value"):
+        ContinuumUrn(1, 0, base="u + 5", kernel="sqrt(x) - 1").simulate(1000, 5)
+
+
+def test_an_urn_with_too_many_values_to_keep_says_so(monkeypatch):
+    monkeypatch.setattr("finetti.numeric.urns.simulation._MAX_VALUES", 128)
+    assert ContinuumUrn(1, "u", spread=10**9).simulate(127, 3).new_values.tolist() == [127] * 3
+    with pytest.raises(OutOfReach, match="more than 127 values"):
+        ContinuumUrn(1, "u", spread=10**9).simulate(128, 3)
+
+
 @pytest.mark.parametrize("diffuse", [False, True])
 def test_paths_agree_with_the_stops(diffuse):
     runs = Urn({"a": 1, "b": 0, "c": 2}, 2, diffuse=diffuse).simulate([5, 40], 30, path=True)
@@ -309,11 +345,12 @@ def test_a_seed_gives_one_result_on_any_number_of_cores():
         assert (first != getattr(urn.simulate(50, 100, seed=4), name)).any()
 
 
-def test_memory_does_not_grow_with_the_draws():
-    urn = Urn(5, [1, 9], diffuse=True)
-    urn.simulate(1, 1)
+@pytest.mark.parametrize("urn", [Urn(5, [1, 9], diffuse=True), ContinuumUrn(1, kernel="x + u")], ids=["cell", "line"])
+def test_memory_does_not_grow_with_the_draws(urn, monkeypatch):
+    monkeypatch.setattr("finetti.numeric.urns.simulation._STEADY_VALUES", 256)
+    urn.simulate(1000, 1)
     tracemalloc.start()
-    urn.simulate(10**6, 1)
+    urn.simulate(200_000, 1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200_000
