@@ -10,7 +10,8 @@ import finetti
 
 def plain(b, beta, n):
     """The counts of one run."""
-    added, counts = [weight / sum(b) / (1 - beta) for weight in b], [0] * len(b)
+    scale = sum(b) * (1 - beta)
+    added, counts = [weight / scale for weight in b], [0] * len(b)
     total = sum(b) + sum(added)
     for _ in range(n):
         left = random.random() * total

@@ -1,9 +1,9 @@
 """The triangle of generalized Stirling numbers in a compiled loop, with a proved bound on its rounding.
 
 With d = m - j, the factor shift + m - j sigma is shift + d + j (1 - sigma), a sum of terms that are never negative.
-Scaled, and rounded down if need be, it is an integer. An entry is a float of several limbs, lowest first, whose top limb
-is not 0 and whose exponent counts limbs. Nothing is subtracted and every rounding is down, by less than twice
-BASE^(1 - limbs) of the entry. So after n steps the relative error is at most about n times that.
+Scaled, and rounded down if need be, it is an integer. An entry is a float of several limbs, lowest first, whose top
+limb is not 0 and whose exponent counts limbs. Nothing is subtracted and every rounding is down, by less than twice
+2^(28 (1 - limbs)) of the entry. So after n steps the relative error is at most about n times that.
 """
 
 from collections.abc import Callable
@@ -37,7 +37,7 @@ def _factor(terms: Any, d: int, j: int, factor: Any) -> int:
 
 @entry
 def _advance(start: int, stop: int, terms: Any, row: Any, exponents: Any, factor: Any, total: Any) -> None:
-    """Entry j is at place j + 1, after a 0. `total` has four limbs more than an entry, so that little falls below it."""
+    """Entry j is at place j + 1, after a 0. `total` has four limbs more than an entry, so little falls below it."""
     limbs = row.shape[1]
     for m in range(start, stop):
         for at in range(min(m + 2, len(row) - 1), 0, -1):

@@ -101,7 +101,7 @@ def _uniform_at(key: Any, index: int) -> float:
 
 @inner
 def _traced(random: Any, key: Any, code: Any, masses: Any, room: Any, draw: int) -> bool:
-    """Put the value in `stack[X]`, and say whether it is new. Draw i uses outputs 3i to 3i + 2, and none of `random`."""
+    """Put the value in `stack[X]`, and say whether it is new. Draw i uses outputs 3i to 3i + 2, not `random`."""
     (steps, numbers, starts), (theta, weight, spread), (values, line, stack) = code, masses, room
     i, moves, is_new, start, each = draw, 0, False, starts[1], 1 / (weight + spread)
     while True:
