@@ -1,10 +1,8 @@
 """Exact conditional tests on contingency tables, and the fibers that they condition on."""
 
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 from typing import Any, get_args
@@ -61,6 +59,7 @@ def table(
     # Loaded here, so that the other commands start no slower.
     from finetti.numeric.fibers.analysis import tested
     from finetti.reading.layouts import read_table
+    from finetti.reading.sources import Source
 
     _choice("statistic", statistic, get_args(Statistic))
     _choice("law", law, get_args(FiberLaw))
@@ -72,9 +71,9 @@ def table(
         raise BadInput("give a model or a matrix, not both")
     random, clock = generator(seed), Clock(seconds(timeout))
     names = (variables,) if isinstance(variables, str | int) else tuple(variables or ())
-    with _named(data):
+    with (source := Source(data, sheet, delimiter, decimal, encoding)).named():
         choices = Choices(layout, column, names, header, row_labels, totals)
-        found = read_table(data, choices, sheet, delimiter, decimal, encoding)
+        found = read_table(source, choices)
         found, stated = _modelled(found, model, matrix, zeros)
         counts = _counts(found, stated)
         if not any(counts[place] for place in stated.places):
@@ -92,9 +91,10 @@ def fiber(model: str | TableModel, table: Any, *, zeros: Any = (), timeout: floa
     [0, 1, 2, 3, 4]
     """
     from finetti.reading.layouts import read_table
+    from finetti.reading.sources import Source
 
-    with _named(table):
-        found, stated = _modelled(read_table(table, Choices(), None, None, None, None), model, None, zeros, False)
+    with (source := Source(table)).named():
+        found, stated = _modelled(read_table(source, Choices()), model, None, zeros, False)
         counts = _counts(found, stated)
     return Fiber(stated, counts, seconds(timeout))
 
@@ -102,22 +102,6 @@ def fiber(model: str | TableModel, table: Any, *, zeros: Any = (), timeout: floa
 def _choice(name: str, value: Any, allowed: tuple[str, ...]) -> None:
     if value not in allowed:
         raise BadInput(f"the {name} is {', '.join(allowed[:-1])} or {allowed[-1]}, not {value!r}")
-
-
-@contextmanager
-def _named(data: Any) -> Iterator[None]:
-    """A refusal names the source, and gives a container's remedy as an argument, not a flag."""
-    try:
-        yield
-    except BadInput as error:
-        if isinstance(data, str | os.PathLike):
-            raise BadInput(f"{data}: {error}") from None
-        message = re.sub(r"--layout (grid|columns)", r'layout="\1"', str(error))
-        message = re.sub(
-            r"--(no-)?(header|row-labels|totals)", lambda flag: f"{flag[2].replace('-', '_')}={not flag[1]}", message
-        )
-        message = re.sub(r"--(\w+)", r"\1=", message.replace("each with --variable", "--variables"))
-        raise BadInput(f"the data: {message}") from None
 
 
 def _modelled(

@@ -50,6 +50,7 @@ def species(
     from finetti.numeric.species.analysis import analysed
     from finetti.numeric.species.spectrum import LARGEST
     from finetti.reading.abundances import Choices, read_species
+    from finetti.reading.sources import Source
 
     if layout is not None and layout not in get_args(Layout):
         raise BadInput(f"the layout is counts, spectrum or sequence, not {layout!r}")
@@ -58,7 +59,7 @@ def species(
     check_accuracy(digits, level)
     draws = None if further is None else whole_number(further, "further", LARGEST)
     values = exact_parameters(parameters)
-    reading = read_species(data, Choices(layout, column, several(label)), sheet, delimiter, decimal, encoding)
+    reading = read_species(Source(data, sheet, delimiter, decimal, encoding), Choices(layout, column, several(label)))
     n = reading.spectrum.n
     sizes = [whole_number(size, "a subsample", n) for size in several(subsample)] or [
         -(-n // part) for part in (10, 4, 2)

@@ -42,6 +42,7 @@ def empirical_bayes(
     from finetti.numeric.empirical.estimates import estimated
     from finetti.reading.claim_counts import ClaimChoices, read_claims
     from finetti.reading.numerals import MAX_COUNT
+    from finetti.reading.sources import Source
 
     if layout not in (None, "table", "policies"):
         raise BadInput(f"the layout is table or policies, not {layout!r}")
@@ -50,5 +51,5 @@ def empirical_bayes(
         counted(open_class, "open_class", 0, MAX_COUNT)
     settings, density = Settings(int(digits), timeout, "auto"), None if hyperprior is None else as_formula(hyperprior)
     choices = ClaimChoices(layout, claims, policies, None if open_class is None else int(open_class))
-    reading = read_claims(data, choices, sheet, delimiter, decimal, encoding)
+    reading = read_claims(Source(data, sheet, delimiter, decimal, encoding), choices)
     return estimated(reading.counts, density, settings, reading.description, reading.notes)

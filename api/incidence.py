@@ -46,6 +46,7 @@ def features(
     from finetti.numeric.species.spectrum import LARGEST
     from finetti.reading.incidences import read_features
     from finetti.reading.presences import Choices
+    from finetti.reading.sources import Source
 
     if layout is not None and layout not in get_args(Layout):
         raise BadInput(f"the layout is individual-rows, feature-rows, pairs, counts or spectrum, not {layout!r}")
@@ -56,7 +57,7 @@ def features(
     stated = None if individuals is None else whole_number(individuals, "individuals", LARGEST, 1)
     values = exact_parameters(parameters)
     choices = Choices(layout, column, stated, several(label), several(by))
-    reading = read_features(data, choices, sheet, delimiter, decimal, encoding)
+    reading = read_features(Source(data, sheet, delimiter, decimal, encoding), choices)
     n = reading.n
     sizes = {whole_number(size, "a subsample", n) for size in several(subsample)} or {-(-n // j) for j in (10, 4, 2)}
     task = Task(n, reading.spectrum, n if more is None else more, int(digits))

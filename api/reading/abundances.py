@@ -1,7 +1,6 @@
 """A table as counts per species, a frequency spectrum or a raw sequence. What is ambiguous is asked, not guessed."""
 
 import itertools
-import os
 import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -10,21 +9,23 @@ from typing import Any
 
 from finetti.numeric.species.result import Layout
 from finetti.numeric.species.spectrum import LARGEST, Spectrum
-from finetti.reading.columns import (
+from finetti.reading.columns import Column, Columns, listed, table_of, transposed
+from finetti.reading.frames import columns_of, native
+from finetti.reading.grids import counted_down, is_sum
+from finetti.reading.numerals import Cell, count, is_number
+from finetti.reading.sheets import Row, Sheet, cleaned
+from finetti.reading.sources import Source
+from finetti.reading.vocabulary import (
     COUNT,
     COUNTED,
     INDEX,
-    Column,
-    Columns,
-    as_columns,
-    listed,
+    NAMING,
+    is_only_total,
+    is_share,
     plain_name,
     says_total,
-    table_of,
+    slips,
 )
-from finetti.reading.frames import columns_of, native
-from finetti.reading.numerals import Cell, count, is_number
-from finetti.reading.sheets import Row, Sheet, cleaned, read_sheet
 from finetti.symbolic.errors import BadInput
 
 SPECIES = (
@@ -32,7 +33,7 @@ SPECIES = (
     "k ?mers?|names?|labels?|items?|terms?|category|features?|art|arten|especes?|especies?|specie|soort"
 )
 # These match a header's plain name.
-_LABEL = re.compile(rf"(scientific |common |latin )?({SPECIES})( name| id| code)?")
+_LABEL = re.compile(rf"(scientific |common |latin )?({SPECIES})( name| id| code)?|row labels")
 _SURELY_LABEL = re.compile(r"(species|taxon|otu|word|token)( name| id| code)?")
 _TIMES = re.compile(rf"{COUNT}|r|m|j|k|times( seen| observed)?|size|multiplicity|(number|no|n) of (times|{COUNT})")
 _HOW_MANY = re.compile(rf"((number|no|num|n|count)( of)? )?({SPECIES})( count)?|[mfnv] ?[rmjk]|number|counts?|n|f")
@@ -63,23 +64,13 @@ class Reading:
     notes: tuple[str, ...] = ()
 
 
-def read_species(
-    data: Any, choices: Choices, sheet: str | None, delimiter: str | None, decimal: str | None, encoding: str | None
-) -> Reading:
-    """A path or a container. A refusal names the source, and gives a container's remedy as an argument, not a flag."""
-    is_file = isinstance(data, str | os.PathLike)
-    try:
-        if is_file:
-            found = from_sheet(read_sheet(data, sheet=sheet, delimiter=delimiter, encoding=encoding), choices, decimal)
-        else:
-            found = from_python(data, choices)
+def read_species(source: Source, choices: Choices) -> Reading:
+    with source.named():
+        found = from_sheet(source.cells(), choices) if source.is_file else from_python(source.data, choices)
         if not found.spectrum.n:
             raise BadInput("every count is 0, so there is no sample")
         if found.spectrum.n > LARGEST:
             raise BadInput(f"the sample has {found.spectrum.n} observations, and the limit is 10^12")
-    except BadInput as error:
-        in_python = re.sub(r"--(\w+)", r"\1=", re.sub(r"--layout (counts|sequence)", r'layout="\1"', str(error)))
-        raise BadInput(f"{data}: {error}" if is_file else f"the data: {in_python}") from None
     return found
 
 
@@ -107,25 +98,25 @@ def _is_tally(data: Mapping[Any, Any], layout: Layout | None) -> bool:
     return layout == "counts" or isinstance(data, Counter) or not all(is_number(cleaned(native(key))) for key in data)
 
 
-def from_sheet(sheet: Sheet, choices: Choices, mark: str | None = None) -> Reading:
+def from_sheet(sheet: Sheet, choices: Choices) -> Reading:
     rows = sheet.rows
     if choices.column is None and choices.layout != "spectrum" and _is_running_text(sheet, choices.layout):
         tally = Counter(cell for row in rows for cell in row.filled())
         return Reading(Spectrum.of_counts(tally.values()), "a sequence of words, with case and punctuation kept")
-    if choices.column is None and runs_across(rows):
-        *names, values = (row.cells for row in rows)
-        if names and INDEX.fullmatch(plain_name(names[0][0])):
-            raise BadInput(f"the first column, {names[0][0]!r}, seems to name the sample and not a species; remove it")
-        cells = [Row(rows[-1].number, found) for found in itertools.zip_longest(*names, values, fillvalue="")]
-        return from_table(Columns(as_columns(None, cells, mark, sheet.delimiter), sheet.notes), choices)
+    if choices.column is None and (across := across_of(sheet)):
+        return from_table(across, choices)
     asked = [name for name in (choices.column, *choices.label) if name is not None]
-    return from_table(table_of(sheet, HEADER, asked, mark), choices)
+    return from_table(table_of(sheet, HEADER, asked), choices)
 
 
 def _is_running_text(sheet: Sheet, layout: Layout | None) -> bool:
     """Words between spaces, or in a single row, that make no table."""
     rows = sheet.rows[:200]
     if (rows[1:] and sheet.delimiter != " ") or not any(row.cells[1:] for row in rows):
+        return False
+    if layout != "sequence" and rows[1:] and rows[-1].filled()[2:] and all(map(is_number, rows[-1].filled()[1:])):
+        return False
+    if layout != "sequence" and rows[0].at(0) == "":
         return False
     numbers = sum(is_number(row.cells[0]) or is_number(row.cells[-1]) for row in rows)
     if 2 * numbers <= len(rows):
@@ -135,13 +126,33 @@ def _is_running_text(sheet: Sheet, layout: Layout | None) -> bool:
     return layout == "sequence" and all(is_number(cell) for row in rows for cell in row.cells)
 
 
-def runs_across(rows: Sequence[Row]) -> bool:
-    """One row of numbers, alone or under the names of the species."""
-    *above, last = rows[:3]
-    if above[1:] or not last.cells[2:] or not all(map(is_number, last.cells)):
-        return False
-    names = [str(cell).lower() for row in above for cell in row.cells]
-    return not any(is_number(name) or (name[1:] and HEADER.fullmatch(name)) for name in names)
+def across_of(sheet: Sheet) -> Columns | None:
+    """One row of numbers, alone or under the names of the species; or a spectrum in two rows."""
+    titles = [*itertools.takewhile(lambda row: not row.filled()[1:] and not is_number(row.filled()[0]), sheet.rows)]
+    if not (rows := [*sheet.rows[len(titles) : len(titles) + 3]]) or rows[2:]:
+        return None
+    (first, *numbers), top = rows[-1].cells, rows[0].cells
+    if not numbers[1:] or not all(map(is_number, rows[-1].filled()[1:])):
+        return None
+    notes = [f"Left out as a title: row {row.number}." for row in titles]
+    if rows[1:] and _TIMES.fullmatch(plain_name(top[0])) and _HOW_MANY.fullmatch(plain_name(first)):
+        return transposed(sheet, rows, True, *notes) if all(map(is_number, top[1:-1])) else None
+    if not rows[1:]:
+        return transposed(sheet, rows, False, *notes) if is_number(first) else None
+    if len(top) == len(numbers):
+        top = ("", *top)  # R writes no header over the name of the row
+    names = [str(cell).lower() for cell in top[not is_number(first) :]]
+    if any(is_number(name) or (name[1:] and HEADER.fullmatch(name) and not is_only_total(name)) for name in names):
+        return None
+    if top[0] != "" and is_number(first) and INDEX.fullmatch(plain_name(top[0])):
+        raise BadInput(f"the first column, {top[0]!r}, seems to name the sample and not a species; remove it")
+    if _LABEL.fullmatch(plain_name(top[0])) and not COUNTED.fullmatch(plain_name(first)):
+        return None
+    stub = top[0] == "" or not is_number(first)
+    block = [
+        Row(row.number, ("",) * stub + cells[stub:]) for row, cells in zip(rows, (top, rows[-1].cells), strict=True)
+    ]
+    return transposed(sheet, block, False, *notes)
 
 
 def from_table(table: Columns, choices: Choices) -> Reading:
@@ -175,7 +186,7 @@ def _candidates(table: Columns) -> list[Column]:
     return [
         column
         for column in table.columns
-        if _is_counted(column) or (column.is_numeric and not column.is_index and not _is_label(column))
+        if _is_counted(column) or (column.is_numeric and not (column.is_index or column.is_stub or _is_label(column)))
     ]
 
 
@@ -185,17 +196,6 @@ def _texts(table: Columns) -> list[Column]:
 
 def _is_remark(column: Column) -> bool:
     return 2 * column.cells.count("") > len(column.cells)
-
-
-def _is_distinct(column: Column) -> bool:
-    return len({*column.cells}) == len(column.cells)
-
-
-def _rises(column: Column) -> bool:
-    try:
-        return all(a < b for a, b in itertools.pairwise(count(cell, ".") for cell in column.cells if is_number(cell)))
-    except BadInput:
-        return False
 
 
 def layout_of(table: Columns, chosen: Column | None, labels: list[Column]) -> Layout:
@@ -212,7 +212,7 @@ def layout_of(table: Columns, chosen: Column | None, labels: list[Column]) -> La
         return _layout_with_text(table, chosen, texts)
     # Under the headers species and count, only the values tell a spectrum from counts with numbers for labels.
     if any(
-        _is_plural(many) or (_rises(times) and (times.place < many.place or not _is_distinct(many)))
+        _is_plural(many) or (times.rises() and (times.place < many.place or not many.is_distinct))
         for times, many in pairs
     ):
         return "spectrum"
@@ -222,9 +222,9 @@ def layout_of(table: Columns, chosen: Column | None, labels: list[Column]) -> La
         is_counted = all(map(_is_counted, values))
         is_keyed = all(
             many.place < times.place
-            and _is_distinct(many)
-            and (_rises(many) or not _rises(times))
-            and (many.is_consecutive or not _is_distinct(times) or str(times.cells[-1]) != "1")
+            and many.is_distinct
+            and (many.rises() or not times.rises())
+            and (many.is_consecutive or not times.is_distinct or str(times.cells[-1]) != "1")
             for times, many in pairs
         )
         if (keys and is_keyed and (is_counted or any(map(_is_label, keys)))) or (is_counted and not numeric[1:]):
@@ -238,7 +238,7 @@ def layout_of(table: Columns, chosen: Column | None, labels: list[Column]) -> La
 def _layout_with_text(table: Columns, chosen: Column | None, texts: list[Column]) -> Layout:
     candidates = _candidates(table)
     if chosen and not chosen.is_numeric and chosen not in candidates:
-        if any(map(_is_counted, candidates)) or (candidates and _is_distinct(chosen)):
+        if any(map(_is_counted, candidates)) or (candidates and chosen.is_distinct):
             raise BadInput(
                 f"column {chosen} holds labels; give --layout sequence if each row is one observation, "
                 f"or the counts with --column: {listed(candidates)}"
@@ -248,13 +248,13 @@ def _layout_with_text(table: Columns, chosen: Column | None, texts: list[Column]
         raise BadInput(f"column {chosen} seems to hold labels; say how to read it with --layout")
     if chosen or candidates:
         return "counts"
-    if table.columns[1:] and all(map(_is_distinct, texts)):
+    if table.columns[1:] and all(column.is_distinct for column in texts):
         raise BadInput(f"none of the columns {listed(table.columns)} seems to hold counts; give --layout and --column")
     return "sequence"
 
 
 def _counts(table: Columns, chosen: Column | None, labels: list[Column], is_stated: bool, most: int | None) -> Reading:
-    values = chosen or _only_count(table, labels, is_stated)
+    values = chosen or _only_count(table, labels, is_stated, most is None)
     keys = labels or _keys(table, values)
     names = [*zip(*(key.cells for key in keys), strict=True)] if keys else [()] * len(values.cells)
     others = [column.cells for column in table.columns if column is not values and any(column.cells)]
@@ -266,7 +266,7 @@ def _counts(table: Columns, chosen: Column | None, labels: list[Column], is_stat
     for place, (name, found) in enumerate(zip(names, counts, strict=True)):
         if place in totals:
             continue
-        if name and all(cell == "" for cell in name):
+        if name and name.count("") == len(name):
             raise BadInput(
                 f"row {values.rows[place]}, column {listed(keys)}: the species is missing; name it in every row"
             )
@@ -293,10 +293,11 @@ def _counts(table: Columns, chosen: Column | None, labels: list[Column], is_stat
                 f"{values}, or --layout sequence if each row is one observation"
             )
         notes.append(f"Rows with the same label in column {listed(keys)} were added up ({repeats} repeats).")
+    notes += slips([name[0] for name in tally if isinstance(name, tuple)])
     return Reading(Spectrum.of_counts(tally.values()), f"counts per species, in column {values}", tuple(notes))
 
 
-def _only_count(table: Columns, labels: list[Column], is_stated: bool) -> Column:
+def _only_count(table: Columns, labels: list[Column], is_stated: bool, may_add: bool) -> Column:
     candidates = [column for column in _candidates(table) if column not in labels]
     if is_stated and not candidates and len(table.columns) == 1:
         candidates = [column for column in table.columns if not _is_label(column) and not column.is_index]
@@ -304,6 +305,9 @@ def _only_count(table: Columns, labels: list[Column], is_stated: bool) -> Column
         candidates.pop(0)
     if not candidates:
         raise BadInput(f"none of the columns {listed(table.columns)} seems to hold counts; name one with --column")
+    candidates = [column for column in candidates if not is_share(column.name or "")] or candidates
+    if may_add and candidates[1:] and is_only_total(candidates[-1].plain) and _adds_up(candidates):
+        return candidates[-1]
     if candidates[1:]:
         raise BadInput(f"the columns {listed(candidates)} all hold numbers; choose the counts with --column")
     [found] = candidates
@@ -313,13 +317,18 @@ def _only_count(table: Columns, labels: list[Column], is_stated: bool) -> Column
     return found
 
 
+def _adds_up(columns: list[Column]) -> bool:
+    *parts, total = counted_down(columns)
+    return is_sum(total, parts)
+
+
 def _keys(table: Columns, values: Column) -> list[Column]:
     """The columns that name the species. There may be none."""
     others = [column for column in table.columns if column is not values and not _is_remark(column)]
     named = [column for column in others if _is_label(column)]
     named = named or [column for column in table.columns if column is not values and _is_label(column)]
     texts = [column for column in others if not column.is_numeric and not column.is_index and column not in named]
-    if (likeliest := named or texts) and all(map(_is_distinct, likeliest)):
+    if (likeliest := named or texts) and all(column.is_distinct for column in likeliest):
         return likeliest[:1]
     if len(keys := named + texts) > 1:
         raise BadInput(
@@ -333,8 +342,12 @@ def _totals(counts: list[int], rows: Sequence[int], beside: Sequence[Sequence[Ce
     found: set[int] = set()
     whole = part = 0
     last, largest = len(counts) - 1, max(counts)
+    words = {*filter(says_total, {*itertools.chain.from_iterable(beside)})}
     for place, (value, cells) in enumerate(zip(counts, beside, strict=True)):
-        called = [str(cell) for cell in cells if says_total(cell)]
+        if place < last - 3 and words.isdisjoint(cells):
+            whole, part = whole + value, part + value
+            continue
+        called = [str(cell) for cell in cells if cell in words]
         is_word = all(name.isalpha() and name.islower() and name != "subtotal" for name in called)
         is_bare = place == last and "" in cells and all(cell == "" or is_number(cell) for cell in cells)
         may_be = is_bare or (bool(called) and (not is_word or place in (0, last) or place >= _SURE_TOTAL))
@@ -368,7 +381,7 @@ def _spectrum(table: Columns, chosen: Column | None, labels: list[Column], is_st
     first, second = numeric[:2]  # the frequency comes first, unless the headers or the user say otherwise
     if _TIMES.fullmatch(second.plain) and _HOW_MANY.fullmatch(first.plain) and not _TIMES.fullmatch(first.plain):
         first, second = (
-            (second, first) if first.plain not in ("n", "f", "number") or _rises(second) else (first, second)
+            (second, first) if first.plain not in ("n", "f", "number") or second.rises() else (first, second)
         )
     elif _TIMES.fullmatch(second.plain) and not (
         labels or chosen or _TIMES.fullmatch(first.plain) or _HOW_MANY.fullmatch(second.plain)
@@ -409,13 +422,17 @@ def _sequence(table: Columns, chosen: Column | None, labels: list[Column], is_st
     for column in found:
         if "" in column.cells:
             raise BadInput(f"row {column.rows[column.cells.index('')]}, column {column}: the species is missing")
-    if not is_stated and all(map(_TALLY.fullmatch, map(str, found[0].cells))) and _is_distinct(found[0]):
+    if not is_stated and all(map(_TALLY.fullmatch, map(str, found[0].cells))) and found[0].is_distinct:
         raise BadInput("each row seems to end in a count; give the sign before it as --delimiter, or --layout sequence")
     tally = Counter(zip(*(column.cells for column in found), strict=True))
     notes = []
     first = tuple(column.cells[0] for column in found)
     if found[0].name is None and tally[first] == 1 and not found[0].is_numeric:
         notes.append(f"Row {found[0].rows[0]} is counted. If it is a header, give --column {str(first[0])[:40]!r}.")
+    if tally[found[0].name,] and found[0].plain in NAMING:
+        row = found[0].rows[found[0].cells.index(found[0].name)]
+        raise BadInput(f"row {row} repeats the header; remove it, or rename the column if it is an observation")
+    notes += slips(dict.fromkeys(found[0].cells))
     if missing := tally["NA",]:
         notes.append(f"NA is counted as a species, seen {missing} times. Remove those rows if it marks a gap.")
     description = f"a sequence of observations, in column {listed(found)}"

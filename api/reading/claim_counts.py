@@ -1,17 +1,18 @@
 """A table of how many policies had 0, 1, 2, ... claims, or the claims of each policy. What is ambiguous is asked."""
 
 import itertools
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
-from finetti.reading.columns import COUNT, Column, Columns, as_columns, listed, plain_name, says_total, table_of
+from finetti.reading.columns import Column, Columns, as_columns, listed, table_of, transposed
 from finetti.reading.frames import columns_of
 from finetti.reading.numerals import Cell, count, is_number
-from finetti.reading.sheets import Row, Sheet, read_sheet
+from finetti.reading.sheets import Row, Sheet
+from finetti.reading.sources import Source
+from finetti.reading.vocabulary import COUNT, label, plain_name, says_total
 from finetti.symbolic.errors import BadInput
 
 ClaimLayout = Literal["table", "policies"]
@@ -53,19 +54,13 @@ class ClaimReading:
     notes: tuple[str, ...] = ()
 
 
-def read_claims(
-    data: Any,
-    choices: ClaimChoices,
-    sheet: str | None,
-    delimiter: str | None,
-    decimal: str | None,
-    encoding: str | None,
-) -> ClaimReading:
-    """A path or a container. Only classes with a policy are kept."""
-    is_file = isinstance(data, str | os.PathLike)
-    try:
-        if is_file:
-            table = _from_sheet(read_sheet(data, sheet=sheet, delimiter=delimiter, encoding=encoding), choices, decimal)
+def read_claims(source: Source, choices: ClaimChoices) -> ClaimReading:
+    """Only classes with a policy are kept."""
+    data = source.data
+    with source.named(has_flags=False):
+        if source.is_file:
+            asked = [name for name in (choices.claims, choices.policies) if name is not None]
+            table = _across(sheet := source.cells()) or table_of(sheet, _HEADER, asked)
         else:
             table = columns_of(data)
             if isinstance(data, Mapping) and table.columns[0].name is None:
@@ -78,9 +73,6 @@ def read_claims(
             raise BadInput("every count is 0, so there is no policy")
         if len(counts) > MAX_CLASSES:
             raise BadInput(f"it has {len(counts):,} different numbers of claims, and the limit is {MAX_CLASSES:,}")
-    except BadInput as error:
-        message = re.sub(r"--(\w+)", r"\1=", str(error))
-        raise BadInput(f"{data if is_file else 'the data'}: {message}") from None
     return ClaimReading(counts, found.description, table.notes + found.notes)
 
 
@@ -97,14 +89,7 @@ def _is_class(cell: Cell) -> bool:
     return is_number(cell) or _least(cell) is not None or bool(_RANGE.fullmatch(str(cell)))
 
 
-def _from_sheet(sheet: Sheet, choices: ClaimChoices, mark: str | None) -> Columns:
-    if (across := _across(sheet, mark)) is not None:
-        return across
-    asked = [name for name in (choices.claims, choices.policies) if name is not None]
-    return table_of(sheet, _HEADER, asked, mark)
-
-
-def _across(sheet: Sheet, mark: str | None) -> Columns | None:
+def _across(sheet: Sheet) -> Columns | None:
     """A table as journals print it: a row of classes, and the counts below. Or a lone row of numbers."""
     rows = sheet.rows
     start = next(
@@ -114,17 +99,14 @@ def _across(sheet: Sheet, mark: str | None) -> Columns | None:
         return None
     top = rows[start]
     is_named = not _is_class(top.cells[0])
-    classes = [str(cell).removesuffix(".0") for cell in top.cells[is_named:]]
+    classes = [label(cell) for cell in top.cells[is_named:]]
     block = [*itertools.takewhile(lambda row: any(map(is_number, row.cells[1:])), rows[start:])]
     is_lone = len(rows) == 1 and len(classes) > 2
     is_headed = is_named and classes[0] in ("0", "1") and _CLAIMS.fullmatch(plain_name(top.cells[0]))
     if not (is_lone or is_headed or classes[:3] == ["0", "1", "2"]):
         return None
-    lines = [*itertools.zip_longest(*(row.cells for row in block), fillvalue="")]
-    body = [Row(place, line) for place, line in enumerate(lines, 1)][is_named:]
-    notes = ["The table runs across the page, so its rows and columns are named the other way round."]
-    notes += [f"Left out as a title or a note: row {row.number}." for row in rows if row not in block]
-    return Columns(as_columns(lines[0] if is_named else None, body, mark, sheet.delimiter), (*sheet.notes, *notes))
+    notes = (f"Left out as a title or a note: row {row.number}." for row in rows if row not in block)
+    return transposed(sheet, block, is_named, *notes)
 
 
 def _only(columns: Sequence[Column], names: re.Pattern[str], argument: str) -> Column | None:
@@ -184,11 +166,8 @@ def _is_each(claims: Column, plain: Sequence[Column]) -> bool:
 
 def _starts_a_table(column: Column) -> bool:
     """It rises from 0, and is too short to be the numbers of the rows."""
-    try:
-        values = [count(cell, ".") for cell in column.cells if is_number(cell)]
-    except BadInput:
-        return False
-    is_rising = values[:1] == [0] and all(a < b for a, b in itertools.pairwise(values))
+    values = [*filter(is_number, column.cells)]
+    is_rising = column.rises() and bool(values) and count(values[0], ".") == 0
     return is_rising and not (column.is_consecutive and len(values) > _TALLEST_ACROSS)
 
 

@@ -1,14 +1,12 @@
 """A table of counts with the names of its variables and levels."""
 
 import itertools
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 from string import ascii_uppercase
 from typing import Literal
 
-from finetti.reading.numerals import Cell
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import MAX_CELLS
 
@@ -102,8 +100,3 @@ def shortened(names: Sequence[str], joint: str = ", ") -> str:
 
 def numbered(size: int) -> tuple[str, ...]:
     return tuple(map(str, range(1, size + 1)))
-
-
-def label(cell: Cell) -> str:
-    """A spreadsheet may write the level 2 as 2.0."""
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", str(cell))

@@ -1,20 +1,20 @@
 """Which individuals have which features: a matrix, a list of pairs, or counts with the number of individuals."""
 
 import itertools
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
+from statistics import median_low
 from typing import Any
 
 from finetti.numeric.incidence.result import Layout
 from finetti.numeric.species.spectrum import LARGEST, Spectrum
 from finetti.reading import abundances
-from finetti.reading.columns import Column, Columns, is_missing, listed, table_from, table_of
-from finetti.reading.crosstabs import label
-from finetti.reading.frames import columns_of, native
-from finetti.reading.grids import is_only_total
+from finetti.reading.columns import Column, Columns, listed, table_from, table_of
+from finetti.reading.frames import columns_of, native, sheet_of
+from finetti.reading.headers import HEAD
 from finetti.reading.numerals import Cell, is_number
 from finetti.reading.presences import (
     FEATURE,
@@ -27,36 +27,29 @@ from finetti.reading.presences import (
     names_rows,
     padded,
 )
-from finetti.reading.sheets import MAX_CELLS, Row, Sheet, as_rows, read_sheet
+from finetti.reading.sheets import MAX_CELLS, Row, Sheet
+from finetti.reading.sources import Source
+from finetti.reading.vocabulary import is_missing, is_only_total, label, slips
 from finetti.symbolic.errors import BadInput
 
 _HEADER = re.compile("|".join(f"({names.pattern})" for names in (abundances.HEADER, INDIVIDUAL, FEATURE)) + "|id")
-_MARKS = dict.fromkeys(("true", "yes", "present", "x", "+", "✓"), 1) | dict.fromkeys(("false", "no", "absent"), 0)
-_HEAD = 30  # rows among which the header is sought
+_PRESENT = ("true", "yes", "y", "present", "x", "+", "✓", "wahr", "vrai", "verdadero", "ja", "oui")
+_ABSENT = ("false", "no", "n", "absent", "falsch", "faux", "falso", "nein", "non")
+_MARKS = dict.fromkeys(_PRESENT, 1) | dict.fromkeys(_ABSENT, 0)
 
 
-def read_features(
-    data: Any, choices: Choices, sheet: str | None, delimiter: str | None, decimal: str | None, encoding: str | None
-) -> Incidence:
-    """A path or a container. A refusal names the source, and gives a container's remedy as an argument, not a flag."""
-    is_file = isinstance(data, str | os.PathLike)
-    try:
-        if is_file:
-            found = _from_sheet(read_sheet(data, sheet=sheet, delimiter=delimiter, encoding=encoding), choices, decimal)
-        else:
-            found = _from_python(data, choices)
+def read_features(source: Source, choices: Choices) -> Incidence:
+    with source.named():
+        try:
+            found = _from_sheet(source.cells(), choices) if source.is_file else _from_python(source.data, choices)
+        except BadInput as error:
+            raise BadInput(_reworded(str(error))) from None
         if not found.spectrum.k:
             raise BadInput("no individual has any feature, so there is no sample")
         if (most := found.spectrum.pairs[-1][0]) > found.n:
             raise BadInput(f"the count {most} is above the number of individuals, {found.n}")
         if found.spectrum.k > LARGEST:
             raise BadInput(f"the sample has {found.spectrum.k} features, and the limit is 10^12")
-    except BadInput as error:
-        message = _reworded(str(error))
-        in_python = re.sub(
-            r"--(\w+)", r"\1=", re.sub(r"--layout (\w+-rows|pairs|counts|spectrum)", r'layout="\1"', message)
-        )
-        raise BadInput(f"{data}: {message}" if is_file else f"the data: {in_python}") from None
     return found
 
 
@@ -81,7 +74,7 @@ def _from_python(data: Any, choices: Choices) -> Incidence:
         if not any(are_rows) and choices.layout in (None, "counts"):
             return _counted(abundances.from_python(data, _for_counts(choices, "counts")), choices)
     elif entries[1:] and all(are_rows) and all(isinstance(cell, str) for cell in entries[0]):  # it may be a header
-        return _from_sheet(Sheet(as_rows(enumerate(([*map(native, row)] for row in entries), 1)), None), choices)
+        return _from_sheet(sheet_of(entries), choices)
     table = columns_of(data)
     columns = (replace(column, cells=_as_numbers(column.cells, 0, len(table.columns))) for column in table.columns)
     return _from_table(replace(table, columns=tuple(columns)), choices)
@@ -94,29 +87,44 @@ def _as_numbers(cells: Sequence[Cell], above: int, width: int) -> tuple[Cell, ..
         return tuple(cells)
     words = [place for place, cell in enumerate(cells) if not (cell in marks or is_missing(cell) or is_number(cell))]
     marked = [place for place, cell in enumerate(cells) if cell in marks]
-    is_header = not marked[1:] and any(is_number(cell) for cell in cells[marked[0] + 1 :])
-    if is_header or (words and words[-1] >= min(above, marked[0])):
+    is_header = bool(above) and not marked[1:] and any(is_number(cell) for cell in cells[marked[0] + 1 :])
+    is_labels = len({*cells}) == len(cells) > 2 and not any(map(is_missing, cells))
+    if is_header or is_labels or (words and words[-1] >= min(above, marked[0])):
         return tuple(cells)
     return tuple(marks.get(cell, cell) if isinstance(cell, str) else cell for cell in cells)
 
 
-def _from_sheet(sheet: Sheet, choices: Choices, mark: str | None = None) -> Incidence:
+def _unmarked(rows: tuple[Row, ...]) -> tuple[Row, ...]:
+    """With numbers for marks. A header, which has more words than a row of data, keeps a name such as x."""
+    distinct = {*itertools.chain.from_iterable(row.cells for row in rows)}
+    if not any(isinstance(cell, str) and cell.casefold() in _MARKS for cell in distinct):
+        return rows
+
+    def words(row: Row) -> int:
+        return sum(not (is_missing(cell) or is_number(cell) or str(cell).casefold() in _MARKS) for cell in row.cells)
+
+    start = next((place for place, row in enumerate(rows[:HEAD]) if row.filled()[1:]), 0) + 1
+    usual = max(1, median_low(map(words, rows[start:][-HEAD:] or rows)))
+    start *= words(rows[start - 1]) > usual
+    while start and rows[start + 1 :] and words(rows[start]) == len(rows[start].filled()) > usual + 1:
+        start += 1
+    down = [*itertools.zip_longest(*(row.cells for row in rows[start:]), fillvalue="")]
+    lines = zip(*(_as_numbers(cells, 0 if start else HEAD, len(down)) for cells in down), strict=True)
+    body = (Row(row.number, cells[: len(row.cells)]) for row, cells in zip(rows[start:], lines, strict=True))
+    return (*rows[:start], *body)
+
+
+def _from_sheet(sheet: Sheet, choices: Choices) -> Incidence:
     is_counts = choices.layout == "counts" or (choices.layout is None and (choices.individuals or 0) > 1)
-    if is_counts and choices.column is None and abundances.runs_across(sheet.rows):
-        return _counted(abundances.from_sheet(sheet, _for_counts(choices, "counts"), mark), choices)
-    rows = sheet.rows
-    if any(
-        isinstance(cell, str) and cell.casefold() in _MARKS for cell in {cell for row in rows for cell in row.cells}
-    ):
-        down = [*itertools.zip_longest(*(row.cells for row in rows), fillvalue="")]
-        across = zip(*(_as_numbers(cells, _HEAD, len(down)) for cells in down), strict=True)
-        rows = tuple(Row(row.number, cells[: len(row.cells)]) for row, cells in zip(rows, across, strict=True))
-    sheet = replace(sheet, rows=rows)
+    if is_counts and choices.column is None and (across := abundances.across_of(sheet)):
+        layout = "counts" if across.columns[0].name is None else "spectrum"
+        return _counted(abundances.from_table(across, _for_counts(choices, layout)), choices)
+    sheet = replace(sheet, rows=(rows := _unmarked(sheet.rows)))
     asked = [name for name in (choices.column, *choices.label, *choices.by) if name is not None]
-    table = table_of(sheet, _HEADER, asked, mark)
+    table = table_of(sheet, _HEADER, asked)
     if table.columns[0].name is None and _is_numbered(table.columns):
         start = next(place for place, row in enumerate(rows) if row.number == table.columns[0].rows[0])
-        table = table_from(sheet, start, True, mark)
+        table = table_from(sheet, start, True)
         table = replace(table, notes=(*table.notes, f"Row {rows[start].number} was read as a header."))
     return _from_table(table, choices)
 
@@ -164,13 +172,18 @@ def _layout(table: Columns, choices: Choices) -> Layout | None:
         raise BadInput(f"column {chosen} holds labels; choose a column of counts, or give --layout pairs")
     if not values and not chosen:
         raise BadInput("it holds only labels; give a column of individuals beside the features, or a column of counts")
-    if len(table.columns) == 2 and all(column.is_numeric for column in table.columns):
+    numeric = [column for column in table.columns if column.is_numeric]
+    if len(numeric) == 2 and not has_individuals and all(map(abundances.HEADER.fullmatch, (c.plain for c in numeric))):
+        with suppress(BadInput):
+            if abundances.layout_of(table, chosen, stated) == "spectrum":
+                return "spectrum"
+    if len(table.columns) == len(numeric) == 2:
         if all(is_binary(column.cells) for column in values) and values[1:] and not chosen:
             return None
         try:
             return "spectrum" if abundances.layout_of(table, chosen, stated) == "spectrum" else "counts"
         except BadInput:
-            if not chosen and not sides:
+            if not chosen and (not sides or (has_features and not stated)):
                 raise BadInput(
                     "it holds two columns of numbers, which can be read in more than one way; give --layout pairs, "
                     "counts, spectrum, individual-rows or feature-rows"
@@ -239,6 +252,7 @@ def _from_pairs(table: Columns, choices: Choices) -> Incidence:
         notes.append(f"Rows whose feature is empty or NA only name an individual ({blanks} rows).")
     if repeats := len(named) - len(pairs):
         notes.append(f"A pair that comes more than once is one presence ({repeats} repeats).")
+    notes += [note for column in (*who, *what) for note in slips(dict.fromkeys(map(label, column.cells)))]
     if max(counts) > 1:
         notes.append("Counts above 1 were read as presences.")
     if choices.individuals is None:

@@ -30,7 +30,7 @@ def _readings(text: str) -> dict[str, Decimal]:
 def is_number(cell: Cell) -> bool:
     if not isinstance(cell, str) or (cell.isascii() and cell.isdigit()):
         return True
-    return not cell[:1].isalpha() and bool(_readings(cell))
+    return cell != "" and not cell[0].isalpha() and bool(_readings(cell))
 
 
 def decimal_mark(cells: Iterable[Cell], delimiter: str | None) -> str | None:
@@ -47,6 +47,8 @@ def decimal_mark(cells: Iterable[Cell], delimiter: str | None) -> str | None:
 
 def count(cell: Cell, mark: str | None = None) -> int:
     """The message of a refusal wants a place put before it."""
+    if isinstance(cell, str) and len(cell) < 16 and cell.isascii() and cell.isdigit():
+        return int(cell)
     if not isinstance(cell, str):
         values = {Decimal(cell)}
     else:

@@ -7,10 +7,19 @@ from dataclasses import dataclass, replace
 from finetti.numeric.incidence.result import Layout
 from finetti.numeric.species.spectrum import Spectrum
 from finetti.reading.abundances import SPECIES, SUMMARY
-from finetti.reading.columns import COUNTED, Column, Columns, is_missing, listed, plain_name, says_total
-from finetti.reading.crosstabs import label
-from finetti.reading.grids import TWO_NAMES, Line, counts_or_gaps, is_share, is_sum, without_totals
-from finetti.reading.numerals import Cell, count, decimal_mark
+from finetti.reading.columns import Column, Columns, listed
+from finetti.reading.grids import Line, counted_down, is_sum, without_totals
+from finetti.reading.numerals import Cell, count
+from finetti.reading.vocabulary import (
+    COUNTED,
+    TWO_NAMES,
+    are_years,
+    is_missing,
+    is_share,
+    label,
+    plain_name,
+    says_total,
+)
 from finetti.symbolic.errors import BadInput
 
 _INDIVIDUALS = (
@@ -66,8 +75,8 @@ def has_zero(column: Column) -> bool:
 
 def names_rows(column: Column) -> bool:
     """Whether it holds labels: words, or numbers under a header such as plot."""
-    if not column.is_numeric:
-        return not all(map(is_missing, column.cells))
+    if column.is_stub or not column.is_numeric:
+        return column.is_stub or column.has_words
     is_headed = column.is_index or any(names.fullmatch(column.plain) for names in (INDIVIDUAL, FEATURE))
     if column.place == 1 and (is_headed or column.name == "" or TWO_NAMES.fullmatch(column.name or "")):
         return not (is_binary(column.cells) and len({*column.cells}) < len(column.cells) and has_zero(column))
@@ -83,13 +92,18 @@ def from_matrix(table: Columns, choices: Choices) -> Incidence:
     notes = [*table.notes]
     if table.is_typed and not sides and _numbers_rows(columns):
         sides, columns = columns[:1], columns[1:]
+    first = columns[0]
+    if table.is_typed and not (sides or choices.layout) and first.cells[2:] and not has_zero(first) and first.rises():
+        raise BadInput(
+            f"column {first} rises from row to row, as labels do; if it describes the rows, name it with --by "
+            "(for individuals) or --label (for features), and if it is data, give --layout"
+        )
     if sides[1:] or (sides and sides[0].is_numeric):
         notes.append(f"Read as labels, and not as presences: column {listed(sides)}.")
     row_labels = [*map(label, _row_names(sides).cells)] if sides else None
     column_labels = None if columns[0].name is None else [column.name or "" for column in columns]
     row_names, column_names = [f"row {row}" for row in columns[0].rows], [f"column {column}" for column in columns]
-    mark = columns[0].mark or decimal_mark({cell for column in columns for cell in column.cells}, columns[0].delimiter)
-    down = [counts_or_gaps(replace(column, mark=mark)) for column in columns]
+    down = counted_down(columns)
     rows, kept = without_totals(down, row_labels, column_labels, row_names, column_names, False)
     if table.is_typed:
         _drop_summary([[down[j][i] for j in kept] for i in rows], rows, row_labels, row_names)
@@ -153,10 +167,12 @@ def _drop_summary(lines: list[Line], kept: dict[int, None], labels: list[str] | 
     for end, place in ((-1, max(kept, default=0)), (0, min(kept, default=0))):
         if not lines[2:] or place not in kept:
             continue
-        line, others = lines[end], lines[1:] if end == 0 else lines[:-1]
+        line, others = [value or 0 for value in lines[end]], lines[1:] if end == 0 else lines[:-1]
         name = labels[place] if labels else ""
         is_called = bool(SUMMARY.fullmatch(name) or _TALLIED.fullmatch(plain_name(name)) or is_share(name))
-        if not is_called and (not others[_FEW:] or max(value or 0 for value in line) < 2):
+        if max(line, default=0) < 2 and not (SUMMARY.fullmatch(name) or is_share(name)):
+            continue
+        if not is_called and not others[_FEW:] and len(others) * len(line) < 4 * _FEW:
             continue
         if is_sum(line, others) or is_sum(line, [[*map(bool, other)] for other in others]):
             if not is_called:
@@ -193,7 +209,7 @@ def _checked_values(columns: list[Column], down: list[Line], choices: Choices, i
 def _kind(names: Sequence[str]) -> bool | None:
     """True if they are labels of individuals, False if of features, and None if they do not show it."""
     plain = [*map(plain_name, names[:200])]
-    if 2 * sum(bool(_AN_INDIVIDUAL.fullmatch(name)) for name in plain) > len(plain):
+    if are_years(names) or 2 * sum(bool(_AN_INDIVIDUAL.fullmatch(name)) for name in plain) > len(plain):
         return True
     features = (_A_FEATURE.fullmatch(name) or _BINOMIAL.match(raw) for name, raw in zip(plain, names, strict=False))
     return False if 2 * sum(map(bool, features)) > len(plain) else None

@@ -32,7 +32,7 @@ class _Source:
     """One file, read from its start on."""
 
     def __init__(self, file: str, is_latex: bool) -> None:
-        text = Path(file).read_text(encoding="utf-8", errors="replace")
+        text = Path(file).read_text(encoding="utf-8-sig", errors="replace")
         self.text = (_NO_LATEX if is_latex else _NO_MARKDOWN).sub(lambda found: "\n" * found[0].count("\n"), text)
         self.starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
         self.displays: dict[int, deque[re.Match[str]]] = defaultdict(deque)

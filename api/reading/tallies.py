@@ -1,18 +1,20 @@
 """Columns as one variable each, with a row for each observation or for each cell and its count."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from string import ascii_uppercase
 
-from finetti.reading.columns import Column, Columns, is_missing, listed, says_total
-from finetti.reading.crosstabs import Crosstab, label, within_limit
-from finetti.reading.grids import is_only_total
+from finetti.reading.columns import Column, Columns, listed
+from finetti.reading.crosstabs import Crosstab, shortened, within_limit
+from finetti.reading.headers import starts_alone
+from finetti.reading.vocabulary import is_missing, is_only_total, label, lookalikes, says_total
 from finetti.symbolic.errors import BadInput
 
 Record = tuple[str, ...]
+
+_FEW = 5  # observations, among which a level comes once by chance
 
 
 def tally_of(table: Columns, variables: Sequence[Column], counted: Column | None) -> Crosstab:
@@ -23,7 +25,8 @@ def tally_of(table: Columns, variables: Sequence[Column], counted: Column | None
     counts = counted.counts() if counted else [1] * len(records)
     header = tuple(column.name for column in variables)
     skipped = _totals(records, counts, rows) if counted else set()
-    notes = [f"Left out as totals: row {', '.join(str(rows[place]) for place in sorted(skipped))}."] * bool(skipped)
+    places_of_totals = shortened([*map(str, sorted({rows[place] for place in skipped}))])
+    notes = [f"Left out: totals in row {places_of_totals}."] * bool(skipped)
     tally: Counter[Record] = Counter()
     for place, (record, count) in enumerate(zip(records, counts, strict=True)):
         if place not in skipped:
@@ -37,6 +40,14 @@ def tally_of(table: Columns, variables: Sequence[Column], counted: Column | None
     labels = tuple(_levels(column, [record[axis] for record in tally]) for axis, column in enumerate(variables))
     if header[1:] and all(name in levels for name, levels in zip(header, labels, strict=True)):
         raise BadInput("each header is also a level below it; if the first row is data, give --no-header")
+    if (
+        header[1:]
+        and header[0] is not None
+        and not counted
+        and len(records) > _FEW
+        and all(starts_alone(column.cells) for column in variables)
+    ):
+        raise BadInput(f"row {rows[0]} may be a second header; remove one, or move it down if it is data")
     within_limit([*map(len, labels)])
     for column, levels in zip(variables, labels, strict=True):
         if gap := next(filter(is_missing, set(levels) - {"None", "none"}), None):
@@ -60,21 +71,12 @@ def _labelled(column: Column) -> list[str]:
 def _levels(column: Column, seen: list[str]) -> tuple[str, ...]:
     """Numbers in rising order, and words in the order in which they come."""
     levels = dict.fromkeys(seen)
-    spellings: dict[str, str] = {}
-    for level in levels:
-        if (other := spellings.setdefault(_bare(level), level)) != level:
-            raise BadInput(
-                f"column {column} has both {other!r} and {level!r}; spell them alike, or further apart if they differ"
-            )
+    if alike := lookalikes(levels):
+        raise BadInput(
+            f"column {column} has both {alike[0]!r} and {alike[1]!r}; spell them alike, or further apart if they differ"
+        )
     are_numbers = all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", level) for level in levels)
     return tuple(sorted(levels, key=Decimal) if are_numbers else levels)
-
-
-def _bare(level: str) -> str:
-    """Without the spaces, markup, stops and capitals that are likely to be slips. Aa and aa stay apart."""
-    text = re.sub(r"\x1b\[[\d;]*m|</?[a-z]+ ?/?>|&nbsp;|\s", "", unicodedata.normalize("NFKC", level))
-    text = text.strip("*_`'\",;:").rstrip(".") or level
-    return text.casefold() if text[2:] else text
 
 
 def _totals(records: Sequence[Record], counts: Sequence[int], rows: Sequence[int]) -> set[int]:
@@ -82,10 +84,17 @@ def _totals(records: Sequence[Record], counts: Sequence[int], rows: Sequence[int
     words = {name for name in {name for record in records for name in record} if says_total(name)}
     called = {place for place, record in enumerate(records) if not words.isdisjoint(record) or not any(record)}
     plain = [(record, counts[place]) for place, record in enumerate(records) if place not in called]
+    levels = [{record[axis] for record, _ in plain} for axis in range(len(records[0]))] if called else []
     margins: dict[tuple[int, ...], Counter[Record]] = {}
     found, start = set(), 0
     for place in sorted(called):
-        record = records[place]
+        # A pivot table calls the subtotal of the level North "North Total".
+        parts = (name.rpartition(" ")[0] if name in words else "" for name in records[place])
+        record = tuple(
+            part if part and part in known else name
+            for part, name, known in zip(parts, records[place], levels, strict=True)
+        )
+        record = record if "" in record else records[place]
         axes = tuple(axis for axis, name in enumerate(record) if name and name not in words)
         if axes not in margins:
             margins[axes] = Counter()
@@ -97,5 +106,5 @@ def _totals(records: Sequence[Record], counts: Sequence[int], rows: Sequence[int
         elif "" in record or any(map(is_only_total, record)):
             raise BadInput(f"row {rows[place]} seems to be a total, but the others add up to {expected}")
         start = place + 1
-    levels = {name for place in called - found for name in records[place]} & words  # such as "total loss"
-    return {place for place in found if levels.isdisjoint(records[place])}
+    kept = {name for place in called - found for name in records[place]} & words  # such as "total loss"
+    return {place for place in found if kept.isdisjoint(records[place])}

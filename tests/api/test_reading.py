@@ -12,6 +12,7 @@ import finetti
 from finetti.reading import sheets
 from finetti.reading.abundances import Choices, from_python, from_sheet
 from finetti.reading.numerals import count
+from finetti.reading.sources import Source
 
 COUNTS = {"Quercus alba": 1234, "Érable": 12, "Pinus": 5, "total": 2, "Ulmus": 1, "Tilia": 1}
 SPECTRUM = ((1, 2), (2, 1), (5, 1), (12, 1), (1234, 1))
@@ -28,12 +29,12 @@ PAIRS = lines("{},{}", SPECTRUM)
 
 @pytest.fixture
 def read(tmp_path):
-    def reading(content, layout=None, column=None, label=(), decimal=None, **options):
+    def reading(content, layout=None, column=None, label=(), **options):
         path = content
         if isinstance(content, str | bytes):
             path = tmp_path / "data.csv"
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return from_sheet(sheets.read_sheet(path, **options), Choices(layout, column, label), decimal)
+        return from_sheet(Source(path, **options).cells(), Choices(layout, column, label))
 
     return reading
 
@@ -253,7 +254,6 @@ TREES = "species,count\noak,12\nash,5\nelm,2\nyew,1\nfir,1\n"
         ("species,plot,count\noak,1,12\n,2,3\nash,1,5\n,2,1\nelm,1,2\n", None, "row 3, .* missing"),
         ("species,count\noak,12\n,3\n,4\n,6\nash,1\n", None, "row 3, .* missing"),
         ("year,oak,ash,elm,yew\n2020,12,5,2,1\n", None, "'year'"),
-        (",oak,ash,elm,yew\n0,12,5,2,1\n", None, "name the sample"),
         ("name,species,count\nAnn,oak,12\nBob,ash,5\nCy,oak,2\n", None, "--label"),
         ("bird,seen,count\nrobin,dawn,12\nwren,noon,5\nrobin,dusk,2\n", None, "--label"),
         (TREES + "Total individuals,21\nTotal species,5\n", None, "row 8"),

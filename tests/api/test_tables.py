@@ -37,6 +37,7 @@ def read(tmp_path):
         "12 5 3\n4 2 9\n",
         ",x,y,z\n1,12,5,3\n2,4,2,9\n",
         "a,12,5,3\nb,4,2,9\n",
+        "after x y z\nbefore\na 12 5 3\nb 4 2 9\n",
         '"x" "y" "z"\n"a" 12 5 3\n"b" 4 2 9\n',
         "| | x | y | z |\n|---|---|---|---|\n| a | 12 | 5 | 3 |\n| b | 4 | 2 | 9 |\n",
         ",1,2,3\n1,12,5,3\n2,4,2,9\n",
@@ -76,7 +77,6 @@ def test_a_file_as_people_write_it(read, text):
     ("text", "question", "answer"),
     [
         ("dose,x,y,z\n1,12,5,3\n2,4,2,9\n", "--row-labels", {"row_labels": True}),
-        ("after x y z\nbefore\na 12 5 3\nb 4 2 9\n", "--delimiter", {"delimiter": "space"}),
         ("x,y,z\n12,5,3\n4,2,9\n", "--no-row-labels", {"row_labels": False}),
         ("group,1,2,3\na,12,5,3\nb,4,2,9\n", "--header", {"header": True}),
         ("12,5,3,20\n4,2,9,15\n16,7,12,35\n", "--totals", {"totals": True}),
