@@ -44,6 +44,7 @@ class Condition:
         self._excess = compiled(excess, self.symbols)
         slopes = {s: by_rules(nodes.Derivative(excess, s, 1, s)) for s in self.symbols}
         self.linear_in = {s for s, slope in slopes.items() if slope is not None and s not in slope.free_symbols}
+        self.indices = {entry.index for entry in self.fact.atoms(nodes.Entry)}
 
     def _run(self, function: Callable[..., Any], values: Values) -> Any:
         try:

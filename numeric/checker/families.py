@@ -59,6 +59,10 @@ class Entries:
             if all(guard.holds(values) for guard in guards):
                 yield values
 
+    def _is_local(self, condition: Condition) -> bool:
+        """Whether, as n[i] <= m[i] does, it reads entries at its one index only."""
+        return len(condition.indices) == 1 and condition.indices == self.indices.intersection(condition.symbols)
+
     def _peek(self, condition: Condition, values: Values) -> tuple[bool | None, set[tuple[Formula, int]]]:
         """Its truth and the entries it reads. One that needs an entry not yet drawn holds so far, and reads none."""
         self._read = set()
@@ -82,7 +86,10 @@ class Entries:
         try:
             near = range(position - _NEAR, position + _NEAR + 1)
             instances = (
-                (c, values) for c in self.conditions if family in c.symbols for values in self._instances(c, near)
+                (c, values)
+                for c in self.conditions
+                if family in c.symbols
+                for values in self._instances(c, [position] if self._is_local(c) else near)
             )
             demands = [demand(c, values) for c, values in instances if key in self._peek(c, values)[1]]
             whole = any(_makes_whole(d.condition.fact) for d in demands)
