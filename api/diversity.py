@@ -61,20 +61,23 @@ def species(
     values = exact_parameters(parameters)
     reading = read_species(Source(data, sheet, delimiter, decimal, encoding), Choices(layout, column, several(label)))
     n = reading.spectrum.n
-    sizes = [whole_number(size, "a subsample", n) for size in several(subsample)] or [
-        -(-n // part) for part in (10, 4, 2)
-    ]
     return analysed(
         reading.spectrum,
         model,
         values,
         n if draws is None else draws,
         level,
-        sorted({*sizes}),
+        subsamples(subsample, n),
         int(digits),
         reading.description,
         reading.notes,
     )
+
+
+def subsamples(sizes: Any, n: int) -> list[int]:
+    """By default a tenth, a quarter and a half of the sample."""
+    chosen = {whole_number(size, "a subsample", n) for size in several(sizes)}
+    return sorted(chosen or {-(-n // part) for part in (10, 4, 2)})
 
 
 def check_accuracy(digits: int, level: float) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, get_args
 
-from finetti.diversity import DIGITS, LEVEL, check_accuracy, exact_parameters, several, whole_number
+from finetti.diversity import DIGITS, LEVEL, check_accuracy, exact_parameters, several, subsamples, whole_number
 from finetti.numeric.incidence.result import FeaturesResult, Layout, ModelName
 from finetti.species_plot import sample_figure
 from finetti.symbolic.errors import BadInput
@@ -59,9 +59,8 @@ def features(
     choices = Choices(layout, column, stated, several(label), several(by))
     reading = read_features(Source(data, sheet, delimiter, decimal, encoding), choices)
     n = reading.n
-    sizes = {whole_number(size, "a subsample", n) for size in several(subsample)} or {-(-n // j) for j in (10, 4, 2)}
     task = Task(n, reading.spectrum, n if more is None else more, int(digits))
-    return analysed(task, model, values, level, sorted(sizes), reading.description, reading.notes)
+    return analysed(task, model, values, level, subsamples(subsample, n), reading.description, reading.notes)
 
 
 def plot_features(result: FeaturesResult, title: str | None = None) -> "Figure":

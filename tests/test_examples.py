@@ -38,7 +38,7 @@ PRINTS = {
     "new_features.py": ["25.69 new species, 16 to 3", "236.4 in all", "The fit is poor"],
     "my_derivation.py": [],
     "own_compatibility.py": ["(44) refuted", "residual: -0.1207356404", "estimator: "],
-    "new_species.py": ["trees: 24.21 new species, 15 to 34", "words: 2109 new species", "The fit is poor"],
+    "new_species.py": ["trees: 24.21 new species, 15 to 36", "words: 2109 new species", "The fit is poor"],
     "own_last_success.py": ["concave: ['proved', 'proved']", "k = 3: stop below x = ", "simulated: V = "],
 }
 

@@ -6,11 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
-from typer.testing import CliRunner
 
 import finetti
-from finetti.commands.species import species
 from finetti.figures import plot_path, write_plot
 
 ROOT = Path(__file__).parents[2]
@@ -22,22 +19,16 @@ def strict(text):
     return json.loads(text, parse_constant=pytest.fail)
 
 
-@pytest.fixture
-def call(tmp_path, monkeypatch):
-    """The command, in this process and in an empty folder."""
-    monkeypatch.chdir(tmp_path)
-    (app := typer.Typer()).command()(species)
-    return lambda *words: CliRunner().invoke(app, [*map(str, words)])
-
-
 @pytest.fixture(scope="module")
 def small():
     return finetti.species({1: 30, 2: 12, 3: 8, 5: 6, 9: 4, 40: 2}, "spectrum", further=20)
 
 
 @pytest.mark.parametrize("row", KNOWN["fits"], ids=lambda row: row["data"])
-def test_the_known_fits(row, call):
-    found = strict(call(DATA / row["data"], "--json", *["--column", row["column"]] * bool(row["column"])).stdout)
+def test_the_known_fits(row, run):
+    found = strict(
+        run("species", DATA / row["data"], "--json", *["--column", row["column"]] * bool(row["column"])).stdout
+    )
     found |= found["parameters"] | {"data": row["data"], "column": row["column"]}
     assert {key: found[key] for key in row} == row
     (low, high), (near, far) = found["interval"], found["plug_in_interval"]
@@ -73,9 +64,9 @@ def test_known_quantiles():
         ("a,7\n", {"alpha": "0", "theta": "0"}, 0, 0, "Only one species"),
     ],
 )
-def test_a_likelihood_without_a_maximum(text, parameters, discovery, new, note, call, tmp_path):
+def test_a_likelihood_without_a_maximum(text, parameters, discovery, new, note, run, tmp_path):
     (tmp_path / "data.csv").write_text(text)
-    found = strict(call("data.csv", "--json", "--plot", "plot.pdf").stdout)
+    found = strict(run("species", "data.csv", "--json", "--plot", "plot.pdf").stdout)
     assert found["parameters"] == parameters
     assert (float(found["discovery_probability"]), float(found["expected_new"])) == (discovery, new)
     assert found["plug_in_interval"] == [new, new] != found["interval"]
@@ -91,9 +82,9 @@ def test_one_observation_is_out_of_reach():
     assert (given.expected_new.value, given.interval, given.comparison) == (0.75, (0, 1), ())
 
 
-def test_two_numeric_columns_are_asked_about(call):
-    done = call(DATA / "barro-colorado-trees.csv")
-    assert (done.exit_code, done.stdout) == (2, "")
+def test_two_numeric_columns_are_asked_about(run):
+    done = run("species", DATA / "barro-colorado-trees.csv")
+    assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.endswith("the columns 'trees', 'plots' all hold numbers; choose the counts with --column\n")
 
 
