@@ -12,6 +12,7 @@ from finetti.numeric.species.spectrum import LARGEST, Spectrum
 from finetti.reading.columns import Column, Columns, listed, table_of, transposed
 from finetti.reading.frames import columns_of, native
 from finetti.reading.grids import counted_down, is_sum
+from finetti.reading.headers import HEAD
 from finetti.reading.numerals import Cell, count, is_number
 from finetti.reading.sheets import Row, Sheet, cleaned
 from finetti.reading.sources import Source
@@ -128,7 +129,9 @@ def _is_running_text(sheet: Sheet, layout: Layout | None) -> bool:
 
 def across_of(sheet: Sheet) -> Columns | None:
     """One row of numbers, alone or under the names of the species; or a spectrum in two rows."""
-    titles = [*itertools.takewhile(lambda row: not row.filled()[1:] and not is_number(row.filled()[0]), sheet.rows)]
+    titles = [
+        *itertools.takewhile(lambda row: not row.filled()[1:] and not is_number(row.filled()[0]), sheet.rows[:HEAD])
+    ]
     if not (rows := [*sheet.rows[len(titles) : len(titles) + 3]]) or rows[2:]:
         return None
     (first, *numbers), top = rows[-1].cells, rows[0].cells
@@ -200,10 +203,11 @@ def _is_remark(column: Column) -> bool:
 
 def layout_of(table: Columns, chosen: Column | None, labels: list[Column]) -> Layout:
     numeric = [column for column in table.columns if column.is_numeric and not column.is_index]
+    frequencies = [column for column in numeric if _TIMES.fullmatch(column.plain)]
     pairs = [
         (times, many)
-        for times, many in itertools.permutations(numeric, 2)
-        if _TIMES.fullmatch(times.plain) and _HOW_MANY.fullmatch(many.plain)
+        for times, many in itertools.product(frequencies, numeric)
+        if times is not many and _HOW_MANY.fullmatch(many.plain)
     ]
     texts = _texts(table)
     if any(_is_label(many) for _, many in pairs) and not any(map(_is_label, texts)) and chosen not in texts:

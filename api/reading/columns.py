@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 from finetti.reading.headers import HEAD, SURVEYED, headed, is_consecutive, mostly_numbers, outline
 from finetti.reading.numerals import Cell, count, decimal_mark, is_number
@@ -111,8 +112,8 @@ def as_columns(
     within(width * len(body), MAX_CELLS, "cells")
     names = [None] * width if header is None else [*map(str, header), *[""] * width]
     numbers, style = tuple(row.number for row in body), (sheet.mark, sheet.delimiter) if sheet else (None, None)
-    padded = [row.cells + ("",) * (width - len(row.cells)) for row in body]
-    down = (tuple([cells[place] for cells in padded]) for place in range(width))
+    padded = [cells + ("",) * (width - len(cells)) for _, cells in body]
+    down = (tuple(map(itemgetter(place), padded)) for place in range(width))
     columns = (
         Column(names[place], place + 1, cells, numbers, *style, place < heading.stub, heading.levels.get(place, ()))
         for place, cells in enumerate(down)
@@ -237,7 +238,7 @@ def _start(
         return next((place for place in full if not is_title(place)), (full or above)[-1]), True
     entered = (place for place, row in enumerate(rows) if any(row.at(column) != "" for column in numeric))
     first = next(place for place in entered if rows[place].cells[1:] or not numeric[1:] or is_number(rows[place].at(0)))
-    texts = [column for column in range(width) if column not in numeric]
+    texts = sorted({*range(width)} - {*numeric})
     # The columns may be headed by numbers, such as years.
     if texts and all(rows[first].at(column) == "" for column in texts):
         return first, True

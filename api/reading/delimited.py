@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from finetti.reading.sheets import MAX_ROWS, Sheet, as_rows, within, without_rules
+from finetti.reading.sheets import MAX_ROWS, Sheet, as_rows, cleaned_text, within, without_rules
 from finetti.reading.spaced import is_tabular, spaced
 from finetti.symbolic.errors import BadInput
 
@@ -37,7 +37,7 @@ def text_sheet(data: bytes, choice: str | None, encoding: str | None) -> Sheet:
     if len(delimiter) > 1 or delimiter in ('"', "\n", "\r"):
         raise BadInput(f"the delimiter is one character or one of {', '.join(_DELIMITERS)}, not {choice!r}")
     records = enumerate(spaced(lines, surveyed), 1) if delimiter == " " else _records(lines, delimiter)
-    return Sheet(without_rules(as_rows(records)), delimiter)
+    return Sheet(without_rules(as_rows(records, cleaned_text)), delimiter)
 
 
 def _is_comment(line: str) -> bool:

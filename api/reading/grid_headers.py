@@ -71,7 +71,7 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
         return True
     if left in numeric and corner != "" and (is_missing(corner) or str(corner).lower() == "inf"):
         return False
-    texts = [place for place in range(left, width) if place not in numeric]
+    texts = sorted({*range(left, width)} - {*numeric})
     alone = [starts_alone([row.at(place) for row in (top, *body[:SURVEYED])]) for place in texts]
     if numeric[1:] and any(alone) and corner != "" and not is_short:
         if not (all(alone) and texts[1:]):

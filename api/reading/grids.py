@@ -1,7 +1,7 @@
 """Columns as a two-way grid of counts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from finetti.reading.columns import Column, Columns
@@ -56,8 +56,9 @@ def grid_of(table: Columns, has_labels: bool, choices: Choices) -> Crosstab:
 
 def refuse_summaries(lines: Sequence[Line], kept: dict[int, None], labels: list[str] | None, names: list[str]) -> None:
     for place in kept if labels else ():
-        name, others = (labels or [])[place], [lines[other] for other in kept if other != place]
-        if plain_name(name) in ("n", "size", "sample size") and others and _is_largest(lines[place], others):
+        name = (labels or [])[place]
+        is_size = plain_name(name) in ("n", "size", "sample size") and len(kept) > 1
+        if is_size and _is_largest(lines[place], (lines[other] for other in kept)):
             raise BadInput(
                 f"{names[place]} may be the size of each group; replace it by the count of the other outcome, "
                 "or give --no-totals if it is a level"
@@ -172,5 +173,5 @@ def _is_given(count: int | None) -> bool:
     return count is not None
 
 
-def _is_largest(line: Line, others: Sequence[Line]) -> bool:
+def _is_largest(line: Line, others: Iterable[Line]) -> bool:
     return all((mine or 0) >= (theirs or 0) for other in others for mine, theirs in zip(line, other, strict=True))

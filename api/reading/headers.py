@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 
 from finetti.reading.numerals import Cell, is_number
 from finetti.reading.sheets import Heading, Row, Sheet, span
@@ -21,7 +21,7 @@ _UNIT = re.compile(rf"(no |number )?(of )?({COUNT}|ind|persons|people|cases)|n|n
 
 
 def mostly_numbers(cells: Sequence[Cell]) -> bool:
-    filled = [cell for cell in cells[:SURVEYED] if not is_missing(cell)]
+    filled = [*islice(filterfalse(is_missing, cells), SURVEYED)]
     return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
 
 
@@ -150,7 +150,7 @@ def _with_units(sheet: Sheet, start: int) -> Sheet | None:
     (width, numeric), header, units = outline(rows[start : start + HEAD]), rows[start - 2], rows[start - 1]
     left = min(row.indent for row in rows[start : start + HEAD])
     values = [units.at(place) for place in numeric]
-    others = [units.at(place) for place in range(left, width) if place not in numeric]
+    others = [units.at(place) for place in {*range(left, width)} - {*numeric}]
     if not numeric or len(header.cells) < width or any(header.at(place) == "" for place in numeric):
         return None
 
@@ -183,7 +183,7 @@ def _stacked(sheet: Sheet, start: int) -> Sheet | None:
     rows, body = sheet.rows, sheet.rows[start : start + HEAD]
     (width, numeric), left = outline(body), min(row.indent for row in body)
     names = rows[start - 1] if len(rows[start - 1].cells) < width and not _has_number(rows[start - 1].cells) else None
-    texts = [place for place in range(width) if place not in numeric and any(row.at(place) != "" for row in body)]
+    texts = [place for place in {*range(width)} - {*numeric} if any(row.at(place) != "" for row in body)]
     stub = max(left, *texts, 0) + 1
     if names and len(names.cells) >= stub and names.indent == left:
         stub = len(names.cells)

@@ -151,7 +151,7 @@ def padded(found: Incidence, individuals: int | None) -> Incidence:
 
 def _row_names(sides: list[Column]) -> Column:
     """The column that would call a row a total."""
-    return next((column for column in sides if any(map(says_total, column.cells))), sides[0])
+    return next((column for column in sides if sides[1:] and any(map(says_total, {*column.cells}))), sides[0])
 
 
 def _numbers_rows(columns: list[Column]) -> bool:

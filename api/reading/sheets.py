@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -62,22 +62,22 @@ def cleaned(value: Any) -> Cell:
     """A number as it is, and anything else as text in one normal form."""
     if type(value) in (int, float):
         return value if value == value else ""  # NaN is how an array leaves a cell empty
-    return "" if value is None else _normal(str(value))
+    return "" if value is None else cleaned_text(str(value))
 
 
 @lru_cache(maxsize=4096)  # cells that repeat then share their memory
-def _normal(text: str) -> str:
+def cleaned_text(text: str) -> str:
     return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text).translate(_NARROW)).split())
 
 
-def as_rows(records: Iterable[tuple[int, Sequence[Any]]]) -> tuple[Row, ...]:
+def as_rows(records: Iterable[tuple[int, Sequence[Any]]], clean: Callable[[Any], Cell] = cleaned) -> tuple[Row, ...]:
     rows, count = [], 0
     for seen, (number, values) in enumerate(records, 1):
         count += len(values)
         if seen > MAX_ROWS or count > MAX_CELLS:
             within(seen, MAX_ROWS, "rows")
             within(count, MAX_CELLS, "cells")
-        cells = [*map(cleaned, values)]
+        cells = [*map(clean, values)]
         while cells and cells[-1] == "":
             cells.pop()
         if cells:

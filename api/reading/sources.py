@@ -1,5 +1,6 @@
 """Where data come from. Every command that reads data starts here."""
 
+import gc
 import os
 import re
 from collections.abc import Iterator
@@ -60,6 +61,8 @@ class Source:
     @contextmanager
     def named(self, has_flags: bool = True) -> Iterator[None]:
         """A refusal names the source. Where no command can have asked, its remedy is an argument and not a flag."""
+        was_collecting = gc.isenabled()
+        gc.disable()  # rows form no cycles, and passes over millions of them would take a third of the time
         try:
             yield
         except BadInput as error:
@@ -67,6 +70,9 @@ class Source:
             if not (self.is_file and has_flags):
                 message = _FLAG.sub(_argument, message.replace("each with --variable", "with --variables"))
             raise BadInput(f"{self.data if self.is_file else 'the data'}: {message}") from None
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 def _argument(flag: re.Match[str]) -> str:

@@ -32,7 +32,7 @@ def tally_of(table: Columns, variables: Sequence[Column], counted: Column | None
         if place not in skipped:
             if "" in record:
                 raise BadInput(f"row {rows[place]}, column {variables[record.index('')]}: the level is missing")
-            if record == header or (not counted and record[1:] and is_only_total(record[0]) and place == len(rows) - 1):
+            if record == header or (not counted and record[1:] and place == len(rows) - 1 and is_only_total(record[0])):
                 raise BadInput(f"row {rows[place]} seems to be a header or a total, and not data; remove it")
             tally[record] += count
     if counted and (repeats := len(records) - len(skipped) - len(tally)):

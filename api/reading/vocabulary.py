@@ -59,8 +59,8 @@ def lookalikes(labels: Collection[Cell]) -> tuple[str, str] | None:
     """Two labels that differ only in spaces, markup, stops or capitals, as slips do. Aa and aa stay apart."""
     spellings: dict[str, str] = {}
     for name in map(str, labels):
-        text = name
-        if not (name.isascii() and name.isalnum()):
+        text = name.replace(" ", "")
+        if not (text.isascii() and text.isalnum()):
             text = re.sub(r"\x1b\[[\d;]*m|</?[a-z]+ ?/?>|&nbsp;|\s", "", unicodedata.normalize("NFKC", name))
             text = text.strip("*_`'\",;:").rstrip(".") or name
         if (other := spellings.setdefault(text.casefold() if text[2:] else text, name)) != name:

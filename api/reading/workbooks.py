@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
+from finetti.reading.headers import HEAD
 from finetti.reading.numerals import is_number
 from finetti.reading.sheets import MAX_BYTES, MAX_CELLS, Row, Sheet, as_rows, within, without_rules
 from finetti.reading.vocabulary import says_total
@@ -17,7 +18,6 @@ from finetti.symbolic.errors import BadInput
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(rb'<c r="([A-Z]+\d+)"([^<>]*)><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*)</v>)?')
 _DEFERRED = re.compile(rb'fullCalcOnLoad="(1|true)"')  # the program that wrote it computed nothing
-_HEAD = 30  # rows in which a column may be called a total
 
 
 def workbook_sheet(data: bytes, name: str | None) -> Sheet:
@@ -91,9 +91,7 @@ def _computed(rows: list[Row], markup: bytes, is_deferred: bool) -> tuple[tuple[
     if not missing:
         return tuple(rows), []
     called = {row.number for row in rows if says_total(row.cells[row.indent])}
-    headed = {
-        place for row in rows[:_HEAD] for place, c in enumerate(row.cells) if place > row.indent and says_total(c)
-    }
+    headed = {place for row in rows[:HEAD] for place, c in enumerate(row.cells) if place > row.indent and says_total(c)}
     for address, number, column in missing:
         if number not in called and column - 1 not in headed:
             raise BadInput(

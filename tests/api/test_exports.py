@@ -240,6 +240,11 @@ def test_a_plot_without_features_is_no_part_of_the_header(saved):
     assert features(saved(",Trees,,Bushes,/plot,oak,ash,elm,yew/o,,,,/p,x,,,x/q,x,x,,/r,x,x,x,")) == (4, PLOTS[1])
 
 
+def test_a_feature_that_first_comes_late_is_no_label(saved):
+    rows = "".join(f"/p{i},1," for i in range(1100))
+    assert features(saved(f"plot,oak,yew{rows}/last,1,1")) == (1101, ((1, 1), (1101, 1)))
+
+
 def test_numbers_that_may_label_features_or_individuals(saved):
     assert features(saved("frequency,species,remark/1,20,ok/2,7,ok/5,1,ok"), individuals=9)[1] == (
         (1, 20),
