@@ -81,10 +81,12 @@ def started(
     """The claims are handed to the executor now. What is returned waits for their results."""
     own = [step for step in derivation.steps if isinstance(step, Step)]
     claims = [
-        replace(step.claim if step.measured else claim(step.claim, given), label=step.claim.label or str(number))
+        replace(
+            claim(step.claim, given) if step.measured is None else step.claim, label=step.claim.label or str(number)
+        )
         for number, step in enumerate(own, 1)
     ]
-    open_claims = [stated for stated, step in zip(claims, own, strict=True) if not step.measured]
+    open_claims = [stated for stated, step in zip(claims, own, strict=True) if step.measured is None]
     results = mapped(partial(decide, settings=settings), open_claims, executor)
 
     def finished(progress: Progress | None) -> CheckedDerivation:
@@ -93,7 +95,7 @@ def started(
             if progress:
                 progress(done, len(own), stated)
             try:
-                result = replace(step.measured, claim=stated) if step.measured else next(results)
+                result = next(results) if step.measured is None else replace(step.measured, claim=stated)
             except BadInput as error:
                 raise BadInput(f"claim {stated.label}: {error}") from None
             checked.append(CheckedStep(step.prose, result, step.expected))

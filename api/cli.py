@@ -150,7 +150,7 @@ def check(
     data: dict[str, Any] = {"results": [_data(step, proof) for step in steps]}
     if is_manuscript:
         each = iter(data["results"])
-        results = [(next(each) if link.result else {}) | terminal.link_json(link) for link in found.links]
+        results = [({} if link.result is None else next(each)) | terminal.link_json(link) for link in found.links]
         data = {"results": results, "summary": found.summary}
     finish(as_json, data, _with_proofs(readable, steps, proof), status)
 

@@ -65,6 +65,6 @@ def check_manuscript(
                     progress(done, len(claims), replace(link.readings[0].claim, label=link.id))
                 result, done = next(results), done + 1
                 result = replace(result, claim=replace(result.claim, label=link.id, source=f"{link.file}:{link.line}"))
-            reason = result.reason if result else link.reason
+            reason = link.reason if result is None else result.reason
             checked.append(CheckedLink(link.id, link.file, link.line, link.display, link.tag, result, reason))
     return CheckedManuscript(str(path), tuple(checked))

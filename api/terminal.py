@@ -104,7 +104,7 @@ def link_json(link: CheckedLink) -> dict[str, Any]:
         "file": link.file,
         "line": link.line,
         "tag": link.tag or None,
-        **({} if link.result else empty),
+        **(empty if link.result is None else {}),
     }
 
 

@@ -31,7 +31,7 @@ from finetti.symbolic.errors import OutOfReach, Undefined
 
 _STEEPEST = 64  # slope of the argument of a gamma function
 _LEAF = 160  # steps that are multiplied out one by one
-_products = partial(map, mul)
+_products: Callable[[Any, range], Any] = partial(map, mul)
 
 
 class Ratio:
@@ -41,9 +41,8 @@ class Ratio:
         self.z = z
         self.upper = [(int(a.p), int(a.q)) for a in sorted(upper)]
         self.lower = [(int(b.p), int(b.q)) for b in sorted(lower)]
-        self.top, self.bottom = (int(z.p), int(z.q)) if is_exact(z) else (z, 1)
-        self.top *= math.prod([q for _, q in self.lower])
-        self.bottom *= math.prod([q for _, q in self.upper])
+        self.top: Any = (int(z.p) if is_exact(z) else z) * math.prod([q for _, q in self.lower])
+        self.bottom: int = (int(z.q) if is_exact(z) else 1) * math.prod([q for _, q in self.upper])
 
     def next_root(self, j: int, stop: int) -> int:
         """Where, from j on, a linear factor first vanishes; at most `stop`."""

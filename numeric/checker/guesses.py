@@ -50,9 +50,9 @@ def _checked(itself: Claim, guesses: Callable[[Deriver], Iterator[Guess]], setti
                     break
                 if result.verdict is not Verdict.UNDECIDED:
                     yield _derived(result, guess)
-        if result and result.verdict in (Verdict.PROVED, Verdict.VERIFIED):
+        if result is not None and result.verdict in (Verdict.PROVED, Verdict.VERIFIED):
             return
-        if result:
+        if result is not None:
             reason = _why_not(result)
         yield Derived(itself, Verdict.UNDECIDED, "", reason)
     yield Derived(itself, Verdict.UNDECIDED, "", reason)

@@ -60,7 +60,7 @@ def expectation(region: Region, pieces: list[Piece], z: Expr, what: str) -> Deri
     whole, found = integral(pieces, z), proposed(region, pieces, z)
     refuse_infinite(region, pieces, z, found, what)
     check = settled(region, whole, found and found.value).check
-    return Derived(**vars(check or _itself(region, whole)))
+    return Derived(**vars(_itself(region, whole) if check is None else check))
 
 
 def _itself(region: Region, whole: Expr) -> Result:
@@ -160,7 +160,7 @@ def _by_cases(region: Region, cases: list[tuple[nodes.Formula, nodes.Formula]], 
     """Each case was checked under its own condition."""
     definitions = {part.claim.rhs: part.claim.lhs for part in parts}
     left, right = (nodes.Cases(*((table.get(body, body), test) for body, test in cases)) for table in (definitions, {}))
-    if doubt := next((part for part in parts if part.verdict is Verdict.UNDECIDED), None):
+    if (doubt := next((part for part in parts if part.verdict is Verdict.UNDECIDED), None)) is not None:
         return doubt
     method = "; ".join(dict.fromkeys(part.method for part in parts)) or "the supports differ"
     return Derived(region.claim(left, right), Verdict.VERIFIED, f"case by case: {method}")

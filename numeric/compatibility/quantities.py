@@ -38,7 +38,7 @@ class Quantities:
         )
 
     def _kept(self, moment: Moment) -> Expr:
-        self.law.checks += [moment.check] if moment.check else []
+        self.law.checks += [] if moment.check is None else [moment.check]
         self.law.certain &= moment.check is not None
         return moment.expression
 
@@ -66,7 +66,7 @@ class Quantities:
         )
         m = self._kept(settled(region, integral(linear, variable), mean))
         v = settled(region, integral(pieces, z) - m**2, None if square is None else square - m**2)
-        return m, self._kept(v), tidy(square) if v.check else None
+        return m, self._kept(v), None if v.check is None else tidy(square)
 
     def _separated(self, coupling: Coupling, bodies: list[Expr]) -> Expr | None:
         self.law.certain = False  # that such moments are finite is only seen at points
@@ -92,7 +92,7 @@ class Quantities:
             return self._kept(on(self.pairs))
         with suppress(Unordered):  # a kink that moves with the parameter
             order = nodes.Compare("<", self.model.parameter, self.model.other)
-            if (half := on(paired(self.model, self.region, [order]))).check:
+            if (half := on(paired(self.model, self.region, [order]))).check is not None:
                 rising = self._kept(half)
                 return sympy.Piecewise((rising, t <= tau), (rising.xreplace({t: tau, tau: t}), True))
         return whole
@@ -129,6 +129,6 @@ class Quantities:
                 except BadInput as error:
                     raise InfiniteMetric(error) from None
             for form in (second, found and found.value):
-                if (moment := settled(region, whole, form)).check:
+                if (moment := settled(region, whole, form)).check is not None:
                     return self._kept(moment), form is second
         return self._kept(Moment(wholes[-1])), False

@@ -1,6 +1,7 @@
 """A formula as a function whose digits are right."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -57,6 +58,16 @@ class Evaluation:
     def __float__(self) -> float:
         return float(self.value)
 
+    def __format__(self, spec: str) -> str:
+        """As for a `Decimal`, but never with more digits than are known."""
+        if not spec:
+            return self.text
+        number = Decimal(mpmath.nstr(self.value, self.digits + 8))  # not rounded twice
+        shown = format(number, spec)
+        if len(re.sub(r"\D", "", shown.lower().partition("e")[0]).lstrip("0")) > self.digits:
+            raise BadInput(f"the format {spec!r} needs more than the {self.digits} digits known; ask for more digits")
+        return shown
+
     def _repr_latex_(self) -> str:
         mantissa, _, exponent = self.text.partition("e")
         return f"${mantissa}" + (f"\\times 10^{{{exponent.lstrip('+')}}}$" if exponent else "$")
@@ -79,7 +90,7 @@ class Evaluator:
         if isinstance(formula, nodes.Condition) or not isinstance(formula, sympy.Expr):
             raise BadInput(f"{text(formula)} is not a formula with a value")
         if missing := sorted(symbol.name for symbol in formula.free_symbols - set(self.symbols)):
-            raise BadInput(f"no value is given for {', '.join(missing)}")
+            raise BadInput(f"no value is given for {', '.join(missing)}; list it among the symbols, or set it with at")
         refuse_mixed_families(formula)
         self._families = nodes.families(formula)
         self._function = _cached(formula, self.symbols)

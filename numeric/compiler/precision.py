@@ -13,6 +13,7 @@ from finetti.numeric.arithmetic.base import Arithmetic
 from finetti.numeric.arithmetic.on_arb import ArbArithmetic
 from finetti.numeric.arithmetic.on_mpmath import MpmathArithmetic
 from finetti.numeric.arithmetic.values import Imprecise, Infinite, Value, accuracy
+from finetti.numeric.clock import seconds
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 Backend = Literal["auto", "mpmath", "arb"]
@@ -51,8 +52,8 @@ class Settings:
     def __post_init__(self) -> None:
         if not hasattr(self.digits, "__index__") or not 1 <= self.digits <= MAX_DIGITS:
             raise BadInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {self.digits!r}")
-        if self.timeout is not None and not 0 < self.timeout <= 10**6:
-            raise BadInput(f"the timeout must be above 0 and at most 10^6 seconds, not {self.timeout!r}")
+        if self.timeout is not None and seconds(self.timeout) > 10**6:
+            raise BadInput(f"the timeout must be at most 10^6 seconds, or None, not {self.timeout!r}")
         if self.backend not in get_args(Backend):
             raise BadInput(f"the backend is auto, mpmath or arb, not {self.backend!r}")
 

@@ -13,7 +13,7 @@ from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.precision import Settings
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
+from finetti.symbolic.claims.result import Counterexample, Judged, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.exchangeability.conditions import Cells, ExchangeabilityConditions, listed
 from finetti.symbolic.exchangeability.laws import ExchangeableLaw, Requirement, all_cells, total
@@ -27,7 +27,7 @@ _MAX_COMPARISONS = 1_000_000
 
 
 @dataclass(frozen=True, repr=False)
-class PartialExchangeability(Shown):
+class PartialExchangeability(Judged, Shown):
     """If it is `refuted`, `sequences` are two that should be equally likely, and `probabilities` are theirs.
 
     A law that puts mass on a structural zero is refuted by one sequence.
@@ -40,16 +40,11 @@ class PartialExchangeability(Shown):
     probabilities: tuple[Formula, ...] = ()
     evidence: Result | None = None  # the comparison that failed, or was not decided
 
-    def __bool__(self) -> bool:
-        if self.verdict is Verdict.UNDECIDED:
-            raise BadInput(f"neither true nor false, so read its verdict: {self}")
-        return self.verdict is not Verdict.REFUTED
-
     def __repr__(self) -> str:
         lines = [f"{self.verdict}: {self.reason}"]
         for cells, chance in zip(self.sequences, self.probabilities, strict=True):
             lines.append(f"P({listed(cells, self.levels)}) = {chance}")
-        if self.evidence and (found := self.evidence.counterexample) and found.point:
+        if self.evidence is not None and (found := self.evidence.counterexample) and found.point:
             lines.append(f"at {point_text(found.point)} the sides are {found.lhs} and {found.rhs}")
         return "\n  ".join(lines)
 
@@ -80,7 +75,9 @@ class _Comparisons:
         return result if result.verdict is Verdict.REFUTED else None
 
     def require(self, need: Requirement) -> None:
-        if (result := self.failure(need.left, need.relation, need.right)) and (found := result.counterexample):
+        if (result := self.failure(need.left, need.relation, need.right)) is not None and (
+            found := result.counterexample
+        ):
             where = f" at {point_text(found.point)} (a condition may be missing)" if found.point else ""
             raise need.complaint(found.lhs, found.rhs, where)
 
@@ -137,10 +134,10 @@ def judge(
     for cells in [(model.cells[0],), *(exchange.left for exchange in conditions.exchanges[:1])]:
         vet(cells)
     for cell in sorted(model.zeros):
-        if failure := comparisons.failure(chance((cell,)), "=", zero):
+        if (failure := comparisons.failure(chance((cell,)), "=", zero)) is not None:
             return refuted("a structural zero can occur", failure, (cell,))
     for left, right in _pairs(conditions, tail, law.independent):
-        if failure := comparisons.failure(chance(left), "=", chance(right)):
+        if (failure := comparisons.failure(chance(left), "=", chance(right))) is not None:
             return refuted("these sequences should be equally likely", failure, left, right)
     return _unrefuted(law, conditions, tail, comparisons.doubts)
 
@@ -150,7 +147,7 @@ def _unrefuted(
 ) -> PartialExchangeability:
     held = "the condition holds" if len(conditions) == 1 else f"all {len(conditions)} conditions hold"
     result = PartialExchangeability(Verdict.PROVED, f"{held} at every length", conditions.model.levels)
-    if unknown := next((doubt for doubt in doubts if doubt.verdict is Verdict.UNDECIDED), None):
+    if (unknown := next((doubt for doubt in doubts if doubt.verdict is Verdict.UNDECIDED), None)) is not None:
         reason = f"{unknown.claim} was not decided: {unknown.reason}"
         return replace(result, verdict=Verdict.UNDECIDED, reason=reason, evidence=unknown)
     if not law.extendible:

@@ -125,7 +125,7 @@ class _Search:
                 break
             if self.value(case) is not None:
                 first = firsts.setdefault(case.statistics(others), case)
-                if first is not case and (evidence := self._differ(first, case)):
+                if first is not case and (evidence := self._differ(first, case)) is not None:
                     return Witness(statistic, (first, case), evidence)
         return None
 
@@ -136,7 +136,7 @@ class _Search:
             return Dependence((COUNTS,), Verdict.PROVED, "by a witness", (found,))
         if known is None and not whole:
             return Dependence((COUNTS,), Verdict.UNDECIDED, f"no witness was found; {self.doubt}".strip("; "), ())
-        best = known or tried
+        best = tried if known is None else known
         for name in best.statistics[::-1]:
             others = tuple(other for other in best.statistics if other != name)
             if found := self.witness(name, others):

@@ -7,7 +7,7 @@ from operator import methodcaller
 from finetti.numeric.fiducial.law import ContinuousLaw, built
 from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, holds, weakest
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Result, Verdict, point_text
+from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.fiducial.ranges import Range, gathered, joined, opened, step_of
 from finetti.symbolic.formula import nodes
@@ -18,7 +18,7 @@ _NO_DENSITY = "the fiducial density does not integrate to one"
 
 
 @dataclass(frozen=True, repr=False)
-class LindleyCriterion:
+class LindleyCriterion(Judged):
     """Whether fiducial density over likelihood is a function of the parameter times one of the observation.
 
     `result` is the check of that. Where it holds, `prior` is the first factor, known up to a constant.

@@ -10,7 +10,7 @@ from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.runs import counted
 from finetti.symbolic.claims.claim import claim
-from finetti.symbolic.claims.result import Result, Verdict, point_text
+from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
@@ -23,7 +23,7 @@ MAX_SIZE = 12
 
 
 @dataclass(frozen=True, repr=False)
-class Exchangeability(Shown):
+class Exchangeability(Judged, Shown):
     """If it is `refuted`, `orders` are two sequences with the same block sizes, and `probabilities` theirs."""
 
     verdict: Verdict
@@ -32,13 +32,8 @@ class Exchangeability(Shown):
     probabilities: tuple[Formula, ...] = ()
     evidence: Result | None = None  # the comparison of those two
 
-    def __bool__(self) -> bool:
-        if self.verdict is Verdict.UNDECIDED:
-            raise BadInput(f"neither true nor false, so read its verdict: {self}")
-        return self.verdict is not Verdict.REFUTED
-
     def __repr__(self) -> str:
-        if not self.evidence:
+        if self.evidence is None:
             return f"{self.verdict}: exchangeable up to {self.size} observations"
         found = self.evidence.counterexample
         lines = [
@@ -67,10 +62,10 @@ def exchangeability(rule: PredictionRule, size: int, settings: Settings) -> Exch
             return None
         statement = claim(nodes.Compare(relation, left, right), rule.domain)
         result = None if prove(statement, lambda: None) else decide(statement, settings)
-        return None if result and result.verdict is Verdict.PROVED else result
+        return None if result is not None and result.verdict is Verdict.PROVED else result
 
     def require(relation: str, left: Formula, right: int, complaint: str) -> None:
-        if (result := doubt(relation, left, sympy.Integer(right))) and result.counterexample:
+        if (result := doubt(relation, left, sympy.Integer(right))) is not None and result.counterexample:
             point = result.counterexample.point
             where = f" at {point_text(point)}; a condition may be missing" if point else ""
             raise BadInput(f"this is no prediction rule: {complaint} {result.counterexample.lhs}{where}")
@@ -90,7 +85,7 @@ def exchangeability(rule: PredictionRule, size: int, settings: Settings) -> Exch
                 first = by_shape.setdefault(tuple(sorted(grown)), this)
                 if first is this:
                     require(">=", this[1], 0, f"the probability of {this[0]} is")
-                elif result := doubt("=", first[1], this[1]):
+                elif (result := doubt("=", first[1], this[1])) is not None:
                     if result.verdict is not Verdict.VERIFIED:
                         return Exchangeability(result.verdict, total, (first[0], this[0]), (first[1], this[1]), result)
                     verdict = Verdict.VERIFIED

@@ -11,7 +11,7 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.layout import Report
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Result, Verdict, point_text
+from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, EvaluationError, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
@@ -28,7 +28,7 @@ _WEAKEST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.VERIFIED, Verdict.
 
 
 @dataclass(frozen=True, repr=False)
-class PredictiveHypothesis(Report):
+class PredictiveHypothesis(Judged, Report):
     """A hypothesis of the limit theorem. `checks` are the claims that its verdict rests on, and hold any witness."""
 
     statement: str

@@ -11,7 +11,7 @@ from finetti.numeric.isolation import last_within
 from finetti.numeric.layout import Grid, Report
 from finetti.numeric.recursive.conditions import DIGITS, Judge, PredictiveHypothesis, weakest
 from finetti.symbolic.claims.claim import claim
-from finetti.symbolic.claims.result import Result, Verdict
+from finetti.symbolic.claims.result import Judged, Result, Verdict
 from finetti.symbolic.errors import BadInput, EvaluationError
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
@@ -30,7 +30,7 @@ Findings = tuple[PredictiveHypothesis, PredictiveHypothesis, Formula | None]
 
 
 @dataclass(frozen=True, repr=False)
-class PredictiveLimit(Report):
+class PredictiveLimit(Judged, Report):
     """`rate` is d_n, and its ratio to `equivalent` tends to 1. Both are None unless the squares are summable."""
 
     kernel: PredictiveHypothesis
@@ -89,8 +89,11 @@ def _squares(weights: Weights, judge: Judge) -> Formula:
         tail = last_within(judge.timeout, lambda: [tail_by_fractions(weights.step)])
     except EvaluationError:
         tail = None
-    checked = tail is not None and judge(nodes.Compare("=", weights.squares(), tail), nodes.Member(n, "Naturals0"))
-    return tail if checked and checked.verdict in _HOLDING and not checked.excluded else weights.squares()
+    if tail is None:
+        return weights.squares()
+    checked = judge(nodes.Compare("=", weights.squares(), tail), nodes.Member(n, "Naturals0"))
+    holds = checked is not None and checked.verdict in _HOLDING and not checked.excluded
+    return tail if holds else weights.squares()
 
 
 def _open(reason: str, checks: tuple[Result, ...] = ()) -> Findings:

@@ -89,7 +89,7 @@ def moment(amount: Formula, order: int, given: Sequence[Formula], evidence: list
     with suppress(FinettiError):
         proposal = last_within(4, lambda: [as_formula(_proposal(body))])
         result = compared(integral, "=", proposal, given) if not proposal.has(nodes.Integral, sympy.oo) else None
-        if result and result.verdict in HOLDS:
+        if result is not None and result.verdict in HOLDS:
             evidence.append(result)
             return factor * proposal.doit()
     if integral.free_symbols and not is_bounded(body):

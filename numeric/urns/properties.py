@@ -10,8 +10,8 @@ import sympy
 
 from finetti.numeric.layout import Report
 from finetti.numeric.urns.judge import HOLDS, compared, is_bounded
-from finetti.symbolic.claims.result import Result, Verdict, point_text
-from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
+from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
+from finetti.symbolic.errors import OutOfReach, TimedOut
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.urns import structure
 from finetti.symbolic.urns.continuum import Continuum
@@ -25,7 +25,7 @@ Search = Callable[[Paths, int], Iterator[Pair]]
 
 
 @dataclass(frozen=True, repr=False)
-class UrnProperty(Report):
+class UrnProperty(Judged, Report):
     """`proved` is for every n, and `verified` is exact for the first `draws` draws only.
 
     If it is `refuted`, the two `quantities` should be equal, but have these `values`. They speak of the `sequences`.
@@ -39,14 +39,9 @@ class UrnProperty(Report):
     sequences: tuple[tuple[Any, ...], ...] = ()
     evidence: Result | None = None
 
-    def __bool__(self) -> bool:
-        if self.verdict is Verdict.UNDECIDED:
-            raise BadInput(f"neither true nor false, so read its verdict: {self}")
-        return self.verdict is not Verdict.REFUTED
-
     def _headline(self) -> tuple[str, list[str]]:
         lines = [f"{name} = {value}" for name, value in zip(self.quantities, self.values, strict=True)]
-        if self.evidence and (found := self.evidence.counterexample):
+        if self.evidence is not None and (found := self.evidence.counterexample):
             lines.append(
                 f"at {point_text(found.point)} " * bool(found.point) + f"these are {found.lhs} and {found.rhs}"
             )
@@ -135,7 +130,7 @@ def _searched(scheme: Scheme, subject: str, predicate: str, search: Search, up_t
                 if left != right if result is None else result.verdict is Verdict.REFUTED:
                     reason = f"{subject} not {predicate}"
                     return UrnProperty(Verdict.REFUTED, reason, draws, names, (left, right), sequences, result)
-                if result and result.verdict not in HOLDS:
+                if result is not None and result.verdict not in HOLDS:
                     doubt = doubt or f"{names[0]} could not be compared with {names[1]}: {result.reason}"
             done = draws
     except (OutOfReach, TimedOut) as error:

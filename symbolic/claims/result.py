@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Expectation, Figure, Table
+from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.shown import Line, Shown, headed
@@ -31,6 +32,20 @@ class Verdict(StrEnum):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+
+class Judged:
+    """True if its verdict says that it holds, and false if refuted, so that `assert check(...)` can fail."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def verdict(self) -> Verdict: ...
+
+    def __bool__(self) -> bool:
+        if self.verdict in (Verdict.UNDECIDED, Verdict.SKIPPED):
+            raise BadInput(f"neither true nor false, so read its verdict: {self}")
+        return self.verdict is not Verdict.REFUTED
 
 
 @dataclass(frozen=True)
@@ -60,7 +75,7 @@ class Hint(Shown):
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Judged):
     """`points` are those where the claim held, to at least `digits` digits (None: exactly, at every one).
 
     `excluded` are conditions under which a side has no value, and of which the verdict says nothing.
@@ -127,6 +142,11 @@ class CheckedDerivation:
     title: str
     source: str
     steps: tuple[CheckedStep | Table | Figure, ...]
+
+    def __bool__(self) -> bool:
+        """Whether every claim held or failed as expected. An undecided one raises, unless another went wrong."""
+        steps = sorted(self.checked, key=lambda step: step.result.verdict is Verdict.UNDECIDED)
+        return all(bool(step.result) == (step.expected == "holds") for step in steps)
 
     @property
     def checked(self) -> tuple[CheckedStep, ...]:

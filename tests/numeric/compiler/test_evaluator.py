@@ -147,3 +147,10 @@ def test_the_deepest_formula_allowed_compiles():
 def test_a_value_just_beside_a_rounding_boundary(side, rounded):
     f = finetti.evaluator(f"sin(x)^2/8 + cos(x)^2/8 {side} exp(-60)", ["x"], digits=2)
     assert f.detailed(1).text == rounded
+
+
+def test_a_format_shows_only_known_digits():
+    value = finetti.evaluator("0.1234499", digits=5).detailed()
+    assert (f"{value}", f"{value:.4f}", f"{value:.2e}", f"{value:.1%}") == ("0.12345", "0.1234", "1.23e-1", "12.3%")
+    with pytest.raises(finetti.BadInput, match="more digits"):
+        f"{value:.6f}"

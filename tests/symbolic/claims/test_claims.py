@@ -71,3 +71,18 @@ def test_a_derivation_refuses_what_a_report_could_not_show():
 def test_the_length_of_a_sum_in_a_condition_is_said_to_be_assumed():
     stated = finetti.claim("N > 0", ["N = Sum(n[i], (i, 1, k))", "n[i] > 0"])
     assert [*map(str, stated.domain.assumed)] == ["k in Naturals"]
+
+
+def test_a_check_can_be_asserted():
+    assert finetti.check("1 < 2")
+    assert not finetti.check("1 = 2")
+    with pytest.raises(finetti.BadInput, match="neither true nor false"):
+        bool(finetti.check("0/0 = 1"))
+
+
+@pytest.mark.parametrize(("expected", "truth"), [("fails", True), ("holds", False)])
+def test_a_checked_derivation_is_true_if_all_is_as_expected(expected, truth):
+    work = finetti.Derivation("Mine")
+    work.claim("Right.", "1 < 2")
+    work.claim("Wrong.", "1 = 2", expected=expected)
+    assert bool(finetti.check_derivation(work)) is truth
