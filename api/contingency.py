@@ -12,7 +12,8 @@ from finetti.numeric.draws import generator
 from finetti.numeric.fibers.fiber import Fiber
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
 from finetti.numeric.runs import counted
-from finetti.reading.crosstabs import Choices, Crosstab, Layout, shortened
+from finetti.reading.crosstabs import Choices, Crosstab, Layout
+from finetti.reading.sheets import listed
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import loglinear, model_word, toric
@@ -163,7 +164,7 @@ def _cells(found: Crosstab, given: Any) -> Iterable[Any]:
         elif level in labels or level == "*":
             places.append([labels.index(level)] if level in labels else [*range(len(labels))])
         else:
-            raise BadInput(f"{variable} has no level {level!r}, only {shortened(labels)}")
+            raise BadInput(f"{variable} has no level {level!r}, only {listed(labels)}")
     return product(*places)
 
 
@@ -179,7 +180,7 @@ def _counts(found: Crosstab, model: TableModel) -> tuple[int, ...]:
 def _cautions(found: Crosstab, model: TableModel) -> Iterator[str]:
     if model.kind == "matrix" and found.is_labelled:
         order = "; ".join(
-            f"{name}: {shortened(labels)}" for name, labels in zip(found.variables, found.labels, strict=True)
+            f"{name}: {listed(labels)}" for name, labels in zip(found.variables, found.labels, strict=True)
         )
         yield f"The columns of the matrix are the cells in row-major order, with the levels in this order. {order}."
     named = {axis for facet in model.facets for axis in facet}

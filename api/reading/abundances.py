@@ -9,12 +9,12 @@ from typing import Any
 
 from finetti.numeric.species.result import Layout
 from finetti.numeric.species.spectrum import LARGEST, Spectrum
-from finetti.reading.columns import Column, Columns, listed, table_of, transposed
+from finetti.reading.columns import Column, Columns, table_of, transposed
 from finetti.reading.frames import columns_of, native
 from finetti.reading.grids import counted_down, is_sum
 from finetti.reading.headers import HEAD
 from finetti.reading.numerals import Cell, count, is_number
-from finetti.reading.sheets import Row, Sheet, cleaned
+from finetti.reading.sheets import Row, Sheet, cleaned, listed
 from finetti.reading.sources import Source
 from finetti.reading.vocabulary import (
     COUNT,

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from finetti.reading.columns import Column, Columns, as_columns, listed, table_of, transposed
+from finetti.reading.columns import Column, Columns, as_columns, table_of, transposed
 from finetti.reading.frames import columns_of
 from finetti.reading.numerals import Cell, count, is_number
-from finetti.reading.sheets import Row, Sheet
+from finetti.reading.sheets import Row, Sheet, listed
 from finetti.reading.sources import Source
 from finetti.reading.vocabulary import COUNT, label, plain_name, says_total
 from finetti.symbolic.errors import BadInput

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from finetti.reading.headers import HEAD, SURVEYED, headed, is_consecutive, mostly_numbers, outline
 from finetti.reading.numerals import Cell, count, decimal_mark, is_number
-from finetti.reading.sheets import MAX_CELLS, Heading, Row, Sheet, span, within
+from finetti.reading.sheets import MAX_CELLS, Heading, Row, Sheet, listed, span, within
 from finetti.reading.vocabulary import INDEX, NAMING, are_years, is_missing, label, plain_name, says_total
 from finetti.symbolic.errors import BadInput
 
@@ -100,10 +100,6 @@ class Columns:
         raise BadInput(f"there is no column {name!r}, only {listed(self.columns)}")
 
 
-def listed(columns: Sequence[Column]) -> str:
-    return ", ".join(map(str, columns[:12])) + ", ..." * (len(columns) > 12)
-
-
 def as_columns(
     header: Sequence[Cell] | None, body: Sequence[Row], sheet: Sheet | None = None, heading: Heading | None = None
 ) -> tuple[Column, ...]:
@@ -185,7 +181,7 @@ def _counts_rows(row: Row, above: int, numeric: list[int]) -> bool:
     """Whether it is the total of a list of observations."""
     words = " ".join(map(label, row.filled())).replace(":", " ").split()
     is_counted = any(is_number(row.at(place)) for place in numeric)
-    return not is_counted and words[-1] == str(above) and len(words) < 4 and says_total(words[0])
+    return not is_counted and words[-1:] == [str(above)] and len(words) < 4 and says_total(words[0])
 
 
 def _start(

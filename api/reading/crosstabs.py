@@ -7,6 +7,7 @@ from math import prod
 from string import ascii_uppercase
 from typing import Literal
 
+from finetti.reading.sheets import listed
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import MAX_CELLS
 
@@ -71,7 +72,7 @@ class Crosstab:
             if strays := [label for key, label in zip(own, self.labels[axis], strict=True) if key not in places]:
                 raise BadInput(
                     f"this model matches levels by label, and {strays[0]!r} of {self.variables[axis]} is not among "
-                    f"those of {self.variables[fullest]} ({shortened(self.labels[fullest])}); label them alike"
+                    f"those of {self.variables[fullest]} ({listed(self.labels[fullest])}); label them alike"
                 )
 
         def moved(place: Place) -> Place:
@@ -89,13 +90,9 @@ class Crosstab:
 def within_limit(shape: Sequence[int]) -> None:
     if prod(shape) > MAX_CELLS or len(shape) > len(ascii_uppercase):
         raise BadInput(
-            f"the table would have {shortened([*map(str, shape)], ' x ')} cells, "
+            f"the table would have {listed(shape, ' x ')} cells, "
             f"and the limit is {MAX_CELLS:,} cells of {len(ascii_uppercase)} variables"
         )
-
-
-def shortened(names: Sequence[str], joint: str = ", ") -> str:
-    return joint.join([*names[:12], *["..."] * (len(names) > 12)])
 
 
 def numbered(size: int) -> tuple[str, ...]:

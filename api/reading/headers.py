@@ -154,22 +154,21 @@ def _with_units(sheet: Sheet, start: int) -> Sheet | None:
     if not numeric or len(header.cells) < width or any(header.at(place) == "" for place in numeric):
         return None
 
-    def is_unit(cell: Cell) -> bool:
-        return is_missing(cell) or bool(re.fullmatch(r"[(\[].*[)\]]", str(cell)))
-
-    is_bare = all(map(is_unit, others)) and (bool(others) or not any(map(is_missing, values)) or {*values} <= {"", "-"})
-    is_bare = is_bare and all(map(is_unit, values)) if not others else is_bare
-    says_unit = all(is_unit(cell) and _UNIT.fullmatch(plain_name(cell)) for cell in values)
-    is_repeated = len({*values}) == 1 and bool(values[1:]) and bool(_UNIT.fullmatch(plain_name(values[0])))
-    is_worded = bool(others) and not all(map(is_unit, values))
-    if is_bare and is_worded and not is_repeated and (header.number + 1 < units.number or units.indent > left + 1):
-        return None  # a title, over a header with an empty corner
-    if not others and len(values) > 2 and all(map(is_missing, values)):
-        return None  # a row of absences
-    if not (is_dated or is_bare or says_unit or is_repeated):
+    if others and all(map(_is_aside, others)):  # where a row of data has its label
+        is_apart = header.number + 1 < units.number or units.indent > left + 1
+        is_units = all(map(_is_aside, values)) or not is_apart  # else a title, over a header with an empty corner
+    else:  # among numbers alone, a row of dashes may be absences
+        is_units = not others and all(map(_is_aside, values)) and not (values[2:] and all(map(is_missing, values)))
+    is_marked = all(map(_is_aside, values)) or (len({*values}) == 1 and bool(values[1:]))
+    if not (is_dated or is_units or (is_marked and all(_UNIT.fullmatch(plain_name(cell)) for cell in values))):
         return None
     note = f"Left out as {'years' if is_dated else 'units'}: row {units.number}."
     return _under(sheet, start - 2, header.cells, start, Heading(), note)
+
+
+def _is_aside(cell: Cell) -> bool:
+    """Empty, a dash, or in brackets."""
+    return cell in ("", "-", "–", "—") or bool(re.fullmatch(r"[(\[].*[)\]]", str(cell)))
 
 
 def _has_spans(row: Row, values: Sequence[int]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from finetti.numeric.incidence.result import Layout
 from finetti.numeric.species.spectrum import LARGEST, Spectrum
 from finetti.reading import abundances
-from finetti.reading.columns import Column, Columns, listed, table_from, table_of
+from finetti.reading.columns import Column, Columns, table_from, table_of
 from finetti.reading.frames import columns_of, native, sheet_of
 from finetti.reading.headers import HEAD
 from finetti.reading.numerals import Cell, is_number
@@ -27,7 +27,7 @@ from finetti.reading.presences import (
     names_rows,
     padded,
 )
-from finetti.reading.sheets import MAX_CELLS, Row, Sheet
+from finetti.reading.sheets import MAX_CELLS, Row, Sheet, listed
 from finetti.reading.sources import Source
 from finetti.reading.vocabulary import is_missing, is_only_total, label, slips
 from finetti.symbolic.errors import BadInput

@@ -8,14 +8,14 @@ from math import prod
 from string import ascii_uppercase
 from typing import Any
 
-from finetti.reading.columns import Column, Columns, listed, table_from
+from finetti.reading.columns import Column, Columns, table_from
 from finetti.reading.crosstabs import Choices, Crosstab, numbered, within_limit
 from finetti.reading.frames import columns_of, native, sheet_of
 from finetti.reading.grid_headers import CLASS, header_of, is_monotone
 from finetti.reading.grids import grid_of
 from finetti.reading.headers import headed
 from finetti.reading.numerals import count, is_number
-from finetti.reading.sheets import Sheet, cleaned
+from finetti.reading.sheets import Sheet, cleaned, listed
 from finetti.reading.sources import Source
 from finetti.reading.tallies import tally_of
 from finetti.reading.vocabulary import COUNTED, TWO_NAMES, are_years, is_missing, is_share

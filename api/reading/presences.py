@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from finetti.numeric.incidence.result import Layout
 from finetti.numeric.species.spectrum import Spectrum
 from finetti.reading.abundances import SPECIES, SUMMARY
-from finetti.reading.columns import Column, Columns, listed
+from finetti.reading.columns import Column, Columns
 from finetti.reading.grids import Line, counted_down, is_sum, without_totals
 from finetti.reading.numerals import Cell, count
+from finetti.reading.sheets import listed
 from finetti.reading.vocabulary import (
     COUNTED,
     TWO_NAMES,

@@ -99,5 +99,9 @@ def within(size: int, limit: int, unit: str) -> None:
         raise BadInput(f"it has more than {limit:,} {unit}, which is the limit; total the data first")
 
 
+def listed(names: Sequence[object], joint: str = ", ") -> str:
+    return joint.join([*map(str, names[:12]), *["..."] * (len(names) > 12)])
+
+
 def span(rows: Sequence[Row]) -> str:
     return f"rows {rows[0].number} to {rows[-1].number}" if rows[1:] else f"row {rows[0].number}"

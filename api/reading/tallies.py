@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from string import ascii_uppercase
 
-from finetti.reading.columns import Column, Columns, listed
-from finetti.reading.crosstabs import Crosstab, shortened, within_limit
+from finetti.reading.columns import Column, Columns
+from finetti.reading.crosstabs import Crosstab, within_limit
 from finetti.reading.headers import starts_alone
+from finetti.reading.sheets import listed
 from finetti.reading.vocabulary import is_missing, is_only_total, label, lookalikes, says_total
 from finetti.symbolic.errors import BadInput
 
@@ -25,7 +26,7 @@ def tally_of(table: Columns, variables: Sequence[Column], counted: Column | None
     counts = counted.counts() if counted else [1] * len(records)
     header = tuple(column.name for column in variables)
     skipped = _totals(records, counts, rows) if counted else set()
-    places_of_totals = shortened([*map(str, sorted({rows[place] for place in skipped}))])
+    places_of_totals = listed(sorted({rows[place] for place in skipped}))
     notes = [f"Left out: totals in row {places_of_totals}."] * bool(skipped)
     tally: Counter[Record] = Counter()
     for place, (record, count) in enumerate(zip(records, counts, strict=True)):

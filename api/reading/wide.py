@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import accumulate
 from math import prod
 
-from finetti.reading.columns import Column, Columns, listed
+from finetti.reading.columns import Column, Columns
 from finetti.reading.crosstabs import Choices, Crosstab
 from finetti.reading.grids import Line, counted_down, gap, grid_of, refuse_summaries, without_totals
 from finetti.reading.numerals import Cell, is_number
-from finetti.reading.sheets import MAX_CELLS, within
+from finetti.reading.sheets import MAX_CELLS, listed, within
 from finetti.reading.tallies import tally_of
 from finetti.reading.vocabulary import COUNTED, is_missing, label, says_total
 from finetti.symbolic.errors import BadInput

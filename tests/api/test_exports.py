@@ -196,6 +196,7 @@ def test_species(saved, text):
     ("text", "message"),
     [
         ("tree,2020/" + COUNTS, "a year or a count"),
+        ("species,count/" + COUNTS + "/:", "row 7"),
         ("species,count/box,-/" + COUNTS, "row 2"),
         ("species,count/box,(many)/" + COUNTS, "row 2"),
         ("species,A,B,Total/oak,10,2,12/ash,1,4,6/elm,2,0,2", "--column"),
