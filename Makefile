@@ -26,6 +26,7 @@ bench: .venv/installed
 
 docs: .venv/installed
 	$(BIN)/python docs/papers.py
+	$(BIN)/python docs/pictures.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

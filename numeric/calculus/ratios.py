@@ -106,7 +106,7 @@ def ratio_of(factors: Callable[[Arithmetic], Iterable[tuple[str, int, Value, Val
             if kind == "geometric":
                 if not A.on_the_line(slope, rest).sign(rest):
                     return None
-                z = z * A.pow(rest, slope * power)
+                z = z * A.pow(A.pow(rest, slope), fmpq(power))  # every term must be real, not just its power
                 continue
             if not (is_exact(slope) and is_exact(rest)) or (shift := rest / slope).height_bits() > 4 * A.prec:
                 return None

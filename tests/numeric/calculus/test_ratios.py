@@ -87,6 +87,10 @@ def test_a_divergent_series_gets_no_value(term):
     assert outcome(f"Sum({term}, (j, 1, oo))") is finetti.Divergent
 
 
+def test_a_step_does_not_pass_over_a_term_that_is_not_real():
+    assert outcome("Sum(((-2)^(j/2))^2, (j, 0, 10))") is finetti.NotReal
+
+
 def test_a_stepped_sum_stays_exact():
     found = finetti.evaluate("Sum((-1)^j*binomial(n, j)/(j + 1), (j, 0, n))", {"n": 1000})
     assert (found.exact, found.certified) == ("1/1001", True)
