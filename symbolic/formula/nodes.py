@@ -17,12 +17,23 @@ Formula: TypeAlias = Any  # a Node or a leaf; SymPy has no types to say so
 class Node(sympy.Expr):
     """The base of the tree. Python strings, integers and lists among the arguments are wrapped."""
 
-    __slots__ = ()
+    __slots__ = ("_free",)
     is_commutative = True
 
     def __new__(cls, *args: Any) -> Self:
         node: Self = sympy.Expr.__new__(cls, *map(_wrap, args))
+        node._free = None
         return node
+
+    @property
+    def free_symbols(self) -> set[Formula]:
+        """Found once, since a node never changes."""
+        if self._free is None:
+            self._free: frozenset[Formula] | None = frozenset(self._find_free())
+        return {*self._free}
+
+    def _find_free(self) -> set[Formula]:
+        return set[Formula]().union(*(arg.free_symbols for arg in self.args))
 
     def _sympystr(self, printer: object) -> str:
         from finetti.symbolic.formula.text import text
@@ -42,6 +53,8 @@ class Node(sympy.Expr):
 
 
 def _wrap(arg: Any) -> Formula:
+    if isinstance(arg, sympy.Basic):
+        return arg
     if isinstance(arg, str):
         return Str(arg)
     if isinstance(arg, list | tuple):
@@ -156,8 +169,7 @@ class Binder(Node):
 
     body, variable = _argument(0), _argument(1)
 
-    @property
-    def free_symbols(self) -> set[Formula]:
+    def _find_free(self) -> set[Formula]:
         inside: set[Formula] = self.body.free_symbols - {self.variable}
         return inside.union(*(arg.free_symbols for arg in self.args[2:]))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import lru_cache, reduce
 
 import sympy
 from flint import fmpq
@@ -22,13 +22,14 @@ FAILURES = (Stuck, Split, NoValue)
 
 # For bound variables: a real and an integer one for each level of nesting.
 _BOUND = [(sympy.Dummy("t"), sympy.Dummy("j")) for _ in range(4)]
+_spelling = lru_cache(maxsize=1000)(str)
 
 
 class NormalForm(Special):
     def __init__(self, formulas: Sequence[Formula], domain: Domain, tick: Callable[[], None]) -> None:
         whole = sympy.Tuple(*formulas, *domain.conditions)
         families = nodes.families(whole)
-        free = sorted(whole.free_symbols - families - {EVERY}, key=str)
+        free = sorted(whole.free_symbols - families - {EVERY}, key=_spelling)
         integers = (domain.integers() - families) | {integer for _, integer in _BOUND}
         super().__init__([*free, *(symbol for pair in _BOUND for symbol in pair)], integers)
         self._tick = tick
@@ -96,7 +97,7 @@ class NormalForm(Special):
             case nodes.Limit():
                 return ranges.limit(self, node)
         if node.is_Rational:
-            return self.form(self.one * fmpq(node.p, node.q))
+            return self.form(self.one * (node.p if node.q == 1 else fmpq(node.p, node.q)))
         if node in self.symbols:
             return self.form(self.generator(self.symbols.index(node)))
         if node in (sympy.pi, sympy.EulerGamma):

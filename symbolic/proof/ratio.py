@@ -11,7 +11,8 @@ from flint import fmpq
 Polynomial: TypeAlias = Any  # flint.fmpq_mpoly
 
 _MAX_WORK = 2_000_000  # products of two monomials in one multiplication
-_SHORT = 40  # terms of an operand, up to which the result is remembered
+_SHORT = 40  # terms, up to which a function is remembered
+_MOST_REMEMBERED = 20_000
 
 
 class Stuck(Exception):
@@ -30,17 +31,33 @@ def _one(ring: Any) -> Polynomial:
 
 
 @lru_cache(maxsize=2000)
-def _number(ring: Any, value: Any) -> "Ratio":
-    return Ratio(_one(ring) * value)
+def _number(ring: Any, p: int, q: int = 1) -> "Ratio":
+    return Ratio(_one(ring) * fmpq(p, q))
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _shared(ring: Any, key: str) -> list["Ratio"]:
+    """A place for the first function with this key, which then stands for those that equal it."""
+    return []
 
 
 def _remembered(operation: Callable[["Ratio", "Ratio"], "Ratio"]) -> Callable[["Ratio", Any], "Ratio"]:
     """Each goal has a normal form of its own, so the same short sums and products come up again and again."""
-    known = lru_cache(maxsize=10_000)(operation)
+    known: dict[tuple[int, int], tuple[Ratio, Ratio, Ratio]] = {}  # with the operands, so that no other gets their id
 
     def applied(first: "Ratio", second: Any) -> "Ratio":
-        second = second if type(second) is Ratio else _number(first.ring, second)
-        return known(first, second) if first.is_short and second.is_short else operation(first, second)
+        if type(second) is not Ratio:
+            second = _number(first.ring, int(second.numerator), int(second.denominator))
+        if found := known.get(operands := (id(first), id(second))):
+            return found[0]
+        result = operation(first, second)
+        if first.is_short and second.is_short and result.is_short:
+            if len(known) > _MOST_REMEMBERED:
+                known.clear()
+            place = _shared(result.ring, result.key)
+            place += [] if place else [result]
+            known[operands] = (result := place[0]), first, second
+        return result
 
     return applied
 
@@ -72,7 +89,7 @@ class Ratio:
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Ratio):
-            return bool(self.ring is other.ring and self.top == other.top and self.bottom == other.bottom)
+            return self is other or (self.ring is other.ring and self.top == other.top and self.bottom == other.bottom)
         return isinstance(other, int | fmpq) and self.constant == other
 
     def __bool__(self) -> bool:

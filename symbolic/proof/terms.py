@@ -40,21 +40,23 @@ class Algebra:
         kept = {}
         for atom, exponent in powers.items():
             if atom.kind == "base":
-                whole = exponent.offset.floor()
+                whole = int(exponent.offset.floor())
                 sign = atom.argument == -1
-                coefficient *= atom.argument ** int(whole % 2 if sign else whole)
+                coefficient *= atom.argument ** (whole % 2 if sign else whole)
                 exponent = self._without_even_part(exponent - whole) if sign else exponent - whole
             if exponent:
                 kept[atom] = exponent
         return {frozenset(kept.items()): coefficient} if coefficient else {}
 
     def _without_even_part(self, exponent: Ratio) -> Ratio:
+        if exponent.constant is not None:
+            return exponent
         ring = exponent.top.context()
-        whole = exponent.top // exponent.bottom
+        whole, used = exponent.top // exponent.bottom, exponent.generators
         even = {
             monomial: 2 * (c / 2).floor()
             for monomial, c in whole.terms()
-            if any(monomial) and all(i in self.integers for i, power in enumerate(monomial) if power)
+            if any(monomial[i] for i in used) and all(i in self.integers for i in used if monomial[i])
         }
         return exponent - Ratio(ring.from_dict(even))
 
