@@ -123,11 +123,14 @@ class Tactics(Eliminator):
             goal.relation == "=" and weights(goal.difference, parts) and (goal.stage == "inner" or self._regular(goal))
         ):
             return
+        # Among mere numbers a linear relation is soon tried, and a closed form is long sought where there is none.
+        if early := goal.relation == "=" and not goal.symbols and len(parts) > 1:
+            yield from self._solved_for(goal, parts)
         for part in parts:
             if (value := self.closed.of(goal.inner(part))) is not None:
                 yield (Rewrite(part, value),)
                 return
-        if goal.relation == "=":
+        if goal.relation == "=" and not early:
             yield from self._solved_for(goal, parts)
 
     def _regular(self, goal: Goal) -> bool:
