@@ -257,7 +257,7 @@ ratio = f"{total()}/{total('n + m')}"
 paper.claim(
     "Such a ratio is one of rising factorials, times a factor that tends to 1.",
     f"{ratio} = rf(-alpha, n)/rf(-alpha, n + m)*{incomplete('n')}/{incomplete('n + m')}",
-    given=[*POSITIVE, "n in Naturals", "m in Naturals", "n + m <= 12"],
+    given=[*POSITIVE, "n in Naturals", "m in Naturals"],
     label="ratio",
     source="proof of (7)",
 )
