@@ -75,6 +75,10 @@ def check_derivation(
     return started(derivation, given, Settings(digits, timeout, backend), executor)(progress)
 
 
+def _decided(settings: Settings, step: Step) -> Result:
+    return decide(step.claim, settings, known_false=step.expected == "fails")
+
+
 def started(
     derivation: Derivation, given: Any, settings: Settings, executor: Executor | None
 ) -> Callable[[Progress | None], CheckedDerivation]:
@@ -86,8 +90,10 @@ def started(
         )
         for number, step in enumerate(own, 1)
     ]
-    open_claims = [stated for stated, step in zip(claims, own, strict=True) if step.measured is None]
-    results = mapped(partial(decide, settings=settings), open_claims, executor)
+    open_steps = [
+        replace(step, claim=stated) for stated, step in zip(claims, own, strict=True) if step.measured is None
+    ]
+    results = mapped(partial(_decided, settings), open_steps, executor)
 
     def finished(progress: Progress | None) -> CheckedDerivation:
         checked = []

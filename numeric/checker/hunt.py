@@ -117,6 +117,7 @@ class Hunt:
         seconds = self._spare if equality else 8 * self._spare
         if quick:
             yield from self._stage(islice(early, 300), seconds, 8 * self._spare, optional=True)
+        if quick and not self.sampler.draws_slowly:
             yield from self._stage(plans.large(self.sampler, plans.LARGER), seconds / 2, seconds / 2, optional=True)
         if not statement.has(nodes.Binder) and not _COSTLY & {call.name for call in statement.atoms(nodes.Call)}:
             yield from self._stage(plans.extreme(self.sampler), 4 * seconds, seconds, optional=True)

@@ -56,6 +56,8 @@ class Sampler:
         self.symbols = (*self.scalars, *sorted(self.families, key=str))
         self._plain = [Condition(fact, A) for fact in facts if not nodes.families(fact)]
         self._indexed = [Condition(fact, A) for fact in facts if nodes.families(fact)]
+        # Under a condition on a whole sum of entries, k of them take k^2 steps to draw.
+        self.draws_slowly = any(condition.fact.has(nodes.Ranged) for condition in self._indexed)
 
     def _choice(self, symbol: Formula, known: Values) -> Choice:
         ready = (c for c in self._plain if symbol in c.symbols and all(s == symbol or s in known for s in c.symbols))

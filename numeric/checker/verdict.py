@@ -27,12 +27,14 @@ _ORDERED = ("rf", "ff", "binomial")  # their second argument is mostly meant to 
 _HINT_SECONDS = 3.0
 
 
-def decide(claim: Claim, settings: Settings) -> Result:
-    return _in_time(claim, settings, partial(_afresh, claim, settings))
+def decide(claim: Claim, settings: Settings, known_false: bool = False) -> Result:
+    """If the author knows that the claim is false, only a short search is made for the typo."""
+    hint_seconds = _HINT_SECONDS / 3 if known_false else _HINT_SECONDS
+    return _in_time(claim, settings, partial(_afresh, claim, settings, hint_seconds))
 
 
-def _afresh(claim: Claim, settings: Settings) -> Iterator[Result]:
-    return results(claim.spelled_out(), settings, None)
+def _afresh(claim: Claim, settings: Settings, hint_seconds: float) -> Iterator[Result]:
+    return results(claim.spelled_out(), settings, None, hint_seconds=hint_seconds)
 
 
 def replayed(claim: Claim, certificate: Certificate, settings: Settings) -> Result:
@@ -56,7 +58,13 @@ def _in_time(claim: Claim, settings: Settings, work: Callable[[], Iterator[Resul
         return Result(claim, Verdict.UNDECIDED, "", f"{error}{advice}")
 
 
-def results(claim: Claim, settings: Settings, known: Certificate | None, search: bool = True) -> Iterator[Result]:
+def results(
+    claim: Claim,
+    settings: Settings,
+    known: Certificate | None,
+    search: bool = True,
+    hint_seconds: float = _HINT_SECONDS,
+) -> Iterator[Result]:
     """Ever better results. The last one before the time limit stands."""
     seconds = settings.timeout or 1e6
     start = time.monotonic()
@@ -99,7 +107,7 @@ def results(claim: Claim, settings: Settings, known: Certificate | None, search:
     result = Result(claim, Verdict.REFUTED, refutation.method, refutation.outcome.reason, counterexample)
     yield result
     with suppress(TimedOut):
-        yield replace(result, hint=hint(hunt, refutation, min(hunt.deadline, time.monotonic() + _HINT_SECONDS)))
+        yield replace(result, hint=hint(hunt, refutation, min(hunt.deadline, time.monotonic() + hint_seconds)))
 
 
 def _proof(claim: Claim, tick: Callable[[], None], quick: bool) -> tuple[Certificate | None, tuple[nodes.Formula, ...]]:
