@@ -60,7 +60,9 @@ class _Walk:
         while len(steps):
             drawn = numpy.zeros((len(self.used), len(steps)), numpy.int64) if path else _NO_PATH
             kernel, room = (walks.few_cells, _FEW) if self.few else (walks.many_cells, self.state.shape[1])
-            taken = kernel(self.random, steps, self.state, self.used, self.diffuse, drawn)
+            taken = kernel(
+                self.random, steps, self.state, self.used, self.diffuse, drawn, walks.scratch(len(self.used))
+            )
             if self.diffuse and self.used.max() == room:
                 self._plant(self.masses())
                 self.few = False

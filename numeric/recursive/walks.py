@@ -5,20 +5,25 @@ from typing import Any
 
 import numpy
 
-from finetti.numeric.jit import cached
+from finetti.numeric.jit import entry
 
 _HUGE = 1e100
 
 
-@cached(nogil=True, error_model="numpy")
-def few_cells(random: Any, steps: Any, below: Any, used: Any, diffuse: bool, drawn: Any) -> int:
+def scratch(runs: int) -> tuple[Any, Any, Any]:
+    return numpy.empty(runs), numpy.empty(runs), numpy.empty(runs, numpy.uint64)
+
+
+@entry
+def few_cells(random: Any, steps: Any, below: Any, used: Any, diffuse: bool, drawn: Any, room: Any) -> int:
     """The number of steps taken, which falls short once a run has used every cell.
 
     `below[j, run]` is the predictive mass of cells 0, ..., j. `drawn[run, step]` is filled unless it is empty. Under a
-    diffuse base, cell 0 is the base law, and a draw from it opens a new cell.
+    diffuse base, cell 0 is the base law, and a draw from it opens a new cell. `room` is what `scratch` gives.
     """
-    runs, cuts = len(used), used.max() - 1
-    u = numpy.empty(runs)
+    runs, cuts, u = len(used), 0, room[0]
+    for cells in used:
+        cuts = max(cuts, cells - 1)
     for i in range(len(steps)):
         s, opens = steps[i], False
         for run in range(runs):
@@ -43,15 +48,15 @@ def few_cells(random: Any, steps: Any, below: Any, used: Any, diffuse: bool, dra
     return len(steps)
 
 
-@cached(nogil=True, error_model="numpy")
-def many_cells(random: Any, steps: Any, trees: Any, used: Any, diffuse: bool, drawn: Any) -> int:
+@entry
+def many_cells(random: Any, steps: Any, trees: Any, used: Any, diffuse: bool, drawn: Any, room: Any) -> int:
     """The same in a tree for each run.
 
     In `trees[run]`, place 0 holds the total mass, and node i that of its left child, 2i. The cells are the leaves from
     the right, so rounding never leads to an empty one. Old mass is not shrunk: new mass is inflated.
     """
     runs, leaves = trees.shape
-    u, gain, at = numpy.empty(runs), numpy.empty(runs), numpy.empty(runs, numpy.uint64)
+    u, gain, at = room
     for i in range(len(steps)):
         odds, most = min(steps[i] / (1 - steps[i]), _HUGE), 0
         for run in range(runs):

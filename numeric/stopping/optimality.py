@@ -73,7 +73,7 @@ class _March:
         size = self.state.shape[1]
         trial = min(self.stride, _TRIALS_PER_STEP / size)
         terms = self._terms(trial)
-        share, ended = self.number(1), _horner(terms, 1)
+        share, ended = self.number(1), sum(terms[-2::-1], terms[-1])
         found: list[int] = []
         while True:
             lead = ended[PLAY] - ended[STOP]

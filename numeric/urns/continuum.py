@@ -119,7 +119,7 @@ def _traced(random: Any, key: Any, code: Any, masses: Any, room: Any, draw: int)
     for move in range(moves - 1, -1, -1):
         stack[U] = _uniform_at(key, 3 * line[uint64(move)] + 2)
         stack[X], start = computed(random, steps, numbers, start, stack), starts[1]
-    return is_new
+    return bool(is_new)
 
 
 @entry

@@ -22,11 +22,18 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 CUBE = numpy.random.default_rng(1).poisson(6, (2, 2, 3))
 
 
-@pytest.fixture(autouse=True)
-def short_pieces(monkeypatch):
+@pytest.fixture(scope="module", autouse=True)
+def short_pieces():
     """So that small simulations are shared out."""
-    monkeypatch.setattr(simulation, "_ALONE", 10_000)
-    monkeypatch.setattr(games, "_BATCH", 500)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(simulation, "_ALONE", 10_000)
+        patch.setattr(games, "_BATCH", 500)
+        yield
+
+
+@pytest.fixture(scope="module")
+def alone(short_pieces):
+    return walked(None), numbers(None)
 
 
 def powers(count):
@@ -51,7 +58,6 @@ def numbers(executor):
         grid.tolist(),
         runs.counts.tolist(),
         finetti.table(CUBE, method="monte-carlo", samples=3000, seed=2, executor=executor),
-        walked(executor),
         [game.simulate(1, 3, how, runs=1700, seed=4, executor=executor) for how in ("optimal", "informed")],
         prior.posterior(CUBE[..., 0], chains=130, steps=100, executor=executor),
     )
@@ -73,11 +79,12 @@ class Watched(Executor):
         return self.futures[-1]
 
 
-def test_threads_and_processes_give_what_one_process_gives():
-    expected = outcomes(finetti.check_derivation(powers(3))), numbers(None)
+def test_threads_and_processes_give_what_one_process_gives(alone):
+    expected = outcomes(finetti.check_derivation(powers(3)))
     for pool in (ThreadPoolExecutor(3), processes(2)):
         with pool as executor:
-            assert (outcomes(finetti.check_derivation(powers(3), executor=executor)), numbers(executor)) == expected
+            assert outcomes(finetti.check_derivation(powers(3), executor=executor)) == expected
+            assert (walked(executor), numbers(executor)) == alone
 
 
 def test_bad_input_in_a_worker_names_its_claim():
@@ -88,11 +95,13 @@ def test_bad_input_in_a_worker_names_its_claim():
 
 
 @pytest.fixture
-def dask(tmp_path):
-    """The address of a scheduler, and a function that adds workers until there are two, and returns the oldest."""
+def dask(tmp_path, monkeypatch):
+    """The address of a scheduler, and the processes of its two workers."""
     from distributed import Client
 
     file = tmp_path / "scheduler.json"
+    for name, value in {"WORKER__PROFILE__ENABLED": "False", "ADMIN__TICK__INTERVAL": "1s"}.items():
+        monkeypatch.setenv(f"DASK_DISTRIBUTED__{name}", value)  # both keep an idle process busy
     with ExitStack() as stack:
 
         def start(*words):
@@ -106,36 +115,33 @@ def dask(tmp_path):
             assert scheduler.poll() is None
             time.sleep(0.1)
         address = json.loads(file.read_text())["address"]
-        workers = []
-
-        def one_of_two():
-            workers[:] = [worker for worker in workers if worker.poll() is None]
-            workers.extend(start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2 - len(workers)))
-            with Client(address, set_as_default=False) as client:
-                client.wait_for_workers(2, timeout=120)
-            return workers[0]
-
-        yield address, one_of_two
+        workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, workers
 
 
-def test_a_cluster_that_loses_a_worker_loses_no_result(dask, tmp_path):
-    address, one_of_two = dask
-    seen, expected, worker = [], numbers(None), one_of_two()
+def test_a_cluster_that_loses_a_worker_loses_no_result(dask, tmp_path, alone):
+    """The worker dies with claims open, and with the third of the five legs of each of a table's ten chains."""
+    address, workers = dask
+    seen, meeting = [], threading.Barrier(2, timeout=300)
 
     def progress(done, total, claim):
         seen.append(claim.label)
         if done == 3:
-            worker.kill()
+            meeting.wait()  # the third legs may go out
+            meeting.wait()  # and have gone
+            workers[0].kill()
 
-    with cluster(address) as executor:
+    with cluster(address) as executor, ThreadPoolExecutor(1) as beside:
+        watched = Watched(executor, lambda tasks: tasks in (21, 30) and meeting.wait())
+        walk = beside.submit(walked, watched)
+        while len(watched.futures) < 21 and not walk.done():
+            time.sleep(0.05)
         checked = finetti.check_derivation(powers(12), executor=executor, progress=progress)
-        assert worker.wait(10)
-        worker = one_of_two()
-        watched = Watched(executor, lambda tasks: tasks == 30 and worker.kill())
-        assert walked(watched) == expected[3]
-        assert worker.wait(10)
-        assert len(watched.futures) == 50
-        assert numbers(executor) == expected
+        assert (walk.result(), len(watched.futures)) == (alone[0], 50)
+        assert numbers(executor) == alone[1]
+    assert workers[0].poll() is not None
     assert seen == [label for label, _, _ in outcomes(checked)] == [f"base-{k}" for k in range(12)]
     assert [result.verdict for result in checked.results] == ["proved", "proved", "refuted"] * 4
     (tmp_path / "a.tex").write_text("% finetti: always x > 0\n" + r"\[ \Gamma(x + 1) = x \Gamma(x) = \Gamma(x) \]")
@@ -168,7 +174,7 @@ def test_a_table_is_simulated_alike_on_any_number_of_jobs(tmp_path):
 def test_a_table_that_is_stopped_leaves_no_work_waiting(model, ending, monkeypatch):
     def tick(_):
         if watched.futures:
-            raise ending
+            raise ending("stop")
 
     monkeypatch.setattr("finetti.numeric.clock.Clock.tick", tick)
     with ThreadPoolExecutor(1) as pool:

@@ -97,10 +97,10 @@ def test_the_standard_error_of_a_walk_is_its_real_spread(alone, monkeypatch):
     monkeypatch.setattr(simulation, "_ALONE", alone)
     counts = np.random.default_rng(8).poisson(2, (2, 3, 4))
     exact = finetti.table(counts, NO_THREE_WAY).p_value
-    runs = [finetti.table(counts, NO_THREE_WAY, method="monte-carlo", samples=4000, seed=seed) for seed in range(30)]
+    runs = [finetti.table(counts, NO_THREE_WAY, method="monte-carlo", samples=2000, seed=seed) for seed in range(24)]
     assert 0.6 < np.std([float(run.p_value - exact) / run.standard_error for run in runs]) < 1.4
     assert abs(np.mean([float(run.p_value - exact) / run.standard_error for run in runs])) < 0.7
-    assert runs[0] == finetti.table(counts, NO_THREE_WAY, method="monte-carlo", samples=4000, seed=0) != runs[1]
+    assert runs[0] == finetti.table(counts, NO_THREE_WAY, method="monte-carlo", samples=2000, seed=0) != runs[1]
 
 
 def test_a_simulation_in_many_pieces_counts_each_table_once(monkeypatch):

@@ -112,9 +112,9 @@ def test_many_colours_are_dirichlet():
 
 
 def test_mass_is_rescaled_before_it_overflows():
-    model = recursive_predictive("1/10", ["1/40"] * 40)
+    model = recursive_predictive("1/10", ["1/60"] * 60)
     runs = model.simulate("x", 1000, 2000)
-    assert runs.has_moment(2, F(sum(j * j for j in range(40)), 40)).verdict == "simulated"
+    assert runs.has_moment(2, F(sum(j * j for j in range(60)), 60)).verdict == "simulated"
     assert runs.variances.max() < 1e-9
 
 

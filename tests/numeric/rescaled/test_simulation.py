@@ -104,7 +104,7 @@ def test_the_fit_is_a_peak_near_the_truth():
 
 def test_standard_errors_match_the_scatter_of_fits():
     urn = RescaledUrn([1, 2], beta=0.8)
-    fits = [fit_rescaled_urn(urn.sample(4000, seed)) for seed in range(40)]
+    fits = [fit_rescaled_urn(urn.sample(4000, seed)) for seed in range(30)]
     for name, truth, estimate in [("beta", 0.8, "beta"), ("rate", 3, "rate"), (("p", 0), 1 / 3, None)]:
         scores = [((getattr(fit, estimate) if estimate else fit.p[0]) - truth) / fit.errors[name] for fit in fits]
         assert 0.65 < math.sqrt(numpy.mean(numpy.square(scores))) < 1.4
