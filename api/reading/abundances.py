@@ -315,6 +315,8 @@ def _only_count(table: Columns, labels: list[Column], is_stated: bool, may_add: 
     if candidates[1:]:
         raise BadInput(f"the columns {listed(candidates)} all hold numbers; choose the counts with --column")
     [found] = candidates
+    if found.holds_years and not is_stated:
+        raise BadInput(f"column {found} seems to hold years; name the counts with --column, or give --layout")
     is_sure = is_stated or (_is_counted(found) and bool(labels or _keys(table, found)))
     if not is_sure and found.cells[3:] and found.is_consecutive:
         raise BadInput(f"column {found} runs 1, 2, 3, ..., and may only number the rows; give --layout")

@@ -10,7 +10,7 @@ from operator import itemgetter
 from finetti.reading.headers import HEAD, SURVEYED, headed, is_consecutive, mostly_numbers, outline
 from finetti.reading.numerals import Cell, count, decimal_mark, is_number
 from finetti.reading.sheets import MAX_CELLS, Heading, Row, Sheet, listed, span, within
-from finetti.reading.vocabulary import INDEX, NAMING, are_years, is_missing, label, plain_name, says_total
+from finetti.reading.vocabulary import COUNTED, INDEX, NAMING, are_years, is_missing, label, plain_name, says_total
 from finetti.symbolic.errors import BadInput
 
 _NOTE = re.compile(r"[#*(]|(source|note|notes|data from)\b", re.IGNORECASE)
@@ -49,6 +49,12 @@ class Column:
     def is_distinct(self) -> bool:
         """Gaps aside."""
         return len({*self.cells} - {""}) == len(self.cells) - self.cells.count("")
+
+    @property
+    def holds_years(self) -> bool:
+        """Whether it does by all appearance, under a header that does not call it a count."""
+        numbers = [*filter(is_number, self.cells[:HEAD])]
+        return bool(self.plain and numbers[1:]) and are_years(numbers) and not COUNTED.fullmatch(self.plain)
 
     def rises(self) -> bool:
         """Whether its numbers are counts, each above the one before."""

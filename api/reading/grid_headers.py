@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from finetti.reading.headers import HEAD, SURVEYED, outline, rises, starts_alone
+from finetti.reading.headers import HEAD, SURVEYED, is_timeline, outline, rises, starts_alone
 from finetti.reading.numerals import Cell, is_number
 from finetti.reading.sheets import Row
 from finetti.reading.vocabulary import TWO_NAMES, are_years, is_missing, label, says_total
@@ -96,7 +96,7 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
         raise _ask_header(top)
     if left in numeric or numeric != [*range(left + 1, width)] or not numeric[1:]:
         return False
-    if is_monotone(names) and are_years(names) and not are_years(body[0].cells[left + 1 : left + 2]):
+    if is_timeline(names) and not are_years(body[0].cells[left + 1 : left + 2]):
         return True
     if len({*names}) == len(names) and body[1:]:
         raise _ask_header(top)

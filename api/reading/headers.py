@@ -49,6 +49,15 @@ def rises(cells: Sequence[Cell]) -> bool:
     return all(a < b for a, b in pairwise(values))
 
 
+def is_timeline(cells: Sequence[Cell]) -> bool:
+    """Whether they are years in order, at most ten apart or evenly spaced."""
+    if not are_years(cells):
+        return False
+    steps = {int(label(after)) - int(label(before)) for before, after in pairwise(cells)}
+    is_even = len(steps) == 1 and len(cells) > 2 and 0 not in steps
+    return is_even or any(all(0 < way * step <= 10 for step in steps) for way in (1, -1))
+
+
 def starts_alone(cells: Sequence[Cell]) -> bool:
     """Whether the first never comes again though each other does, as with the name of a variable over its levels."""
     return bool(cells[1:]) and [cell for cell, times in Counter(cells).items() if times == 1] == [cells[0]]
@@ -126,7 +135,7 @@ def _of_numbers(sheet: Sheet, start: int) -> Sheet | None:
         return None
     labels = [cell for cell in top.cells[stub:] if not says_total(cell)]
     are_alone = not any(are_years([row.at(stub)]) for row in body[:HEAD])
-    if labels[1:] and are_years(labels) and are_alone and (rises(labels) or rises(labels[::-1])):
+    if labels[1:] and is_timeline(labels) and are_alone:
         is_short = all(len(row.cells) == len(top.cells) + 1 for row in body) and not stub
         if stub or is_short:
             heading = Heading(stub + is_short)

@@ -127,7 +127,7 @@ def from_columns(table: Columns, choices: Choices) -> Crosstab:
                 continue
             if column.plain and column.is_index and column.is_consecutive and column.cells[1:]:
                 raise BadInput(f"column {column} seems to number the rows; remove it, or give --layout grid")
-            if column.is_index and column.plain and are_years([*filter(is_number, column.cells)]):
+            if column.holds_years and table.is_typed and not all(other.holds_years for other in table.columns[1:]):
                 raise BadInput(f"column {column} seems to hold years; remove it, or give --layout grid if it counts")
         return grid_of(table, _has_row_labels(table) if choices.row_labels is None else choices.row_labels, choices)
     others = [column for column in table.columns if column not in variables]
@@ -199,6 +199,8 @@ def _is_counted(column: Column) -> bool:
 
 def _is_long(table: Columns, choices: Choices) -> bool:
     first, *rest = table.columns
+    if rest[1:] and rest[-2].is_stub:
+        return True
     texts = [column for column in rest if not column.is_numeric and not all(map(is_missing, column.cells))]
     counted = [column for column in table.columns if _is_counted(column)]
     surely = [column for column in counted if column.plain not in ("n", "total")]
@@ -255,12 +257,12 @@ def _count_column(columns: list[Column], is_stated: bool) -> Column | None:
     named = [column for column in columns if _is_counted(column)]
     if named[1:]:
         raise BadInput(f"the columns {listed(named)} may all hold the counts; choose one with --column")
-    numeric = [column for column in columns if column.is_numeric and not _only_numbers_rows(column)]
+    numeric = [column for column in columns if column.is_numeric and not (column.is_stub or _only_numbers_rows(column))]
     if named or not numeric or is_stated:
         return next(iter(named), None)
     if numeric == columns[-1:] and (not columns[1:] or _tell_apart(columns[:-1])):
         return numeric[0]
     raise BadInput(
         f"column {listed(numeric)} may hold counts or levels; name the counts with --column, "
-        "or give --layout columns if each row is one observation"
+        "or give --layout columns if each row is one observation" + ", or --layout grid" * bool(numeric[1:])
     )

@@ -94,9 +94,10 @@ def from_matrix(table: Columns, choices: Choices) -> Incidence:
     if table.is_typed and not sides and _numbers_rows(columns):
         sides, columns = columns[:1], columns[1:]
     first = columns[0]
-    if table.is_typed and not (sides or choices.layout) and first.cells[2:] and not has_zero(first) and first.rises():
+    doubtful = [first] if not sides and first.cells[2:] and not has_zero(first) and first.rises() else []
+    if table.is_typed and not choices.layout and (doubtful := doubtful or [c for c in columns if c.holds_years]):
         raise BadInput(
-            f"column {first} rises from row to row, as labels do; if it describes the rows, name it with --by "
+            f"column {doubtful[0]} seems to hold years or other labels; if it describes the rows, name it with --by "
             "(for individuals) or --label (for features), and if it is data, give --layout"
         )
     if sides[1:] or (sides and sides[0].is_numeric):

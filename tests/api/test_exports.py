@@ -141,6 +141,8 @@ def test_a_square_table_from_r_repeats_its_first_label(saved):
         ("G,K,x,y,Total/a,u,1,2,3/a,v,3,4,7/b,u,5,6,11/b,v,7,8,16", "'Total' seems to be a total"),
         ("G,K,y,n/a,u,1,2/a,v,3,4/b,u,1,6/b,v,7,8", "--layout grid"),
         ("G,K,x,y/1,0,1,2/1,1,3,4/2,0,5,6/2,1,7,9", "--row-labels"),
+        ("a,1950,2040,2077/b,1500,1300,900/c,1,2,3", "--header"),
+        ("G,Jahr,x,y/a,2019,1,2/b,2021,3,4", "years"),
         ("G,year,x,y/a,2019,1,2/b,2021,3,4", "years"),
         ("G,x,y/a,,/b,3,4/c,5,6", "row 2, column 'x'"),
         ("G,x,y/a,few,many/b,3,4/c,5,6", "row 2, column 'x'"),
@@ -195,6 +197,7 @@ def test_species(saved, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("species,first seen/oak,2019/ash,2020/elm,1998", "years"),
         ("tree,2020/" + COUNTS, "a year or a count"),
         ("species,count/" + COUNTS + "/:", "row 7"),
         ("species,count/box,-/" + COUNTS, "row 2"),
@@ -257,6 +260,16 @@ def test_numbers_that_may_label_features_or_individuals(saved):
     with pytest.raises(BadInput, match="--by"):
         features(source := saved("Fläche,oak,ash,elm,yew/11,2,0,0,5/12,3,4,0,0/13,1,1,7,0"))
     assert features(source, by=("Fläche",)) == PLOTS
+
+
+def test_a_column_of_years_is_no_feature(saved):
+    with pytest.raises(BadInput, match="'Jahr' seems to hold years"):
+        features(saved("plot,Jahr,oak,ash/p,2019,1,0/q,2020,0,4/r,2020,3,1"))
+
+
+def test_an_index_of_numbers_is_no_count():
+    frame = pd.DataFrame({"People": [1, 2, 3, 5]}, pd.MultiIndex.from_product([[1, 2], [1, 2]], names=["G", "H"]))
+    assert table(Source(frame)).flat() == (1, 2, 3, 5)
 
 
 def test_merged_cells(saved):
