@@ -6,7 +6,7 @@ are the coefficients of B(y) = (E + shift)_n applied to 1, with the operator E =
 
 from collections.abc import Callable, Iterator
 
-from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz
 
 from finetti.numeric.arithmetic.values import Ball, Exact, Value, is_exact
 
@@ -103,4 +103,10 @@ def _downwards(n: int, sigma: Exact, shift: Exact, tick: Callable[[], None]) -> 
         tick()
         total = sum(c(j) * entry for c, entry in zip(others, window, strict=False))
         window = [-total // leading(j), *window[: len(others) - 1]]
-        yield arb(window[0]) / arb(sigma.q) ** (n - j)
+        yield _rounded(window[0]) / arb(sigma.q) ** (n - j)
+
+
+def _rounded(whole: fmpz) -> Ball:
+    """Cut down first: balls that are computed from the whole integers were measured to hold on to O(n^2) bytes."""
+    cut = max(0, whole.bit_length() - 2 * ctx.prec)
+    return arb((whole >> cut, cut), (1, cut)) if cut else arb(whole)
