@@ -26,6 +26,7 @@ from finetti.symbolic.errors import BadInput, Divergent, NearZero, OutOfReach, T
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.formula.pasted import spelled
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.search.prover import is_zero
 
@@ -147,7 +148,8 @@ class Evaluator:
         """The values in the order of the symbols."""
         if len(values) == len(self.symbols) and not named:
             return values
-        given = dict(zip(self.symbols, values, strict=False)) | {sympy.Symbol(k): v for k, v in named.items()}
+        given = dict(zip(self.symbols, values, strict=False))
+        given |= {sympy.Symbol(spelled(name)): value for name, value in named.items()}
         if len(values) + len(named) != len(self.symbols) or set(given) != set(self.symbols):
             raise BadInput(f"one value is needed for each of ({', '.join(s.name for s in self.symbols)})")
         return [given[symbol] for symbol in self.symbols]

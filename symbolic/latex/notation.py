@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.functions import ALIASES, ARITY
+from finetti.symbolic.formula.pasted import spelled
 from finetti.symbolic.latex.escape import GREEK, greek_name, tex_text
 
 # Functions that are written like \sin x, and squared like \sin^2 x.
@@ -74,7 +75,7 @@ class Notation:
             if not code.strip() or min(depths, default=0) < 0 or any(depths[-1:]):
                 raise BadInput(f"the notation for {key} is empty or has unbalanced braces")
             if "#" not in bare:
-                self.symbols[str(key)] = code
+                self.symbols[spelled(str(key))] = code
             elif name not in ARITY:
                 raise BadInput(f"{key} is not a function, so its notation cannot hold #")
             elif not any(_used(bare) == _all(count) for count in ARITY[name][:9]):

@@ -154,3 +154,9 @@ def test_a_format_shows_only_known_digits():
     assert (f"{value}", f"{value:.4f}", f"{value:.2e}", f"{value:.1%}") == ("0.12345", "0.1234", "1.23e-1", "12.3%")
     with pytest.raises(finetti.BadInput, match="more digits"):
         f"{value:.6f}"
+
+
+def test_a_greek_name_serves_wherever_its_spelling_does():
+    α = sympy.Symbol("α")
+    assert finetti.evaluator(α + 1, [α])(α=2) == 3
+    assert finetti.latex(α + 1, notation={"α": "a"}) == "a + 1"
