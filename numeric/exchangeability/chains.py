@@ -27,7 +27,7 @@ _STRIDES = (1, 0.7, 0.5, 0.3, 0.15, 0.07, 0.02, 0.003)
 _WARM_UP = (*[20] * 12, 50, 50, 100, 100)
 _DOUBLINGS = 3
 _MOST_KEPT = 4_000_000  # numbers in a round's draws
-_MOST_GROUPS = 32  # each has `CHAINS` chains or more, since NumPy steps fewer no faster
+_GROUP, _MOST_GROUPS = 256, 32  # a step of fewer chains is mostly the overhead of NumPy
 _LEG = 100  # steps that a worker takes at once
 
 LogDensity = Callable[[Array], Array]
@@ -118,7 +118,7 @@ class Chains:
         import numpy
 
         self.density, self.noise = density, noise
-        count = min(len(starts) // CHAINS, _MOST_GROUPS)
+        count = min(len(starts) // _GROUP, _MOST_GROUPS)
         randoms = [*islice(streams(random), count)] if count > 1 else [random]
         parts = zip(randoms, numpy.array_split(starts, len(randoms)), strict=True)
         self.groups = [_Group(own, points, density(points), None) for own, points in parts]

@@ -28,6 +28,7 @@ def short_pieces():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(simulation, "_ALONE", 10_000)
         patch.setattr(games, "_BATCH", 500)
+        patch.setattr("finetti.numeric.exchangeability.chains._GROUP", 64)
         yield
 
 

@@ -96,7 +96,9 @@ def test_the_exchange_algorithm_finds_a_beta_posterior():
     assert abs(variance.value - polygamma(1, 10) - polygamma(1, 4)) < 4 * variance.standard_error < 0.05
 
 
-def test_groups_of_chains_find_the_same_posterior_on_processes():
+def test_groups_of_chains_find_the_same_posterior_on_processes(monkeypatch):
+    monkeypatch.setattr("finetti.numeric.exchangeability.chains._GROUP", 64)
+
     def sampled(log_prior, executor):
         return exchange(COIN, [3, 9], log_prior, None, False, Run(1, 130, 150, None, executor))
 
