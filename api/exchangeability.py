@@ -1,6 +1,7 @@
 """Partial exchangeability for models of tables, and posteriors in and near those models."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
 from typing import Any
 
 from finetti import checking
@@ -107,9 +108,10 @@ def exchange_algorithm(
     chains: int = CHAINS,
     steps: int = STEPS,
     timeout: float | None = TIMEOUT,
+    executor: Executor | None = None,
 ) -> Posterior:
     """The posterior of theta, where a cell has a probability proportional to exp(theta . its column of the matrix).
 
     `log_prior` takes one theta as an array; if it is `vectorized`, an array with a theta in each row.
     """
-    return exchange(_model(model), table, log_prior, start, vectorized, Run(seed, chains, steps, timeout))
+    return exchange(_model(model), table, log_prior, start, vectorized, Run(seed, chains, steps, timeout, executor))

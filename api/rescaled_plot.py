@@ -7,9 +7,10 @@ import sympy
 from finetti.numeric.draws import generator
 from finetti.numeric.rescaled.balls import numbers
 from finetti.numeric.rescaled.urn import RescaledUrn
+from finetti.numeric.runs import counted
 from finetti.panels import with_legend, with_panels
 from finetti.symbolic.errors import BadInput
-from finetti.symbolic.rescaled.inputs import exact, whole
+from finetti.symbolic.rescaled.inputs import exact
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,7 +35,7 @@ def plot_rescaled_urn(
     tick, horizon, *_ = numbers((1 - urn.beta) ** 2, exact(t, "t"), *urn.parameters)
     seen = None if observed is None else urn.predictive_path(observed)[:, places].sum(axis=1)
     n = int(horizon / tick) if seen is None else len(seen) - 1
-    if n < 1 or not places or whole(paths, "paths", 1) > 100:
+    if n < 1 or not places or counted(paths, "paths", 1) > 100:
         raise BadInput("a plot needs a colour, the time of one draw or more, and at most 100 paths")
     horizon, every, random, start = n * tick, max(1, n // _POINTS), generator(seed), urn.predictive()
     steps = max(1, min(_POINTS, int(horizon / _SHORTEST_STEP)))

@@ -52,7 +52,7 @@ def concentration(theta: Any, alpha: Fraction) -> Fraction:
 
 
 def whole(name: str, value: Any, least: int = 1) -> int:
-    return counted(value, name, least, 10**9)
+    return counted(value, name, least)
 
 
 def amounts(name: str, values: Any) -> Any:

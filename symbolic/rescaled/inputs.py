@@ -16,8 +16,6 @@ from finetti.symbolic.partitions.parameters import is_impossible
 Expr: TypeAlias = Any  # in SymPy's own classes
 Vector: TypeAlias = tuple[Expr, ...]
 
-whole = counted
-
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">="}
 
 

@@ -31,7 +31,9 @@ class Quotient:
 
     def __add__(self, other: Any) -> "Quotient":
         top, bottom = _parts(other)
-        return Quotient(self.top * bottom + top * self.bottom, self.bottom * bottom, self.field)
+        common = self.bottom.gcd(self.bottom * 0 + bottom)  # the terms of a law share most of their denominators
+        own, rest = self.bottom / common, (self.bottom * 0 + bottom) / common
+        return Quotient(self.top * rest + top * own, self.bottom * rest, self.field)
 
     def __mul__(self, other: Any) -> "Quotient":
         top, bottom = _parts(other)

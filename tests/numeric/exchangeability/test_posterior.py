@@ -15,8 +15,6 @@ from finetti import (
     loglinear,
     toric,
 )
-from finetti.numeric.exchangeability.chains import Run
-from finetti.numeric.exchangeability.exchange import exchange
 from finetti.numeric.workers import processes
 
 SQUARE, COIN = loglinear("A + B", (2, 2)), toric([[0, 1]])
@@ -100,7 +98,7 @@ def test_groups_of_chains_find_the_same_posterior_on_processes(monkeypatch):
     monkeypatch.setattr("finetti.numeric.exchangeability.chains._GROUP", 64)
 
     def sampled(log_prior, executor):
-        return exchange(COIN, [3, 9], log_prior, None, False, Run(1, 130, 150, None, executor))
+        return exchange_algorithm(COIN, [3, 9], log_prior, seed=1, chains=130, steps=150, executor=executor)
 
     with processes(2) as pool:
         assert (posterior := sampled(logistic, pool)) == sampled(logistic, None)
