@@ -56,6 +56,7 @@ class Hunt:
         self._first: plans.Points = islice(self._early, _FIRST_POINTS)
         self._spent = 0.0  # on comparing the sides
         self._patience = math.inf  # seconds for one point at full digits
+        self._longest = math.inf  # seconds for any one point; with a proof, a slow one is passed over
         self._hurried: list[Sample] = []  # those that the glance compared to fewer digits
         self._margins: list[tuple[Value, Sample]] = []
 
@@ -96,6 +97,7 @@ class Hunt:
         else:
             if proved and not self.held:
                 yield from self._stage(takewhile(lambda _: not self.held, self._first), left(0.7), budget / 6)
+            self._longest = 10 * self._spare if proved and self.held else math.inf
             yield from self._stage(self._first, left(0.7), budget / 6)
             quick = self._spent < _FIRST_POINTS * _QUICK and not self.cut_short
             if quick or not proved:
@@ -152,6 +154,8 @@ class Hunt:
     def _compared(self, sample: Sample, seconds: float, may_lower: bool) -> Outcome:
         """If the first points are slow, the digits are lowered: more points are worth more than more digits."""
         started, digits = time.monotonic(), self._digits
+        if self._longest < seconds:
+            seconds, may_lower = self._longest, False
         may_lower = may_lower and digits > _LOW_DIGITS and len(self.held) < 8
         limit = min(0.6 * seconds, self._patience) if may_lower else seconds
         outcome = self.comparison.at(sample.values, bits_for(digits), self._within(limit))

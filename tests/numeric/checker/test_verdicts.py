@@ -12,7 +12,7 @@ from finetti.symbolic.formula.edits import local_edits
 
 
 def test_known_claims(known_claim):
-    result = finetti.check(known_claim["claim"], known_claim["given"], digits=30, timeout=120)
+    result = finetti.check(known_claim["claim"], known_claim["given"], digits=30, timeout=30)
     assert result.verdict in (("proved", "verified") if known_claim["true"] else ("refuted",))
     if result.counterexample:
         point = {sympy.Symbol(name): sympy.Rational(value) for name, value in result.counterexample.point}
@@ -46,7 +46,7 @@ def test_known_claims(known_claim):
     ],
 )
 def test_claims_that_fail_only_in_a_corner(statement, given, where):
-    result = finetti.check(statement, given, timeout=60)
+    result = finetti.check(statement, given, timeout=30)
     assert result.verdict == "refuted"
     assert where.items() <= dict(result.counterexample.point).items()
 
@@ -65,7 +65,7 @@ def test_claims_that_fail_only_in_a_corner(statement, given, where):
     ],
 )
 def test_true_claims_beyond_the_prover_are_verified(statement, given, backend):
-    result = finetti.check(statement, given, digits=25, timeout=60, backend=backend)
+    result = finetti.check(statement, given, digits=25, timeout=30, backend=backend)
     assert result.verdict == "verified"
     assert result.points
     assert pickle.loads(pickle.dumps(result)) == result
@@ -86,14 +86,14 @@ def test_true_claims_beyond_the_prover_are_verified(statement, given, backend):
     ],
 )
 def test_conditions_on_families_hold_for_every_entry(statement, given):
-    result = finetti.check(statement, given, timeout=60)
+    result = finetti.check(statement, given, timeout=30)
     assert result.verdict in ("proved", "verified")
     assert len(result.points) > 10
 
 
 @pytest.mark.parametrize("statement", ["Sum(x**j, (j, 0, oo)) = 1/(1 - x)", "Integral(x**(a - 1), (x, 0, 1)) = 1/a"])
 def test_divergence_refutes(statement, backend):
-    assert finetti.check(statement, backend=backend, timeout=60).counterexample.lhs == "diverges"
+    assert finetti.check(statement, backend=backend, timeout=30).counterexample.lhs == "diverges"
 
 
 def test_the_values_of_a_counterexample_are_right():
@@ -165,7 +165,7 @@ TRUE = [
 def test_a_mutated_identity_is_refuted(identity, data):
     stated = finetti.claim(*identity)
     mutant = data.draw(st.sampled_from([edit.result for edit in local_edits(stated.rhs, stated.domain.integers())]))
-    result = finetti.check((stated.lhs, mutant), stated.domain.conditions, digits=20, timeout=60)
+    result = finetti.check((stated.lhs, mutant), stated.domain.conditions, digits=20, timeout=30)
     assert result.verdict == "refuted" or "not real" in result.reason or "no value" in result.reason
 
 

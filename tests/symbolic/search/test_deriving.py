@@ -60,7 +60,7 @@ CASES = [
 
 @pytest.mark.parametrize(("derive", "expression", "given", "form"), CASES, ids=[row[1] for row in CASES])
 def test_a_form_is_found_and_proved(derive, expression, given, form):
-    found = derive(expression, given, timeout=300)
+    found = derive(expression, given, timeout=40)
     assert (found.verdict, str(found.expression)) == ("proved", form)
     assert found.claim.lhs == finetti.formula(expression)
 
@@ -82,7 +82,7 @@ def test_a_form_is_found_and_proved(derive, expression, given, form):
     ids=["Apery", "reciprocals", "an integral", "Delannoy", "a pole at 2", "partial sums"],
 )
 def test_a_recurrence_and_its_first_values_give_the_sequence(expression, order, direct):
-    found = finetti.recurrence(expression, "n", N0, timeout=300)
+    found = finetti.recurrence(expression, "n", N0, timeout=40)
     assert found.verdict == "proved"
     assert str(found.recurrence).count("S[") == order + 1
     values = [eval(str(first.right)) for first in found.first_values]
@@ -104,7 +104,7 @@ def test_a_recurrence_and_its_first_values_give_the_sequence(expression, order, 
     ids=lambda value: value if isinstance(value, str) else value.__name__,
 )
 def test_without_a_form_that_holds_there_is_none(derive, expression, reason):
-    found = derive(expression, timeout=120)
+    found = derive(expression, timeout=40)
     assert (found.verdict, found.expression) == ("undecided", None)
     assert reason in found.reason
     assert "=" not in finetti.latex(found).split(r"\text")[0].replace("j=", "")

@@ -7,6 +7,8 @@ import pytest
 import sympy
 
 import finetti
+from finetti.numeric.checker.verdict import results
+from finetti.numeric.compiler.precision import Settings
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.proof import steps, storage
 from finetti.symbolic.proof.certificate import Certificate, accepts
@@ -49,7 +51,7 @@ def corrupted(certificate, rng):
 
 
 def test_an_identity_is_proved_and_nothing_proves_its_false_twin(known_identity):
-    result = finetti.check(known_identity["claim"], known_identity["given"], timeout=300)
+    result = finetti.check(known_identity["claim"], known_identity["given"], timeout=30)
     assert result.verdict == "proved"
     stored = json.loads(json.dumps(storage.as_data(result.claim, result.certificate)))
     assert storage.from_data(stored)[1] == result.certificate
@@ -60,7 +62,8 @@ def test_an_identity_is_proved_and_nothing_proves_its_false_twin(known_identity)
 
 
 def test_the_twin_is_false(known_identity):
-    assert finetti.check(false_twin(known_identity), digits=15, timeout=60).verdict == "refuted"
+    found = results(false_twin(known_identity).spelled_out(), Settings(15, 60, "auto"), None, search=False)
+    assert any(result.verdict == "refuted" for result in found)  # which stops short of the search for the typo
 
 
 @pytest.mark.parametrize("row", CLAIMS, ids=[row["id"] for row in CLAIMS])
