@@ -116,7 +116,8 @@ class Ratio:
         return Ratio(top, _product(self.bottom, other.bottom))
 
     def __sub__(self, other: Any) -> "Ratio":
-        return self + -other
+        negated: Ratio | int = -other
+        return self + negated
 
     @_remembered
     def __mul__(self, other: "Ratio") -> "Ratio":
