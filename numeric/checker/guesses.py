@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from finetti.numeric.checker.isolation import last_within
 from finetti.numeric.checker.verdict import refuse_empty, results
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derived import Derived
 from finetti.symbolic.claims.result import Result, Verdict, point_text

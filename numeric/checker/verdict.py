@@ -8,10 +8,10 @@ from functools import partial
 
 from finetti.numeric.checker.compare import Finding, shown
 from finetti.numeric.checker.hunt import Hunt
-from finetti.numeric.checker.isolation import last_within
 from finetti.numeric.checker.sampler import Sample
 from finetti.numeric.checker.typos import hint
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import Claim, Relation
 from finetti.symbolic.claims.result import Counterexample, Result, Verdict, point_text
 from finetti.symbolic.errors import BadInput, InternalError, OutOfReach, TimedOut

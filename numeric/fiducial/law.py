@@ -6,12 +6,12 @@ from typing import Any
 
 import sympy
 
-from finetti.numeric.checker.isolation import last_within
 from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.fiducial.quantiles import Crossing
 from finetti.numeric.fiducial.scales import changed_scale
 from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, weakest
+from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Result, Verdict, point_text

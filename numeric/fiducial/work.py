@@ -9,10 +9,10 @@ from operator import methodcaller
 import sympy
 
 from finetti.numeric.checker.guesses import best_guess
-from finetti.numeric.checker.isolation import last_within
 from finetti.numeric.checker.verdict import results
 from finetti.numeric.clock import Clock
 from finetti.numeric.compiler.precision import Settings
+from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Result, Verdict, point_text

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 import finetti
-from finetti.numeric.checker.isolation import dismiss, last_within
+from finetti.numeric.isolation import dismiss, last_within
 
 
 def own_number(pause=0):
