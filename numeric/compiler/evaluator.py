@@ -141,7 +141,7 @@ class Evaluator:
     def detailed(self, *values: Any, **named: Any) -> Evaluation:
         """The value at one point, with how it was found."""
         A, value = self._evaluate(self._bind(values, named))
-        with LOCK.held, A.at(accuracy(value) % (1 << 40) + self.settings.bits + 2 * GUARD):
+        with LOCK.held, A.at(_to_write(value, self.settings.bits) + GUARD):
             return _evaluation(A, value, self.settings)
 
     def _bind(self, values: Sequence[Any], named: Mapping[str, Any]) -> Sequence[Any]:
@@ -212,6 +212,11 @@ def _entries(family: Formula, given: Any) -> tuple[Value, ...]:
     return values
 
 
+def _to_write(value: Value, bits: int) -> int:
+    """The precision for rounding a value. A ball such as 1 +- exp(-10^9) is known to more bits than can be afforded."""
+    return min(accuracy(value) % (1 << 40), 16 * bits + (1 << 14)) + bits + GUARD
+
+
 def _converged(
     A: Arithmetic,
     function: Callable[..., Value],
@@ -228,7 +233,7 @@ def _converged(
             if isinstance(value, Infinite):
                 raise Divergent(value.reason)
             if not isinstance(value, Imprecise) and accuracy(value) >= bits + 8:
-                with A.at(accuracy(value) % (1 << 40) + bits + GUARD):
+                with A.at(_to_write(value, bits)):
                     # A value that lies on a rounding boundary, such as 0.25 to one digit, may be rounded either way.
                     if (ties := ties + 1) > 2 or decimals.rounds_alike(value, digits):
                         return A, value

@@ -9,6 +9,7 @@ from finetti.numeric.calculus.extrapolation import alternating_sum
 from finetti.numeric.calculus.ratios import Ratio, bounded_series, ratio_of
 from finetti.numeric.calculus.series import series
 from finetti.numeric.calculus.sums import finite_sum
+from finetti.numeric.functions.elementary import exp
 from finetti.numeric.functions.gamma import at_pole, gamma, rf
 from finetti.symbolic.errors import NotReal, OutOfReach, Undefined
 
@@ -31,6 +32,9 @@ def hyper(A: Arithmetic, p: int, *args: Value) -> Value:
             del lower[twins[0]], upper[next(i for i, other in enumerate(upper) if other is a)]
     if len(upper) > len(lower) + 1:
         raise OutOfReach(f"the series of {len(upper)}F{len(lower)} diverges, and so has no continuation")
+    if len(upper) == len(lower) == 1 and is_nonpositive_integer(gap := lower[0] - upper[0]) and gap > -64:
+        # After Kummer's transformation the series stops, so that a rational root gives exactly 0.
+        return A.mul(A.call(exp, z), hyper(A, 1, gap, lower[0], -z))
     if len(upper) <= len(lower):
         return _library_or_series(A, upper, lower, z, True)
     if not lower:

@@ -158,8 +158,8 @@ class _Reader:
 
     def sum(self, parts: list[Any]) -> Formula:
         for sign in parts[1:]:
-            if isinstance(sign, Token) and self.source.text.startswith("+-", sign.start_pos):
-                raise self.error("+- could mean either sign; write each case on its own, or + -", sign)
+            if isinstance(sign, Token) and self.source.text.startswith(("+-", "-+"), sign.start_pos):
+                raise self.error("+- or -+ could mean either sign; write each case on its own, or + -", sign)
         terms = [
             nodes.Minus(self.value(part)) if before == "-" else self.value(part)
             for before, part in pairwise([None, *parts])

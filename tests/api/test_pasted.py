@@ -26,6 +26,7 @@ for command in (blocks.blocks, markov.markov, species.species):
         ("𝛼\u2062𝑥 + ϑ + ϵ + µ + ∆", "alpha*x + theta + epsilon + mu + Delta"),
         ("θ₀² + x₁₂ + n_α", "theta0^2 + x12 + n_alpha"),
         ("（１２＋x）ˆ2 + ﬀ(x, 2) + ⌊x⌋", "(12 + x)^2 + ff(x, 2) + floor(x)"),
+        ("⌊⌈x⌉/2 + ⌊y⌋⌋² + 2·𝑒 + 1e−1", "floor(ceiling(x)/2 + floor(y))^2 + 2*e + 1e-1"),
         ("Limit(1/x, x, ∞, ‘−’) + 10·3", "Limit(1/x, x, oo, '-') + 10*3"),
     ],
 )
@@ -35,7 +36,10 @@ def test_a_pasted_formula_is_its_typed_twin(pasted, typed):
 
 @pytest.mark.parametrize(
     "pasted",
-    ["x⁽ⁿ⁾", "(x)ₙ", "nᵢ", "x²^3", "x²3", "√x²", "2√x", "0·5", "1·05", "1½", "αβ", "𝐱", "1\u200b2", "x₁2", "\u03a2"],
+    [
+        *("x⁽ⁿ⁾", "(x)ₙ", "nᵢ", "x²^3", "x²3", "√x²", "2√x", "0·5", "1·05", "1½", "αβ", "𝐱", "1\u200b2", "x₁2"),
+        *("\u03a2", "2𝑒−1", "2e₁", "xⁿ²", "⌊x⌉", "⌈⌊x⌋⌋", "⌊x)", "exp(\u00adx)", "a −+ b"),
+    ],
 )
 def test_what_may_mean_two_things_is_refused(pasted):
     with pytest.raises(finetti.BadInput, match="column"):

@@ -94,3 +94,13 @@ def test_a_step_does_not_pass_over_a_term_that_is_not_real():
 def test_a_stepped_sum_stays_exact():
     found = finetti.evaluate("Sum((-1)^j*binomial(n, j)/(j + 1), (j, 0, n))", {"n": 1000})
     assert (found.exact, found.certified) == ("1/1001", True)
+
+
+@pytest.mark.parametrize("formula", ["Sum(exp(-10^9*j), (j, 0, oo))", "1 + exp(-10^9)*(pi - pi)"])
+def test_a_value_known_to_a_billion_bits_is_rounded_at_once(formula):
+    assert finetti.evaluate(formula, digits=5).text == "1.0000"
+
+
+def test_a_confluent_series_is_exactly_0_at_a_rational_root(backend, agrees):
+    assert outcome("hyper([2], [1], -1)", backend) == outcome("hyper([3/2], [1/2], -1/2)", backend) == "0"
+    assert agrees(finetti.evaluate("hyper([3], [1], -2)", backend=backend).value, "-exp(-2)", 25)
