@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from finetti.reading.headers import HEAD, SURVEYED, is_timeline, outline, rises, starts_alone
+from finetti.reading.headers import HEAD, SURVEYED, is_consecutive, is_timeline, outline, rises, starts_alone
 from finetti.reading.numerals import Cell, is_number
 from finetti.reading.sheets import Row
 from finetti.reading.vocabulary import TWO_NAMES, are_years, is_missing, label, says_total
 from finetti.symbolic.errors import BadInput
 
 CLASS = re.compile(r"[<>≤≥].*|.*\d ?\+|\d.* ?(-|–|to|/) ?\d.*|\d+ \D+|\D{3,}")  # a level among numbers, as 3+ is
+_ORDERED = 8  # so many counts, along a top and a side, are both in order less than once in 100
 
 
 def header_of(rows: Sequence[Row], stated: bool | None) -> tuple[int, bool]:
@@ -86,8 +87,8 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
         if corner != "" and str(top.at(width - 1))[:1] in "<≤" and is_number(top.at(width - 2)):
             raise _ask_header(top)  # classes rise, so this may be a suppressed count
         return True
-    if left in numeric and corner == "" and not (is_monotone([row.at(left) for row in body]) and is_monotone(names)):
-        raise _ask_header(top)  # it may be an empty cell of a diagonal
+    if left in numeric and corner == "" and not _are_levels(names, body, left):
+        raise _ask_header(top)  # the corner may be a missing count, or the first cell of an empty diagonal
     if corner == "" or "\\" in str(corner) or (is_monotone(names) and TWO_NAMES.fullmatch(str(corner))):
         return True
     if left in numeric and not is_number(corner) and not is_missing(corner) and is_monotone(names):
@@ -101,6 +102,25 @@ def _heads_numbers(top: Row, body: Sequence[Row], width: int, numeric: list[int]
     if len({*names}) == len(names) and body[1:]:
         raise _ask_header(top)
     return False
+
+
+def _are_levels(names: Sequence[Cell], body: Sequence[Row], left: int) -> bool:
+    """Whether the numbers along the top and down the side are in an order that counts would hardly have by chance."""
+    side = [row.at(left) for row in body if not says_total(row.at(left))]
+    if not (is_monotone(names) and is_monotone(side)):
+        return False
+    if [*map(label, names)] == [*map(label, side)] and side[1:]:
+        return True
+    is_hollow = all(is_missing(row.at(left + place)) for place, row in enumerate(body[: len(names)], 1))
+    return not is_hollow and (len(names) + len(side) >= _ORDERED or _is_scale(names) or _is_scale(side))
+
+
+def _is_scale(cells: Sequence[Cell]) -> bool:
+    """1, 2, ..., years, even steps, or numbers that are no counts."""
+    values = [float(str(cell).replace(",", ".")) for cell in cells if cell != ""]
+    is_even = bool(values[2:]) and len({b - a for a, b in pairwise(values)}) == 1
+    is_usual = bool(values[1:]) and (is_consecutive(cells) or is_timeline(cells))
+    return is_even or is_usual or any(value < 0 or value % 1 for value in values)
 
 
 def _numbers_columns(top: Sequence[Cell], below: Sequence[Cell]) -> bool:

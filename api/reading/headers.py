@@ -138,15 +138,36 @@ def _of_numbers(sheet: Sheet, start: int) -> Sheet | None:
     if labels[1:] and is_timeline(labels) and are_alone:
         is_short = all(len(row.cells) == len(top.cells) + 1 for row in body) and not stub
         if stub or is_short:
-            heading = Heading(stub + is_short)
+            heading = Heading(labelling(top.cells[:stub], _down(body, stub)) + is_short)
             return _under(sheet, start, ("",) * is_short + top.cells, start + 1, heading)
-    columns = [[row.at(place) for row in body] for place in range(stub)]
+    columns = _down(body, stub)
     are_names = all(
         name not in cells and len({*cells}) < len(cells) for name, cells in zip(top.cells, columns, strict=False)
     )
     if stub > 1 and [*map(label, top.cells[stub:])] == ["0"] and are_names:
-        return _under(sheet, start, (*top.cells[:stub], "count"), start + 1, Heading(stub))
+        note = f"Row {top.number} was read as a header."
+        return _under(sheet, start, (*top.cells[:stub], "count"), start + 1, Heading(stub), note)
     return None
+
+
+def _down(rows: Sequence[Row], width: int) -> list[list[Cell]]:
+    return [[row.at(place) for row in rows] for place in range(width)]
+
+
+def labelling(names: Sequence[Cell], columns: Sequence[Sequence[Cell]]) -> int:
+    """How many of the columns before those that numbers head are labels.
+
+    Once the rows are told apart, further numbers are counts, as under the control before the doses 10 and 20.
+    """
+    size, records = 0, [0] * len(columns[0]) if columns else []
+    for place, (name, cells) in enumerate(zip(names, columns, strict=True)):
+        if not place or len({*records}) < len(records):
+            ranks: dict[tuple[int, Cell], int] = {}
+            records = [ranks.setdefault(record, len(ranks)) for record in zip(records, cells, strict=True)]
+        elif mostly_numbers(cells) and not INDEX.fullmatch(plain_name(name)):
+            continue
+        size = place + 1
+    return size
 
 
 def _with_units(sheet: Sheet, start: int) -> Sheet | None:

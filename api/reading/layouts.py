@@ -13,7 +13,7 @@ from finetti.reading.crosstabs import Choices, Crosstab, numbered, within_limit
 from finetti.reading.frames import columns_of, native, sheet_of
 from finetti.reading.grid_headers import CLASS, header_of, is_monotone
 from finetti.reading.grids import grid_of
-from finetti.reading.headers import headed
+from finetti.reading.headers import headed, is_timeline
 from finetti.reading.numerals import count, is_number
 from finetti.reading.sheets import Sheet, cleaned, listed
 from finetti.reading.sources import Source
@@ -120,15 +120,10 @@ def from_columns(table: Columns, choices: Choices) -> Crosstab:
     if rest and _only_numbers_rows(first) and not rest[0].is_numeric and first not in (chosen, *variables):
         table = _without(table, [first])
     if not (chosen or variables or choices.layout == "columns") and (size := stub_of(table, choices)):
+        _refuse_labels(table, size, choices)
         return wide_of(table, size, choices)
     if choices.layout == "grid" or not (choices.layout or chosen or variables or _is_long(table, choices)):
-        for column in table.columns[1:] if choices.layout is None else ():
-            if column.plain == "no" and any(other.plain == "yes" for other in table.columns):
-                continue
-            if column.plain and column.is_index and column.is_consecutive and column.cells[1:]:
-                raise BadInput(f"column {column} seems to number the rows; remove it, or give --layout grid")
-            if column.holds_years and table.is_typed and not all(other.holds_years for other in table.columns[1:]):
-                raise BadInput(f"column {column} seems to hold years; remove it, or give --layout grid if it counts")
+        _refuse_labels(table, 1, choices)
         return grid_of(table, _has_row_labels(table) if choices.row_labels is None else choices.row_labels, choices)
     others = [column for column in table.columns if column not in variables]
     counted = chosen or _count_column(others, choices.layout is not None or bool(variables))
@@ -156,6 +151,18 @@ def from_columns(table: Columns, choices: Choices) -> Crosstab:
         if variables[2:] and column.cells[4:]:
             raise BadInput(f"column {column} differs in every row; name the variables, each with --variable")
     return tally_of(table, variables, counted)
+
+
+def _refuse_labels(table: Columns, stub: int, choices: Choices) -> None:
+    """Row numbers and years, among what would be the counts of a grid."""
+    values = table.columns[stub:]
+    for column in values if choices.layout is None else ():
+        if column.plain == "no" and any(other.plain == "yes" for other in table.columns):
+            continue
+        if column.plain and column.is_index and column.is_consecutive and column.cells[1:]:
+            raise BadInput(f"column {column} seems to number the rows; remove it, or give --layout grid")
+        if column.holds_years and table.is_typed and not all(other.holds_years for other in values):
+            raise BadInput(f"column {column} seems to hold years; remove it, or give --layout grid if it counts")
 
 
 def _tell_apart(columns: list[Column]) -> bool:
@@ -238,15 +245,17 @@ def _has_row_labels(table: Columns) -> bool:
     if not first.is_numeric or first.is_stub or first.name == "" or TWO_NAMES.fullmatch(first.name or ""):
         return True
     others = [cell for column in table.columns[1:] for cell in column.cells[:1]]
-    is_dated = are_years([*filter(is_number, first.cells)]) and is_monotone(first.cells) and not are_years(others[:1])
-    if first.plain in ("year", "row labels") or (first.name and is_dated and first.cells[1:]):
+    years = [*filter(is_number, first.cells)]
+    is_dated = bool(first.name) and is_timeline(years) and is_monotone(first.cells) and not are_years(others[:1])
+    if first.plain in ("year", "row labels") or (is_dated and years[2:]):
         return True
     if first.name is not None and words and all(map(CLASS.fullmatch, words)):
         return True
     if first.name is not None and table.columns[2:] and all(is_number(c.name or "") for c in table.columns[1:-1]):
         return not is_number(first.name)
     may_be = first.is_distinct if first.name is not None else first.is_consecutive and bool(first.cells[2:])
-    if may_be and (table.columns[2:] or (first.cells[2:] and first.name and is_monotone(first.cells))):
+    is_ordered = (is_dated and years[1:]) or (first.cells[2:] and first.name and is_monotone(first.cells))
+    if may_be and (table.columns[2:] or is_ordered):
         raise BadInput(
             f"column {first} may be labels or counts; give --row-labels if it is labels, or else --no-row-labels"
         )

@@ -95,7 +95,8 @@ def from_matrix(table: Columns, choices: Choices) -> Incidence:
         sides, columns = columns[:1], columns[1:]
     first = columns[0]
     doubtful = [first] if not sides and first.cells[2:] and not has_zero(first) and first.rises() else []
-    if table.is_typed and not choices.layout and (doubtful := doubtful or [c for c in columns if c.holds_years]):
+    doubtful = [c for c in (*doubtful, *(c for c in columns if c.holds_years)) if not _is_of_series(c)]
+    if table.is_typed and not choices.layout and doubtful:
         raise BadInput(
             f"column {doubtful[0]} seems to hold years or other labels; if it describes the rows, name it with --by "
             "(for individuals) or --label (for features), and if it is data, give --layout"
@@ -149,6 +150,11 @@ def padded(found: Incidence, individuals: int | None) -> Incidence:
         raise BadInput(f"it has {found.n} individuals, and --individuals says {individuals}")
     note = f"It lists {found.n} individuals. The other {individuals - found.n} are taken to have no feature."
     return replace(found, n=individuals, notes=(*found.notes, note))
+
+
+def _is_of_series(column: Column) -> bool:
+    """Whether its header, such as plot12 or sp3, names one individual or one feature."""
+    return any(series.fullmatch(column.plain) for series in (_AN_INDIVIDUAL, _A_FEATURE))
 
 
 def _row_names(sides: list[Column]) -> Column:

@@ -8,6 +8,7 @@ from math import prod
 from finetti.reading.columns import Column, Columns
 from finetti.reading.crosstabs import Choices, Crosstab
 from finetti.reading.grids import Line, counted_down, gap, grid_of, refuse_summaries, without_totals
+from finetti.reading.headers import labelling
 from finetti.reading.numerals import Cell, is_number
 from finetti.reading.sheets import MAX_CELLS, listed, within
 from finetti.reading.tallies import tally_of
@@ -45,7 +46,7 @@ def _words(columns: Sequence[Column]) -> int:
         return known
     named = next((place for place, column in enumerate(columns) if is_number(column.name or "")), len(columns))
     if columns[named + 1 :] and all(is_number(c.name or "") or says_total(c.name or "") for c in columns[named:]):
-        return named
+        return labelling([c.name or "" for c in columns[:named]], [c.cells for c in columns[:named]])
     return max((place + 1 for place, column in enumerate(columns) if column.has_words), default=0)
 
 

@@ -137,3 +137,10 @@ def test_the_command_and_the_plot(run):
     assert (data["n"], data["k"], data["chao2"], data["parameters"]["sigma"]) == (50, 225, "236.3731579", "0")
     found = pickle.loads(pickle.dumps(features(TREES, column="plots", individuals=50)))
     assert plot_features(found).axes[0].lines[1].get_ydata()[-1] == pytest.approx(225 + float(data["expected_new"]))
+
+
+@pytest.mark.parametrize("text", ["sp1,sp2,sp3/1,0,4/3,1,0/7,0,0", "species,before,2019,2020/a,4,1,2/b,0,1,0/c,7,0,0"])
+def test_a_first_column_of_counts_is_not_taken_for_labels(text, tmp_path):
+    (file := tmp_path / "matrix.csv").write_text(text.replace("/", "\n"))
+    found = features(file, parameters={"mass": 1, "c": 1}, model="indian-buffet")
+    assert (found.n, dict(found.spectrum)) == (3, {1: 2, 3: 1})

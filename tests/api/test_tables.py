@@ -44,6 +44,8 @@ def read(tmp_path):
         "dose,10,20,30\n1,12,5,3\n2,4,2,9\n",
         "dose\\grade,x,y,z\n1,12,5,3\n2,4,2,9\n",
         "site,2019,2020,2021\na,12,5,3\nb,4,2,9\n",
+        "site,before,2020,2021\na,12,5,3\nb,4,2,9\n",
+        ",10,20,30\n5,12,5,3\n8,4,2,9\n",
         "kids,0,1,2+\na,12,5,3\nb,4,2,9\n",
         "kids,x,y,z\n0,12,5,3\n1+,4,2,9\n",
         ",Y,N,U\na,12,5,3\nb,4,2,9\n",
@@ -222,6 +224,11 @@ def test_the_command_takes_a_matrix(run, tmp_path):
         ("group,n,events/A,10,3/B,10,8", "size of each group"),
         ("2019,2020/3,7/8,2", "--header"),
         ("0,1/3,7/8,2", "--header"),
+        (",15,22/13,19,11/24,14,12", "--header"),
+        (",1,2/3,,4/5,7,", "--header"),
+        ("a,b,c/1990,15,7/2005,31,9", "--row-labels"),
+        ("Jahr,krank/2019,15/2020,31", "--row-labels"),
+        ("sex,arm,year,cases/m,a,2019,12/m,b,2020,5/f,a,2020,3/f,b,2019,9", "years"),
         ("n,sex,smoker/1,M,y/2,F,y/3,M,n/4,F,n/5,M,y/6,M,y", "number the rows"),
         ("trt,out/1,1/1,2/2,3/2,4/3,1/3,5/1,2/3,3", "--layout"),
         ("group,code,yes,no/A,1,3,7/B,2,8,2/C,3,4,4", "number the rows"),
@@ -244,6 +251,15 @@ def test_numbers_that_may_be_no_counts_are_asked_about(read, text, message):
 )
 def test_headers_that_look_like_something_else(read, text):
     assert read(text.replace("/", "\n")).p_value == finetti.table([[3, 7], [8, 2]]).p_value
+
+
+def test_counts_that_look_like_years_or_stand_before_numbered_columns(read):
+    assert read("alive,dead\n1990,15\n2005,31\n").counts == (1990, 15, 2005, 31)
+    assert read("Jahr,ja,nein\n2019,1,5\n2020,3,1\n2021,2,2\n").counts == (1, 5, 3, 1, 2, 2)
+    for options in ({}, {"layout": "grid"}, {"row_labels": True}):
+        assert read(",control,10,20\na,12,5,3\nb,4,2,9\n", **options).counts == COUNTS
+    by_age = read("sex,age,2019,2020\nm,1,5,1\nm,2,2,4\nf,1,3,3\nf,2,1,5\n")
+    assert (by_age.model.levels, by_age.counts) == ((2, 2, 2), (5, 1, 2, 4, 3, 3, 1, 5))
 
 
 def test_a_readers_option_leaves_an_array_alone():
