@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core import event
+from numba.core import event, types
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,6 +34,25 @@ def cached(**options: Any) -> Callable[[F], F]:
 def entry(function: F) -> F:
     """For calls from Python."""
     return cached(_nrt=False, no_cfunc_wrapper=True, error_model="numpy", nogil=True)(function)
+
+
+def _first_byte(_: Any, buffer: Any) -> Any:
+    """An atomic load, since the compiler may move a plain one out of a loop."""
+
+    def code(context: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.load_atomic(context.make_array(buffer)(context, builder, args[0]).data, "monotonic", 1)
+
+    return types.uint8(buffer), code
+
+
+_is_raised = intrinsic(_first_byte)
+
+
+@inner
+def heed(halt: Any) -> None:
+    """End the kernel if this flag, from `halting.halt_flag`, has been raised."""
+    if _is_raised(halt):
+        raise CancelledError
 
 
 def while_compiling(tick: Callable[[], None]) -> AbstractContextManager[None]:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from finetti.numeric.draws import generator, judged
+from finetti.numeric.halting import haltable
 from finetti.numeric.runs import counted
 from finetti.numeric.workers import mapped, or_threads
 from finetti.symbolic.claims.claim import claim
@@ -35,7 +36,8 @@ def replicated(kernel: Kernel, runs: int, seed: Any, *args: Any, executor: Execu
     """The results of `kernel(random, count, *args)` on each of 32 blocks, joined along their first axis.
 
     The kernel is a function at the top of a module, best under `jit.cached(nogil=True)`. It takes a NumPy generator
-    and returns an array, or a tuple of arrays. Without an executor, the blocks run on threads.
+    and returns an array, or a tuple of arrays. Without an executor, the blocks run on threads. One that may take long
+    heeds `halting.halt_flag`.
     """
     runs = counted(runs, "runs", 1, MAX_RUNS)
     counts = [count for i in range(_BLOCKS) if (count := (runs + i) // _BLOCKS)]
@@ -68,9 +70,9 @@ def _joined(
 
     jobs = ((kernel.__module__, kernel.__name__, *block, args) for block in zip(streams(random), counts, strict=False))
     parts: list[Any] = []
-    with or_threads(executor) as pool:
+    with or_threads(executor) as pool, haltable(_block) as block:
         while queue := [*islice(jobs, _QUEUED)]:
-            parts += mapped(_block, queue, pool, tick)
+            parts += mapped(block, queue, pool, tick)
     return (
         tuple(map(numpy.concatenate, zip(*parts, strict=True)))
         if isinstance(parts[0], tuple)

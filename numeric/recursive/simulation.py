@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy
 
+from finetti.numeric.halting import end_if_halted
 from finetti.numeric.recursive import floats, walks
 from finetti.symbolic.errors import OutOfReach
 from finetti.symbolic.formula.convert import as_formula
@@ -58,6 +59,7 @@ class _Walk:
 
     def take(self, steps: Any, path: bool = False) -> Iterator[Any]:
         while len(steps):
+            end_if_halted()
             drawn = numpy.zeros((len(self.used), len(steps)), numpy.int64) if path else _NO_PATH
             kernel, room = (walks.few_cells, _FEW) if self.few else (walks.many_cells, self.state.shape[1])
             taken = kernel(

@@ -10,21 +10,20 @@ from typing import Any
 
 import numpy
 
-from finetti.numeric.jit import entry
+from finetti.numeric.halting import halt_flag
+from finetti.numeric.jit import entry, heed
 
 _LANES = 8
 
 
 @entry
-def advance(
-    random: Any, edges: Any, below: Any, work: Any, seen: Any, every: int, beta: float, gain: float, share: float
-) -> None:
+def advance(random: Any, edges: Any, below: Any, work: Any, seen: Any, every: int, rule: Any, halt: Any) -> None:
     """Row r of a run gets the edges after (r + 1)*every draws, and `below` the numbers of all draws below each.
 
     With alpha as the unit, `share` is 1 over the number of balls, and `gain` what a draw adds after the rescaling.
     `work` holds the first edges, their refills, and room for the present ones.
     """
-    runs, rows, size = edges.shape
+    (runs, rows, size), (beta, gain, share) = edges.shape, rule
     start, refill, now = work[0], work[1], work[2]
     for run in range(runs):
         jump, keep, moving = share, 0.0, True
@@ -32,6 +31,7 @@ def advance(
             now[j], seen[j] = start[j], 0
         for row in range(rows):
             for _ in range(every):
+                heed(halt)
                 if moving:  # until the number of balls has settled
                     growth = beta + gain * jump
                     later = jump / growth if jump > 1e-250 else 0.0
@@ -53,7 +53,7 @@ def urn_runs(random: Any, count: int, rows: int, every: int, start: Any, refill:
     # Only whole vectors of edges are compiled without branches, so the last is filled up with idle ones.
     work = numpy.zeros((3, len(start) + -len(start) % _LANES))
     work[:2, : len(start)] = start, refill
-    advance(random, edges, below, work, numpy.empty(work.shape[1], numpy.int64), every, *rule)
+    advance(random, edges, below, work, numpy.empty(work.shape[1], numpy.int64), every, rule, halt_flag())
     shares = numpy.diff(edges, prepend=0, append=1).clip(0, 1)
     shares[shares < 1e-250] = 0
     return shares, numpy.diff(below, prepend=0, append=rows * every)
@@ -93,7 +93,7 @@ def log_likelihood(drawn: Any, p: Any, log_beta: float, w: float, work: Any, slo
 
 
 @entry
-def descend(random: Any, shares: Any, start: Any, weights: Any, lines: Any) -> None:
+def descend(random: Any, shares: Any, start: Any, weights: Any, lines: Any, halt: Any) -> None:
     """Each row is one step on from the last: m lines of descent, their types, and a Dirichlet draw given those.
 
     `lines` is the distribution function of m. Gamma variables are kept as logarithms, as small shapes underflow.
@@ -101,6 +101,7 @@ def descend(random: Any, shares: Any, start: Any, weights: Any, lines: Any) -> N
     runs, rows, size = shares.shape
     for run in range(runs):
         for row in range(rows):
+            heed(halt)
             now = shares[run, row]
             for j in range(size):
                 now[j] = 0.0
@@ -128,5 +129,5 @@ def descend(random: Any, shares: Any, start: Any, weights: Any, lines: Any) -> N
 
 def diffusion_runs(random: Any, count: int, rows: int, start: Any, weights: Any, lines: Any) -> Any:
     shares = numpy.empty((count, rows, len(start)))
-    descend(random, shares, start, weights, lines)
+    descend(random, shares, start, weights, lines, halt_flag())
     return shares

@@ -10,7 +10,8 @@ from typing import Any
 import numpy
 from numpy import uint64
 
-from finetti.numeric.jit import entry, inner
+from finetti.numeric.halting import halt_flag
+from finetti.numeric.jit import entry, heed, inner
 from finetti.numeric.urns.trees import add
 
 _LARGEST_UNIT, _NEGLIGIBLE = 1e100, 1e-200
@@ -45,7 +46,7 @@ def _colour_at(share: float, fixed: Any, unit: float, added: Any) -> int:
 
 
 @entry
-def _advance(random: Any, fixed: Any, start: Any, beta: float, every: int, added: Any, found: Any) -> None:
+def _advance(random: Any, fixed: Any, start: Any, beta: float, every: int, added: Any, found: Any, halt: Any) -> None:
     shares, counts, drawn = found
     (runs, rows, size), leaves = shares.shape, len(added) // 2
     for run in range(runs):
@@ -54,6 +55,7 @@ def _advance(random: Any, fixed: Any, start: Any, beta: float, every: int, added
             added[node] = start[node]
         for row in range(rows):
             for step in range(every):
+                heed(halt)
                 colour = _colour_at(random.random(), fixed, unit, added)
                 counts[run, uint64(colour)] += 1
                 if len(drawn):
@@ -78,5 +80,5 @@ def tree_runs(
     """
     counts, drawn = numpy.zeros((count, size), numpy.int64), numpy.empty(every * kept, numpy.int64)
     found = numpy.empty((count, rows, size)), counts, drawn
-    _advance(random, fixed, start, beta, every, start.copy(), found)
+    _advance(random, fixed, start, beta, every, start.copy(), found, halt_flag())
     return found

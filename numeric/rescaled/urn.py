@@ -10,6 +10,7 @@ import sympy
 from finetti.numeric.clock import Clock
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.draws import generator
+from finetti.numeric.halting import interruptibly
 from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled.balls import ball, certified, numbers
 from finetti.numeric.rescaled.pearson import InflatedPearsonTest, pearson_test
@@ -88,7 +89,8 @@ class RescaledUrn(UrnFormulas):
         n, every, k = counted(n, "n"), counted(every, "every", 1), len(self.b)
         afford(n * min(k - 1, _FEW), n // every * k)
         kernel, arguments = self._simulator()
-        return numpy.vstack([self._in_floats()[0], kernel(generator(seed), 1, n // every, every, *arguments)[0][0]])
+        shares, *_ = interruptibly(kernel, generator(seed), 1, n // every, every, *arguments)
+        return numpy.vstack([self._in_floats()[0], shares[0]])
 
     def sample(self, n: int, seed: Any = 0) -> list[Hashable]:
         """The colours of the first n draws: those of `path` with the same seed."""

@@ -8,6 +8,7 @@ from flint import arb
 from finetti.numeric.clock import Clock
 from finetti.numeric.compiler.evaluator import Evaluation
 from finetti.numeric.draws import generator
+from finetti.numeric.halting import interruptibly
 from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled import transition
 from finetti.numeric.rescaled.balls import certified, numbers
@@ -77,7 +78,7 @@ class WrightFisher(WrightFisherFormulas):
         from finetti.numeric.rescaled.kernels import diffusion_runs
 
         step = self._step(_duration(t) / counted(steps, "steps", 1), start, steps)
-        return numpy.vstack([step[0], diffusion_runs(generator(seed), 1, int(steps), *step)[0]])
+        return numpy.vstack([step[0], interruptibly(diffusion_runs, generator(seed), 1, int(steps), *step)[0]])
 
     def urn(self, beta: Any, start: Any = None) -> "RescaledUrn":
         """The balanced urn that tends to this diffusion as beta tends to 1. A draw takes the time (1 - beta)^2."""

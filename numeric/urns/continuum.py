@@ -14,7 +14,8 @@ from typing import Any
 import numpy
 from numpy import uint64
 
-from finetti.numeric.jit import entry, inner
+from finetti.numeric.halting import halt_flag
+from finetti.numeric.jit import entry, heed, inner
 from finetti.numeric.urns.program import PICK, REGIME, U, V, X, computed, new_stack, uniform
 from finetti.numeric.urns.trees import add, leaf_at
 
@@ -33,12 +34,13 @@ def _record(value: float, window: Any, path: Any, at: Any) -> None:
 
 @inner
 def _wander(
-    random: Any, code: Any, tree: Any, values: Any, stack: Any, path: Any, n: int, window: Any, at: Any
+    random: Any, code: Any, tree: Any, values: Any, stack: Any, path: Any, n: int, window: Any, at: Any, halt: Any
 ) -> None:
     """Until draw n, or until the tree is full."""
     steps, numbers, starts = code
     leaves = len(tree) // 2
     while at[DRAWS] < n and at[VALUES] + 1 < len(values) and tree[1] < math.inf:
+        heed(halt)
         leaf = leaf_at(tree, leaves, random.random())
         place = leaf >> 1
         stack[X] = values[place]
@@ -65,7 +67,9 @@ def _widen(tree: Any, size: int) -> None:
 
 
 @entry
-def _stored(random: Any, theta: float, code: Any, n: int, window: Any, room: Any, found: Any, run: int) -> int:
+def _stored(
+    random: Any, theta: float, code: Any, n: int, window: Any, room: Any, found: Any, run: int, halt: Any
+) -> int:
     """Go on from this run, which may have begun. Returns the first that is out of room, or the number of runs."""
     tree, values, stack = room
     totals, tallies, paths = found
@@ -84,7 +88,7 @@ def _stored(random: Any, theta: float, code: Any, n: int, window: Any, room: Any
                     return run
                 _widen(tree, 4 * size)
                 size *= 2
-            _wander(random, code, tree[: 4 * size], values[:size], stack, paths[run], n, window, at)
+            _wander(random, code, tree[: 4 * size], values[:size], stack, paths[run], n, window, at, halt)
         totals[run] = tree[1]
         run += 1
     return run
@@ -123,7 +127,9 @@ def _traced(random: Any, key: Any, code: Any, masses: Any, room: Any, draw: int)
 
 
 @entry
-def _steady(random: Any, keys: Any, theta: float, code: Any, n: int, window: Any, room: Any, found: Any) -> None:
+def _steady(
+    random: Any, keys: Any, theta: float, code: Any, n: int, window: Any, room: Any, found: Any, halt: Any
+) -> None:
     (steps, numbers, starts), (values, _, stack), (totals, tallies, paths) = code, room, found
     for run in range(len(keys)):
         stack[V], stack[REGIME] = uniform(random), random.random()
@@ -132,6 +138,7 @@ def _steady(random: Any, keys: Any, theta: float, code: Any, n: int, window: Any
             weight, spread = spread, computed(random, steps, numbers, starts[part], stack)
         totals[run] = theta + n * (weight + spread) if weight >= 0 and spread >= 0 else math.nan
         for draw in range(n if totals[run] < math.inf else 0):
+            heed(halt)
             tallies[run, VALUES] += _traced(random, keys[run], code, (theta, weight, spread), room, draw)
             if not abs(stack[X]) < math.inf:
                 totals[run] = math.nan
@@ -152,7 +159,8 @@ def steady_urns(random: Any, count: int, theta: float, code: Any, n: int, window
         (numpy.empty(min(n, most)), numpy.empty(_LINE, numpy.int64), new_stack(code[0])),
         _results(count, kept),
     )
-    _steady(random, random.integers(1 << 64, size=count, dtype=uint64), theta, code, n, window, room, found)
+    keys = random.integers(1 << 64, size=count, dtype=uint64)
+    _steady(random, keys, theta, code, n, window, room, found, halt_flag())
     return found
 
 
@@ -160,7 +168,7 @@ def stored_urns(random: Any, count: int, theta: float, code: Any, n: int, window
     """A run that needs room for more than `most` values, a power of 2, ends the block with fewer than n draws."""
     tree, values, stack = numpy.zeros(4 * _FIRST_ROOM), numpy.zeros(_FIRST_ROOM), new_stack(code[0])
     found, run = _results(count, kept), 0
-    while (run := _stored(random, theta, code, n, window, (tree, values, stack), found, run)) < count:
+    while (run := _stored(random, theta, code, n, window, (tree, values, stack), found, run, halt_flag())) < count:
         if len(values) >= most:
             break
         tree, values = (numpy.pad(array, (0, len(array))) for array in (tree, values))

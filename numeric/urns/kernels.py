@@ -6,7 +6,8 @@ from typing import Any
 import numpy
 from numpy import uint64  # an unsigned index spares the test for a negative one
 
-from finetti.numeric.jit import entry, inner
+from finetti.numeric.halting import halt_flag
+from finetti.numeric.jit import entry, heed, inner
 from finetti.numeric.urns.program import LOAD, U, V, computed, new_stack, uniform
 from finetti.numeric.urns.trees import add, leaf_at
 
@@ -22,14 +23,16 @@ def _located(ends: Any, first: int, count: int, share: float) -> int:
 
 
 @inner
-def _advance(random: Any, tables: Any, row: int, tree: Any, counts: Any, stack: Any, path: Any, span: Any) -> bool:
+def _advance(random: Any, tables: Any, row: int, room: Any, path: Any, span: Any, halt: Any) -> bool:
     """False if a weight was negative or had no value."""
     _, ends, amounts, rows, entries, targets, starts, steps, numbers = tables
+    tree, counts, stack = room
     leaves, formulas, kept = len(tree) // 2, len(steps) > 1, len(path) > 0
     needs_u = False
     for at in range(len(steps)):
         needs_u |= steps[at] == LOAD and numbers[at] == U
     for draw in range(*span):
+        heed(halt)
         colour = leaf_at(tree, leaves, random.random())
         counts[uint64(colour)] += 1
         if kept:
@@ -51,7 +54,7 @@ def _advance(random: Any, tables: Any, row: int, tree: Any, counts: Any, stack: 
 
 
 @entry
-def _finite(random: Any, start: Any, tables: Any, stops: Any, room: Any, found: Any) -> None:
+def _finite(random: Any, start: Any, tables: Any, stops: Any, room: Any, found: Any, halt: Any) -> None:
     tree, counts, stack = room
     masses, tallies, paths, latent = found
     k = len(counts)
@@ -65,7 +68,7 @@ def _finite(random: Any, start: Any, tables: Any, stops: Any, room: Any, found: 
         latent[run, 1] = regime
         done, fine = 0, True
         for stop in range(len(stops)):
-            fine = fine and _advance(random, tables, regime * k, tree, counts, stack, paths[run], (done, stops[stop]))
+            fine = fine and _advance(random, tables, regime * k, room, paths[run], (done, stops[stop]), halt)
             done = stops[stop]
             for colour in range(k):
                 masses[run, stop, colour] = tree[len(tree) // 2 + colour] if fine else math.nan
@@ -76,5 +79,6 @@ def finite_urns(random: Any, count: int, start: Any, k: int, tables: Any, stops:
     """The masses and the counts at each stop, the first `kept` draws, and v and the regime. A failed run has nan."""
     masses, tallies = numpy.empty((count, len(stops), k)), numpy.zeros((count, len(stops), k), numpy.int64)
     found = masses, tallies, numpy.zeros((count, kept), numpy.int32), numpy.zeros((count, 2))
-    _finite(random, start, tables, stops, (start.copy(), numpy.zeros(k, numpy.int64), new_stack(tables[7])), found)
+    room = start.copy(), numpy.zeros(k, numpy.int64), new_stack(tables[7])
+    _finite(random, start, tables, stops, room, found, halt_flag())
     return found
