@@ -49,8 +49,9 @@ class _Child:
         self.jobs, taken = self.jobs + 1, False
         try:
             with suppress(OSError, EOFError):
-                self.line.send_bytes(job)
-                taken = self.line.poll(timeout) and self.line.recv() is True
+                if not self.line.poll():  # writing to one that has ended kills a program that does not ignore SIGPIPE
+                    self.line.send_bytes(job)
+                    taken = self.line.poll(timeout) and self.line.recv() is True
         finally:
             if not taken:
                 self.end()

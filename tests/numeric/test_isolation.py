@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -24,6 +26,19 @@ def test_without_an_answer_the_reason_is_raised():
         last_within(60, lambda: [os._exit(1)])
     with pytest.raises(finetti.InternalError, match="ZeroDivisionError"):
         last_within(60, lambda: [1 / 0])
+
+
+def test_a_child_that_has_ended_is_not_written_to():
+    script = """if True:
+        import os, signal, finetti
+        from finetti.numeric import isolation
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        isolation._IDLE = 0
+        finetti.check("x + x = 2*x")
+        os.wait()
+        print(finetti.check("x + x = 3*x").verdict)
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120) == "refuted\n"
 
 
 def test_a_check_that_runs_out_of_time_is_undecided():
