@@ -13,10 +13,10 @@ from finetti.numeric.boundaries.results import BoundaryEscape, BoundaryForecast,
 from finetti.numeric.boundaries.weights import Weights, fraction
 from finetti.numeric.clock import Clock
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.runs import counted
 from finetti.numeric.species.digits import rounded, working
 from finetti.symbolic.boundaries.prior import Density, as_belief
 from finetti.symbolic.boundaries.rule import Point, Rule, as_point, as_rule, p
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula

@@ -11,9 +11,9 @@ from finetti.numeric.clock import Clock, seconds
 from finetti.numeric.draws import generator
 from finetti.numeric.fibers.fiber import Fiber
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest
-from finetti.numeric.runs import counted
 from finetti.reading.crosstabs import Choices, Crosstab, Layout
 from finetti.reading.sheets import listed
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.tables.model import TableModel
 from finetti.symbolic.tables.models import loglinear, model_word, toric

@@ -9,8 +9,8 @@ from flint import fmpq
 from finetti.numeric.arithmetic.values import Exact
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.runs import counted
 from finetti.numeric.species.result import PARAMETERS, Layout, ModelName, SpeciesResult
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, FinettiError
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.pasted import spelled

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.empirical.result import EmpiricalBayes
-from finetti.numeric.runs import counted
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 

@@ -6,16 +6,16 @@ from typing import Any
 
 from finetti import checking
 from finetti.markov import as_model, markov_basis
+from finetti.numeric.clock import ticking
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.exchangeability.almost import AlmostExchangeablePrior, prior_of
 from finetti.numeric.exchangeability.chains import CHAINS, STEPS, TIMEOUT, Run
-from finetti.numeric.exchangeability.clock import clock
 from finetti.numeric.exchangeability.connectivity import Connectivity, components
 from finetti.numeric.exchangeability.exchange import exchange
 from finetti.numeric.exchangeability.posterior import Posterior
 from finetti.numeric.exchangeability.verdict import PartialExchangeability, judge
-from finetti.numeric.runs import counted
 from finetti.numeric.tables.basis import MarkovBasis
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import OutOfReach
 from finetti.symbolic.exchangeability.conditions import ExchangeabilityConditions, conditions_of, require_fixed_size
 from finetti.symbolic.exchangeability.counts import counts_of, moves_of
@@ -80,7 +80,7 @@ def connectivity(
     not connected: 3 tables in 2 components, of sizes 2, 1
     """
     limit = counted(limit, "the limit on tables", 1, 10**18)
-    stated, tick = _model(model), clock(timeout)
+    stated, tick = _model(model), ticking(timeout)
     counts, steps = counts_of(stated, table), moves_of(stated, moves)
     return components(_basis(model, timeout), counts, steps, limit, tick)
 

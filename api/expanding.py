@@ -8,8 +8,8 @@ import sympy
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
 from finetti.numeric.laplace.method import Problem, expansions
-from finetti.numeric.runs import counted
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy

@@ -8,9 +8,9 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.draws import generator
 from finetti.numeric.partitions.blocks import block_law, gibbs_new_law, new_law
 from finetti.numeric.partitions.law import Law
-from finetti.numeric.runs import counted
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.result import Verdict, point_text
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.partitions import models

@@ -7,8 +7,8 @@ import sympy
 from finetti.numeric.draws import generator
 from finetti.numeric.rescaled.balls import numbers
 from finetti.numeric.rescaled.urn import RescaledUrn
-from finetti.numeric.runs import counted
 from finetti.panels import with_legend, with_panels
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.rescaled.inputs import exact
 

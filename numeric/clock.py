@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -32,3 +33,8 @@ class Clock:
 
     def tick(self) -> None:
         self.left()
+
+
+def ticking(timeout: Any) -> Callable[[], None]:
+    """A function to call at each step, which raises once a user's time limit has passed."""
+    return Clock(seconds(timeout), "the time limit of {:g} s passed; try a longer timeout").tick

@@ -9,10 +9,10 @@ from typing import Any
 
 from finetti.numeric.draws import generator, judged
 from finetti.numeric.halting import haltable
-from finetti.numeric.runs import counted
 from finetti.numeric.workers import mapped, or_threads
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Counterexample, Measured, Verdict
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 
 MAX_RUNS = 10**8

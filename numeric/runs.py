@@ -2,10 +2,6 @@
 
 from typing import Any
 
-from finetti.symbolic.counting import counted
-
-__all__ = ["counted", "frozen", "seed_number"]
-
 
 def seed_number(seed: Any) -> int | None:
     """None for a generator."""

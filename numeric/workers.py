@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import contextmanager
 from typing import TypeVar
 
-from finetti.numeric.runs import counted
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 T = TypeVar("T")

@@ -13,11 +13,11 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from finetti.numeric.exchangeability.clock import clock
+from finetti.numeric.clock import ticking
 from finetti.numeric.exchangeability.posterior import Array, Posterior, disagreement, doubt_about_means, varying
 from finetti.numeric.replicates import streams
-from finetti.numeric.runs import counted
 from finetti.numeric.workers import mapped
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 
 CHAINS, STEPS, TIMEOUT = 64, 1000, 600.0
@@ -157,7 +157,7 @@ class Chains:
         """Longer and longer rounds, until the chains agree. `shown` takes points to the quantities with these names."""
         import numpy
 
-        tick, executor = clock(run.timeout), run.executor if len(self.groups) > 1 else None
+        tick, executor = ticking(run.timeout), run.executor if len(self.groups) > 1 else None
         if isinstance(executor, ProcessPoolExecutor):
             _require_pickled(self.density)
         for steps in _WARM_UP:

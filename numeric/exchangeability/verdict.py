@@ -14,6 +14,7 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Counterexample, Judged, Result, Verdict, point_text
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.exchangeability.conditions import Cells, ExchangeabilityConditions, listed
 from finetti.symbolic.exchangeability.laws import ExchangeableLaw, Requirement, all_cells, total
@@ -103,8 +104,7 @@ def judge(
         prod(law.levels) == model.size and 1 in map(len, (law.levels, model.levels))
     ):
         raise BadInput(f"the law is on a table of the shape {law.levels}, and the model on one of {model.levels}")
-    if not hasattr(tail, "__index__") or tail < 0:
-        raise BadInput(f"the tail is a number of observations from 0 up, not {tail!r}")
+    tail = counted(tail, "the tail, in observations,")
     if is_empty(Domain(law.given), lambda: None):
         raise BadInput("no point satisfies the conditions of the law; see that they do not contradict each other")
     tail = 0 if law.extendible or not conditions else tail

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import sympy
 
-from finetti.numeric.fiducial.work import Work, derivative, holds, weakest
+from finetti.numeric.fiducial.work import Work, derivative, holds
 from finetti.numeric.layout import Report
 from finetti.symbolic.claims.domain import Domain, as_conditions
-from finetti.symbolic.claims.result import Result, Verdict
+from finetti.symbolic.claims.result import Result, Verdict, weakest
 from finetti.symbolic.errors import OutOfReach
 from finetti.symbolic.features.characterization import SLOPE, VALUE, c, postulate, renamed, solved
 from finetti.symbolic.features.jumps import a, s

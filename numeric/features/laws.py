@@ -12,7 +12,7 @@ from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.features.values import plain, shown
 from finetti.numeric.layout import Grid, Report
-from finetti.numeric.runs import counted
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.features.jumps import ZERO, refuse_reserved
 from finetti.symbolic.features.posterior import Marks, Observed

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from finetti.numeric.features.laws import FeatureCount, FeaturePrediction, whole
 from finetti.numeric.features.values import plain
-from finetti.numeric.fiducial.work import weakest
 from finetti.numeric.layout import Report
 from finetti.symbolic.claims.domain import Domain, as_conditions, assumptions
-from finetti.symbolic.claims.result import Result, Verdict
+from finetti.symbolic.claims.result import Result, Verdict, weakest
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.features.jumps import ZERO, Jumps, refuse_reserved
 from finetti.symbolic.features.posterior import Observed

@@ -17,7 +17,7 @@ from finetti.numeric.draws import generator
 from finetti.numeric.features import kernels
 from finetti.numeric.features.tables import Pieces, chart, clock, distribution, in_floats, quantiles, tabulated
 from finetti.numeric.replicates import MAX_RUNS, replicated
-from finetti.numeric.runs import counted
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.features.jumps import ZERO, Jumps, a, m, n
 from finetti.symbolic.formula import nodes

@@ -10,12 +10,12 @@ import sympy
 
 from finetti.numeric.features.intensity import SCALING, is_kinked
 from finetti.numeric.features.model import FeatureModel
-from finetti.numeric.fiducial.work import Work, weakest
+from finetti.numeric.fiducial.work import Work
 from finetti.numeric.layout import Grid, Report
-from finetti.numeric.runs import counted
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Result, Verdict, point_text
+from finetti.symbolic.claims.result import Result, Verdict, point_text, weakest
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula

@@ -7,7 +7,7 @@ from finetti.numeric.clock import Clock
 from finetti.numeric.draws import generator
 from finetti.numeric.fibers.limits import TooLarge
 from finetti.numeric.fibers.result import FiberLaw
-from finetti.numeric.runs import counted
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.shown import Shown
 from finetti.symbolic.tables.model import TableModel
@@ -101,6 +101,5 @@ class Fiber(Shown):
     def _prepared(self, count: int, seed: Any, law: FiberLaw) -> tuple[Any, Clock]:
         if law not in get_args(FiberLaw):
             raise BadInput(f"the law is hypergeometric or uniform, not {law!r}")
-        if not hasattr(count, "__index__") or not 1 <= count <= MAX_ENTRIES // self.model.size:
-            raise BadInput(f"the number of tables is from 1 to {MAX_ENTRIES // self.model.size:,}, not {count!r}")
+        counted(count, "the number of tables", 1, MAX_ENTRIES // self.model.size)
         return generator(seed), Clock(self._timeout)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from operator import methodcaller
 
 from finetti.numeric.fiducial.law import ContinuousLaw, built
-from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, holds, weakest
+from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, holds
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
+from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text, weakest
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.fiducial.ranges import Range, gathered, joined, opened, step_of
 from finetti.symbolic.formula import nodes

@@ -10,11 +10,11 @@ from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.fiducial.quantiles import Crossing
 from finetti.numeric.fiducial.scales import changed_scale
-from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative, weakest
+from finetti.numeric.fiducial.work import ONE, ZERO, Work, derivative
 from finetti.numeric.isolation import last_within
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Result, Verdict, point_text
+from finetti.symbolic.claims.result import Result, Verdict, point_text, weakest
 from finetti.symbolic.errors import BadInput, Divergent
 from finetti.symbolic.fiducial.ranges import Range, joined, opened
 from finetti.symbolic.formula import nodes

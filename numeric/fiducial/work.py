@@ -33,11 +33,6 @@ def holds(result: Result) -> bool:
     return result.verdict in (Verdict.PROVED, Verdict.VERIFIED)
 
 
-def weakest(checks: Iterable[Result]) -> Verdict:
-    order = (Verdict.PROVED, Verdict.VERIFIED, Verdict.UNDECIDED, Verdict.REFUTED)
-    return max((check.verdict for check in checks), key=order.index, default=Verdict.PROVED)
-
-
 def witness(result: Result, name: str) -> str:
     """Such as "at x = 1 its slope is -2", for a refuted claim whose left side has that name."""
     assert result.counterexample

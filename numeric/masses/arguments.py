@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from finetti.numeric.compiler.evaluator import Evaluator
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.runs import counted
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach, Undefined
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 

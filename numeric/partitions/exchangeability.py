@@ -8,9 +8,9 @@ import sympy
 
 from finetti.numeric.checker.verdict import decide
 from finetti.numeric.compiler.precision import Settings
-from finetti.numeric.runs import counted
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula

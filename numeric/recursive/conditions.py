@@ -11,7 +11,7 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.layout import Report
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.domain import Domain
-from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
+from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text, weakest
 from finetti.symbolic.errors import BadInput, EvaluationError, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
@@ -24,7 +24,6 @@ DIGITS = 20
 _FIRST_WEIGHTS = 32
 _MOST_PASSED = 3
 _SHIFT = nodes.Over(nodes.Call("sqrt", 2), 1009)
-_WEAKEST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.VERIFIED, Verdict.PROVED)
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,10 +41,6 @@ class PredictiveHypothesis(Judged, Report):
 
     def _headline(self) -> tuple[str, list[str]]:
         return f"{self.verdict}: {self.statement}", [self.reason]
-
-
-def weakest(verdicts: Iterable[Verdict]) -> Verdict:
-    return min(verdicts, key=_WEAKEST_FIRST.index, default=Verdict.PROVED)
 
 
 @dataclass(frozen=True)
@@ -108,11 +103,11 @@ class Judge:
 def kernel_condition(shape: Shape, judge: Judge) -> PredictiveHypothesis:
     """What is no probability at all is bad input."""
     laws, doubt = judge.all_of(shape.laws(), shape)
-    if weakest(law.verdict for law in laws) is Verdict.REFUTED:
+    if weakest(laws) is Verdict.REFUTED:
         raise BadInput(doubt)
     checks, words = judge.all_of(shape.conditional(), shape)
     reason = "it is in balance with the base law, and the same at every point that it can draw"
-    verdict = weakest(check.verdict for check in (*laws, *checks))
+    verdict = weakest((*laws, *checks))
     statement = "the kernel is a conditional distribution for the base law, condition (3)"
     return PredictiveHypothesis(statement, verdict, words or doubt or reason, (*laws, *checks))
 
@@ -132,7 +127,7 @@ def weight_range(weights: Weights, judge: Judge) -> PredictiveHypothesis:
             _refuse_gaps(weights, range(_FIRST_WEIGHTS), outside, judge.timeout)
         indexed = Judge(Domain((*judge.domain.stated, nodes.Member(n, "Naturals0"))), judge.timeout)
         checks, words = indexed.all_of(_in_range(weights.formula, "q_n"))
-    if (verdict := weakest(check.verdict for check in checks)) is Verdict.REFUTED:
+    if (verdict := weakest(checks)) is Verdict.REFUTED:
         advice = "; restrict the parameters with given=" * bool(weights.formula.free_symbols - {n})
         raise BadInput(outside + words + advice)
     if gaps := [*dict.fromkeys(gap for check in checks for gap in check.excluded)]:

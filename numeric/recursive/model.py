@@ -21,9 +21,9 @@ from finetti.numeric.recursive.results import (
     PredictiveRuns,
 )
 from finetti.numeric.recursive.theorem import PredictiveLimit, closed, limit_theorem
-from finetti.numeric.runs import counted
 from finetti.symbolic.claims.domain import Domain
 from finetti.symbolic.claims.result import Verdict
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach, TimedOut
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy

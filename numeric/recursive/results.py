@@ -8,6 +8,7 @@ from finetti.numeric.layout import Grid, Report
 from finetti.numeric.replicates import in_mean
 from finetti.numeric.runs import frozen
 from finetti.symbolic.claims.result import Measured
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
@@ -87,8 +88,7 @@ class PredictiveRuns(Report):
 
     def has_moment(self, order: int, value: Any) -> Measured:
         """`simulated` if the runs agree that this is the mean of a_n(f)^order, at the last n."""
-        if not hasattr(order, "__index__") or order < 1:
-            raise BadInput(f"the order is a whole number from 1 up, not {order!r}")
+        order = counted(order, "the order", 1)
         formula, expected = _constant(value)
         top = self.bounds and max(map(abs, self.bounds)) ** order * (1 + 1e-9)
         within = None if top is None else (-top if order % 2 else 0.0, top)

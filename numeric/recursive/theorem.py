@@ -9,9 +9,9 @@ from finetti.numeric.checker.guesses import best_guess
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
 from finetti.numeric.layout import Grid, Report
-from finetti.numeric.recursive.conditions import DIGITS, Judge, PredictiveHypothesis, weakest
+from finetti.numeric.recursive.conditions import DIGITS, Judge, PredictiveHypothesis
 from finetti.symbolic.claims.claim import claim
-from finetti.symbolic.claims.result import Judged, Result, Verdict
+from finetti.symbolic.claims.result import Judged, Result, Verdict, weakest
 from finetti.symbolic.errors import BadInput, EvaluationError
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula, as_sympy
@@ -47,7 +47,7 @@ class PredictiveLimit(Judged, Report):
     @property
     def verdict(self) -> Verdict:
         """On the hypotheses together."""
-        return weakest(hypothesis.verdict for hypothesis in self.hypotheses)
+        return weakest(self.hypotheses)
 
     def _headline(self) -> tuple[str, list[str]]:
         rates = [f"d_n = {self.rate}", f"d_n ~ {self.equivalent}"] if self.rate is not None else []
@@ -118,7 +118,7 @@ def _findings(step: Formula, judge: Judge) -> Findings:
 def _consequences(decay: Decay, checks: tuple[Result, ...], judge: Judge) -> Findings:
     def both(sums: bool, small: bool, why: str, why_not: str, *more: Result) -> Findings:
         evidence = (*checks, *more)
-        verdict = weakest(check.verdict for check in evidence)
+        verdict = weakest(evidence)
         return (
             PredictiveHypothesis(_SUMMABLE, verdict if sums else Verdict.REFUTED, why, evidence),
             PredictiveHypothesis(_NEGLIGIBLE, verdict if small else Verdict.REFUTED, why_not or why, evidence),

@@ -8,7 +8,7 @@ from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.isolation import last_within
 from finetti.numeric.layout import Grid, Report
 from finetti.symbolic.claims.claim import Claim
-from finetti.symbolic.claims.result import Result, Verdict
+from finetti.symbolic.claims.result import Result, Verdict, weakest
 from finetti.symbolic.errors import OutOfReach
 from finetti.symbolic.formula.text import text
 from finetti.symbolic.rescaled.diffusion import Diffusion
@@ -26,8 +26,7 @@ class DiffusionLimit(Report):
     @property
     def verdict(self) -> Verdict:
         """The weakest of the checks."""
-        order = (Verdict.UNDECIDED, Verdict.VERIFIED, Verdict.PROVED)
-        return min((check.verdict for check in self.checks), key=order.index)
+        return weakest(self.checks)
 
     def _headline(self) -> tuple[str, list[str]]:
         doubts = [f"{check.claim.label}: {check.reason}" for check in self.checks if check.verdict is Verdict.UNDECIDED]

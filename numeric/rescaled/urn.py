@@ -16,7 +16,8 @@ from finetti.numeric.rescaled.balls import ball, certified, numbers
 from finetti.numeric.rescaled.pearson import InflatedPearsonTest, pearson_test
 from finetti.numeric.rescaled.runs import RescaledUrnRuns, afford
 from finetti.numeric.rescaled.wright_fisher import WrightFisher
-from finetti.numeric.runs import counted, frozen, seed_number
+from finetti.numeric.runs import frozen, seed_number
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.template import fill

@@ -13,8 +13,9 @@ from finetti.numeric.replicates import replicated
 from finetti.numeric.rescaled import transition
 from finetti.numeric.rescaled.balls import certified, numbers
 from finetti.numeric.rescaled.runs import ShareRuns, afford
-from finetti.numeric.runs import counted, frozen, seed_number
+from finetti.numeric.runs import frozen, seed_number
 from finetti.numeric.species.digits import working
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.rescaled.inputs import Expr, exact, requiring
 from finetti.symbolic.rescaled.wright_fisher import WrightFisherFormulas

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 from flint import arb
@@ -22,6 +21,7 @@ from finetti.numeric.stopping.critical import bracketed
 from finetti.numeric.stopping.sequences import Posterior, Sequences
 from finetti.numeric.stopping.simulation import Simulation, Strategy, simulate
 from finetti.numeric.stopping.traps import Traps
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput, NearZero, OutOfReach, Undefined
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
@@ -222,9 +222,7 @@ class LastSuccessGame(GameFormulas):
 
 
 def _count(k: Any, name: str = "k", least: int = 0) -> int:
-    if isinstance(k, bool) or not isinstance(k, Integral) or k < least:
-        raise BadInput(f"{name} counts trials, so it is a whole number from {least} up, not {k!r}")
-    return int(k)
+    return counted(k, f"{name} counts trials, so it", least)
 
 
 def _number(A: Arithmetic, name: str, given: Any, most: int | None = None) -> Value:

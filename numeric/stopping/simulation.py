@@ -10,9 +10,10 @@ from finetti.numeric.compiler.evaluator import Evaluation, Evaluator
 from finetti.numeric.compiler.precision import Settings
 from finetti.numeric.draws import binomial_tail, judged
 from finetti.numeric.replicates import in_short_blocks
-from finetti.numeric.runs import counted, seed_number
+from finetti.numeric.runs import seed_number
 from finetti.symbolic.claims.claim import claim
 from finetti.symbolic.claims.result import Counterexample, Measured
+from finetti.symbolic.counting import counted
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.shown import Shown
 

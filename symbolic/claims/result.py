@@ -1,8 +1,9 @@
 """What checking a claim found. Numbers are kept as text: exact fractions, or decimals whose digits are right."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.derivation import Expectation, Figure, Table
@@ -32,6 +33,12 @@ class Verdict(StrEnum):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+
+def weakest(parts: Iterable[Any]) -> Verdict:
+    """Among the verdicts of the parts."""
+    order = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.SIMULATED, Verdict.VERIFIED, Verdict.PROVED)
+    return min((part.verdict for part in parts), key=order.index, default=Verdict.PROVED)
 
 
 class Judged:
