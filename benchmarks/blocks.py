@@ -52,7 +52,7 @@ for alpha, theta in [("0.3", 2), ("0.3867", 2), ("0.71234", 2), ("-0.37", 3700)]
     seconds, memory, output = ours(3000, "pitman-yor", alpha=alpha, theta=theta)
     peer, _, value = timed("-c", TRIANGLE.format(n=3000, alpha=alpha, theta=theta))
     assert json.loads(output)["pmf"][1500][:25] == value[:25]
-    print(f"n = 3000, alpha {alpha:8} {seconds:.2f} s, {memory:.0f} MB; peer {peer:.1f} s: {peer / seconds:.0f} times")
+    print(f"n = 3000, alpha {alpha:8} {seconds:.2f} s, {memory:.0f} MB; peer {peer:.1f} s: {peer / seconds:.1f} times")
 for sigma in ("0.5", "0.37"):
     seconds, memory, _ = ours(1000, "ngg", sigma=sigma, b=2)
     peer = 10 * timed("-c", QUADRATURES.format(n=1000, sigma=sigma, b=2))[0]

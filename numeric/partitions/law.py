@@ -16,9 +16,9 @@ from finetti.numeric.arithmetic.values import Ball, Imprecise, accuracy
 from finetti.numeric.compiler import decimals
 from finetti.numeric.compiler.precision import LOCK, Settings
 from finetti.numeric.layout import Grid, Report
+from finetti.numeric.partitions.rows import TWO_LIMBS
 from finetti.symbolic.errors import BadInput, OutOfReach
 
-_TWO_LIMBS = 128  # Arb is more than twice as fast up to this precision
 _ROUNDS = 7
 _FEW = 4
 _ROWS = 15
@@ -125,7 +125,7 @@ def converged(
     """`balls` gives the chances from 0 on. `one` gives a single decimal, sooner than another whole round would."""
     A, digits = ArbArithmetic(settings.deadline()), settings.digits
     prec = settings.bits + 2 * size.bit_length()  # at which about one ball straddles a rounding boundary
-    prec = _TWO_LIMBS if prec + (4 if one else 16) <= _TWO_LIMBS else prec + 32
+    prec = TWO_LIMBS if prec + (4 if one else 16) <= TWO_LIMBS else prec + 32
     for attempt in range(_ROUNDS):
         with LOCK.held:
             try:

@@ -10,8 +10,9 @@ from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz
 
 from finetti.numeric.arithmetic.values import Ball, Exact, Value, is_exact
 
+TWO_LIMBS = 128  # Arb is twice as fast up to this precision
 _HIGHEST_ORDER = 80  # beyond it, the recurrence in j is no faster than the triangle
-_LONG = 2500**2  # steps times entries, from which on a compiled triangle repays the loading of Numba
+_LONG = 2800**2  # steps times entries, from which on a compiled triangle repays the loading of Numba
 _INDEX = fmpq_poly([0, 1])
 
 # An operator on coefficients: entry j of its result is the sum over s of polynomial s, at j, times entry j + s.
@@ -28,7 +29,7 @@ def stirling_row(n: int, sigma: Value, shift: Value, last: int, tick: Callable[[
         return _padded(_rising(arb(shift), n, last + 1, tick).coeffs(), last)
     if has_short_recurrence(sigma, last) and is_exact(shift) and (shift * sigma.q).q == 1:
         return [*_downwards(n, sigma, shift, tick)][::-1][: last + 1]
-    if n * (last if sigma < 0 else n) >= _LONG:
+    if n * (last if sigma < 0 else n) >= _LONG * (2 if ctx.prec <= TWO_LIMBS else 1):
         from finetti.numeric.partitions.long_rows import long_row
 
         if row := long_row(n, sigma, shift, last, tick):
