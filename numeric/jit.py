@@ -45,7 +45,18 @@ def _first_byte(_: Any, buffer: Any) -> Any:
     return types.uint8(buffer), code
 
 
-_is_raised = intrinsic(_first_byte)
+def _either(_: Any, condition: Any, first: Any, second: Any) -> Any:
+    """`first if condition else second`, without the branch that a random condition would mispredict."""
+
+    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return first(condition, first, first), code
+
+
+_is_raised, either = intrinsic(_first_byte), intrinsic(_either)
 
 
 @inner

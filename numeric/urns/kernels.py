@@ -23,9 +23,12 @@ def _located(ends: Any, first: int, count: int, share: float) -> int:
 
 
 @inner
-def _advance(random: Any, tables: Any, row: int, room: Any, path: Any, span: Any, halt: Any) -> bool:
-    """False if a weight was negative or had no value."""
-    _, ends, amounts, rows, entries, targets, starts, steps, numbers = tables
+def _advance(random: Any, tables: Any, row: int, room: Any, path: Any, span: Any, halt: Any, alike: bool) -> bool:
+    """False if a weight was negative or had no value.
+
+    If the colours are `alike`, the first one's row serves for each, so the weight need not wait for the colour.
+    """
+    _, ends, amounts, rows, entries, targets, starts, steps, numbers, _ = tables
     tree, counts, stack = room
     leaves, formulas, kept = len(tree) // 2, len(steps) > 1, len(path) > 0
     needs_u = False
@@ -37,8 +40,9 @@ def _advance(random: Any, tables: Any, row: int, room: Any, path: Any, span: Any
         counts[uint64(colour)] += 1
         if kept:
             path[draw] = colour
-        outcome: Any = numpy.int64(rows[uint64(row + colour)])
-        count = rows[uint64(row + colour + 1)] - outcome
+        own = row if alike else row + colour
+        outcome: Any = numpy.int64(rows[uint64(own)])
+        count = rows[uint64(own + 1)] - outcome
         if count > 1:
             outcome = _located(ends, outcome, count, random.random())
         if needs_u:
@@ -49,7 +53,7 @@ def _advance(random: Any, tables: Any, row: int, room: Any, path: Any, span: Any
                 amount = computed(random, steps, numbers, starts[at], stack)
                 if not amount >= 0:
                     return False
-            add(tree, leaves + targets[at], amount)
+            add(tree, leaves + (colour if alike else targets[at]), amount)
     return True
 
 
@@ -68,7 +72,11 @@ def _finite(random: Any, start: Any, tables: Any, stops: Any, room: Any, found: 
         latent[run, 1] = regime
         done, fine = 0, True
         for stop in range(len(stops)):
-            fine = fine and _advance(random, tables, regime * k, room, paths[run], (done, stops[stop]), halt)
+            row, path, span = regime * k, paths[run], (done, stops[stop])
+            if tables[-1]:  # with a constant, each call is compiled for its own case
+                fine = fine and _advance(random, tables, row, room, path, span, halt, True)
+            else:
+                fine = fine and _advance(random, tables, row, room, path, span, halt, False)
             done = stops[stop]
             for colour in range(k):
                 masses[run, stop, colour] = tree[len(tree) // 2 + colour] if fine else math.nan

@@ -73,7 +73,18 @@ def _tables(scheme: Scheme) -> tuple[Any, ...]:
     regimes = [*accumulate(as_float(chance) for chance, _ in scheme.regimes)]
     targets, amounts, starts = zip(*added, strict=True)
     places = (numpy.array(table, dtype=numpy.uint32) for table in (rows, entries, targets, starts))
-    return (*map(numpy.array, (regimes, ends, amounts)), *places, *_code(program))
+    return (*map(numpy.array, (regimes, ends, amounts)), *places, *_code(program), _are_alike(scheme))
+
+
+def _are_alike(scheme: Scheme) -> bool:
+    """Whether only the drawn colour gains, and by the same law whichever it is."""
+    for _, regime in scheme.regimes:
+        gains = [[(outcome.chance, outcome.added(colour)) for outcome in row] for colour, row in enumerate(regime)]
+        if any({*added} - {colour} for colour, row in enumerate(gains) for _, added in row):
+            return False
+        if len({tuple((chance, *added.values()) for chance, added in row) for row in gains}) > 1:
+            return False
+    return True
 
 
 def simulate(scheme: Scheme, stops: list[int], runs: int, seed: Any, path: bool, executor: Executor | None) -> UrnRuns:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from numpy import uint64  # an unsigned index spares the test for a negative one
 
-from finetti.numeric.jit import inner
+from finetti.numeric.jit import either, inner
 
 
 def tree_of(masses: Sequence[float]) -> Any:
@@ -22,11 +22,16 @@ def tree_of(masses: Sequence[float]) -> Any:
 def leaf_at(tree: Any, leaves: int, share: float) -> int:
     """The leaf at this share of the total. Rounding never leads to one without mass."""
     left, node = share * tree[1], 1
-    while node < leaves:
-        node *= 2
-        right = (left >= tree[uint64(node)]) & (tree[uint64(node + 1)] > 0)
-        left -= tree[uint64(node)] * right
-        node += right
+    while 2 * node < leaves:  # two levels at a time, since each step waits for the one before
+        half, first, third = tree[uint64(2 * node)], tree[uint64(4 * node)], tree[uint64(4 * node + 2)]
+        beyond = left - half
+        right, second, fourth = left >= half, left >= first, beyond >= third
+        node = 4 * node + either(right, 2 + fourth, 0 + second)
+        left = either(right, either(fourth, beyond - third, beyond), either(second, left - first, left))
+    if node < leaves:
+        node = 2 * node + (left >= tree[uint64(2 * node)])
+    while not tree[uint64(node)] > 0 and node > leaves:
+        node -= 1
     return node - leaves
 
 
