@@ -1,8 +1,9 @@
 """A result that prints as a headline with tables below it, in a terminal and in a notebook."""
 
-import html
 import textwrap
 from collections.abc import Sequence
+
+from finetti.symbolic.shown import markdown_grid, markdown_list, marked
 
 Grid = list[tuple[str, ...]]
 
@@ -26,19 +27,25 @@ class Report:
 
     __repr__ = __str__
 
-    def _repr_html_(self) -> str:
-        title, lines = self._headline()
-        parts = [_tagged("b", title), f"<ul>{_tagged('li', *lines)}</ul>"]
+    def _repr_markdown_(self) -> str:
+        blocks = [markdown_list(*self._headline())]
         for prose, grid in self._sections():
-            rows = "".join(f"<tr>{_tagged('td' if place else 'th', *row)}</tr>" for place, row in enumerate(grid))
-            parts.append(_tagged("p", prose) + f"<table>{rows}</table>" * bool(grid))
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+            blocks += [marked(prose), *([_in_markdown(grid)] if grid else [])]
+        return "\n\n".join(blocks)
+
+
+def _in_markdown(grid: Grid) -> str:
+    """Formulas go in a list: in a table, the HTML that Jupyter exports breaks them at every sign."""
+    header, *rows = ([*map(marked, row)] for row in grid)
+    if not any(cell.startswith("$") for row in rows for cell in row):
+        return markdown_grid(header, rows)
+    lines = []
+    for first, *others in rows:
+        cells = [f"{name} {cell}" for name, cell in zip(header[1:], others, strict=True) if cell]
+        lines.append(f"- {f'{header[0]} ' * first[:1].isdigit()}{first}: {'; '.join(cells if others[1:] else others)}")
+    return "\n".join(lines)
 
 
 def aligned(grid: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
-
-
-def _tagged(tag: str, *texts: str) -> str:
-    return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)

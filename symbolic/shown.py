@@ -1,10 +1,12 @@
 """How a model or a verdict shows in a notebook: a title and a list, with formulas as mathematics and the rest as text.
 
-A result that has tables is a `numeric.layout.Report` instead.
+A result that has tables is a `numeric.layout.Report`, which adds them below.
 """
 
 from collections.abc import Sequence
 from typing import Any
+
+from finetti.symbolic.errors import BadInput
 
 Line = str | tuple[str, Any]  # text; or a label and a formula
 
@@ -17,17 +19,46 @@ class Shown:
         return repr(self).removeprefix("<").removesuffix(">").splitlines()
 
     def _repr_markdown_(self) -> str:
-        from finetti.symbolic.formula.convert import as_formula
-        from finetti.symbolic.latex.display import Typesetter
-        from finetti.symbolic.latex.escape import markdown_text
+        title, *lines = (line if isinstance(line, str) else typeset("{}: {}", *line) for line in self._shown())
+        return markdown_list(title, lines)
 
-        setter, marked = Typesetter(ems=None), []
-        for place, line in enumerate(self._shown()):
-            if isinstance(line, str):
-                marked.append(f"- {markdown_text(line)}" if place else f"**{markdown_text(line)}**\n")
-            else:
-                marked.append(f"- {markdown_text(line[0])}: $\\displaystyle {setter.formula(as_formula(line[1]))}$")
-        return "\n".join(marked).strip()
+
+class _Typeset(str):
+    template: str
+    parts: tuple[Any, ...]
+
+
+def typeset(template: str, *parts: Any) -> str:
+    """The template with the parts in its braces. A notebook shows those that are not text as mathematics."""
+    line = _Typeset(template.format(*map(str, parts)))
+    line.template, line.parts = template, parts
+    return line
+
+
+def marked(line: Any) -> str:
+    """Text or a formula, in Markdown."""
+    from finetti.symbolic.formula.convert import as_formula
+    from finetti.symbolic.latex.display import Typesetter
+    from finetti.symbolic.latex.escape import markdown_text
+
+    if isinstance(line, _Typeset):
+        return markdown_text(line.template).replace(r"\{\}", "{}").format(*map(marked, line.parts))
+    if isinstance(line, str):
+        return markdown_text(line)
+    if hasattr(line, "conditions"):
+        return ", ".join(map(marked, line.conditions))
+    try:
+        return f"$\\displaystyle {Typesetter(ems=None).formula(as_formula(line))}$"
+    except BadInput:  # SymPy derived something outside the formula language
+        return markdown_text(str(line))
+
+
+def markdown_list(title: str, lines: Sequence[str]) -> str:
+    return "\n".join((f"**{marked(title)}**\n", *(f"- {marked(line)}" for line in lines))).strip()
+
+
+def markdown_grid(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
 def given_lines(conditions: Sequence[Any]) -> list[Line]:

@@ -19,7 +19,7 @@ from finetti.symbolic.errors import BadInput, EvaluationError, NearZero, TimedOu
 from finetti.symbolic.formula.convert import as_formula, as_sympy
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.text import text
-from finetti.symbolic.shown import Shown
+from finetti.symbolic.shown import Shown, markdown_list, typeset
 
 DIGITS, TIMEOUT = 15, 120.0
 _IN_PARTS = "v''/2 + m'^2 - g - g'*v'/(4*g), in the mean m, the variance v and the metric g"
@@ -159,13 +159,12 @@ class Compatibility:
     __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
-        lines = [f"- {name}: ${sympy.latex(formula)}$" for name, formula in self._rows()]
+        lines = [typeset("{}: {}", *row) for row in self._rows()]
         for result, residual in zip(self.equations, self.residuals, strict=True):
-            shown = ""
-            if residual is not None:
-                shown = ", with the residual " + (
-                    f"`{_IN_PARTS}`" if _is_long(residual) else f"${sympy.latex(residual)}$"
-                )
-            details = "; ".join(f"`{line}`" for line in self._verdict_lines(result))
-            lines.append(f"- {result.claim.source} **{result.verdict}**{shown}; {details}")
-        return "\n".join((*lines, *(f"- note: `{note}`" for note in self.notes)))
+            head, details = f"{result.claim.source} {result.verdict}", "; ".join(self._verdict_lines(result))
+            if residual is None:
+                lines.append(f"{head}; {details}")
+            else:
+                shown = _IN_PARTS if _is_long(residual) else residual
+                lines.append(typeset("{}, with the residual {}; {}", head, shown, details))
+        return markdown_list("Compatibility equations", [*lines, *(f"note: {note}" for note in self.notes)])

@@ -15,6 +15,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
+from finetti.symbolic.shown import typeset
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,9 +38,9 @@ class SufficientIntensity(Report):
 
     def _headline(self) -> tuple[str, list[str]]:
         return f"The largest jump is learnt from {' and '.join(self.statistics)} alone", [
-            f"equation: {self.equation}",
-            f"solution: {self.solution}",
-            f"intensity: {self.intensity}, for {self.domain}",
+            typeset("equation: {}", self.equation),
+            typeset("solution: {}", self.solution),
+            typeset("intensity: {}, for {}", self.intensity, self.domain),
             f"{self.verdict}: {'; '.join(check.claim.label for check in self.checks)}",
         ]
 

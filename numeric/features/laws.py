@@ -20,6 +20,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
+from finetti.symbolic.shown import typeset
 
 MAX_MOMENT = 100
 MAX_CHANCES = 10**5
@@ -84,7 +85,7 @@ class FeatureCount(Report):
 
     def _headline(self) -> tuple[str, list[str]]:
         lines = {"mean": self.mean, "variance": self.variance, "chance of none": self.chance(0)}
-        return self.name, [f"{name}: {shown(value)}" for name, value in lines.items()]
+        return self.name, [typeset("{}: {}", name, shown(value)) for name, value in lines.items()]
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,6 +16,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_values
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.partitions.parameters import is_impossible
+from finetti.symbolic.shown import typeset
 
 if TYPE_CHECKING:
     from finetti.numeric.features.sampling import FeatureDraws
@@ -122,14 +123,13 @@ class FeatureModel(Report):
         return sampling.paths(self.jumps, sizes, runs, seed, executor)
 
     def _headline(self) -> tuple[str, list[str]]:
-        lines = [f"intensity: {self.intensity}"]
+        lines = [typeset("intensity: {}", self.intensity)]
         if largest := self.jumps.largest:
-            lines.append(
-                f"prior of the largest jump a, from {largest.lower} to {largest.upper}: {plain(largest.density)}"
-            )
-        lines += [f"given: {self.domain}"] * bool(self.domain.conditions)
-        lines.append(f"new features of individual n + 1: Poisson with mean {self.new_mean}")
-        lines.append(f"chance of a feature seen m times: {self.old_chance}")
+            parts = largest.lower, largest.upper, plain(largest.density)
+            lines.append(typeset("prior of the largest jump a, from {} to {}: {}", *parts))
+        lines += [typeset("given: {}", self.domain)] * bool(self.domain.conditions)
+        lines.append(typeset("new features of individual n + 1: Poisson with mean {}", self.new_mean))
+        lines.append(typeset("chance of a feature seen m times: {}", self.old_chance))
         for verdict in (Verdict.PROVED, Verdict.VERIFIED, Verdict.UNDECIDED):
             labels = [check.claim.label for check in self.checks if check.verdict is verdict]
             lines += [f"{verdict}: {'; '.join(dict.fromkeys(labels))}"] * bool(labels)

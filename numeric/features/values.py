@@ -16,6 +16,7 @@ from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.fold import folded
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
+from finetti.symbolic.shown import typeset
 
 _DIGITS, _INTEGRAL_DIGITS = 8, 12
 _SECONDS = 120.0
@@ -79,7 +80,7 @@ def _from_integrals(formula: Formula) -> str | None:
 def shown(formula: Formula) -> str:
     """The digits of a number that is not negative, with its fraction if that is short; or a formula with symbols."""
     if formula.free_symbols or formula.is_Integer:
-        return str(formula)
+        return typeset("{}", formula)
     try:
         if text := _from_integrals(formula):
             return text

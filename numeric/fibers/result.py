@@ -1,12 +1,12 @@
 """What an exact conditional test finds, as data that prints."""
 
-import html
 import textwrap
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import mpmath
 
+from finetti.symbolic.shown import Shown
 from finetti.symbolic.tables.model import TableModel
 
 Statistic = Literal["pearson", "deviance", "probability"]
@@ -35,7 +35,7 @@ class NullLaw:
 
 
 @dataclass(frozen=True, repr=False)
-class TableTest:
+class TableTest(Shown):
     """Numbers are rounded to the digits that are right. Probabilities are mpmath numbers, which never underflow.
 
     `counts` and `fitted` are flat, in row-major order. `df` is counted on the cells with positive fitted values.
@@ -92,8 +92,5 @@ class TableTest:
 
     __repr__ = __str__
 
-    def _repr_html_(self) -> str:
-        rows = "".join(f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in self._lines())
-        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
-        title = html.escape(self._title)
-        return f'<div class="tex2jax_ignore mathjax_ignore"><b>{title}</b><table>{rows}</table>{notes}</div>'
+    def _shown(self) -> list[str]:
+        return [self._title, *(f"{name}: {text}" for name, text in self._lines()), *self.notes]

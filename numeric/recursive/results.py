@@ -13,6 +13,7 @@ from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.shown import typeset
 
 
 def _constant(value: Any) -> tuple[Formula, float]:
@@ -61,14 +62,18 @@ class PredictiveCovariance(Report):
 
     def _headline(self) -> tuple[str, list[str]]:
         lines = [f"mu[{j}] is the mass of {cell}" for j, cell in self.cells]
-        return "Covariance of the limit", lines or [f"g{j}(x) = {g}" for j, g in enumerate(self.smoothed, 1)]
+        return "Covariance of the limit", lines or [
+            typeset("g{}(x) = {}", str(j), g) for j, g in enumerate(self.smoothed, 1)
+        ]
 
     def _sections(self) -> list[tuple[str, Grid]]:
         rows: Grid = [("Entry", "Formula", f"At a_{self.n}" * bool(self.estimate))]
         for i in range(len(self.smoothed)):
             for j in range(i, len(self.smoothed)):
                 entry = self.matrix[i][j] if self.matrix else f"mu(g{i + 1}*g{j + 1}) - mu(g{i + 1})*mu(g{j + 1})"
-                rows.append((f"{i + 1}, {j + 1}", str(entry), f"{self.estimate[i][j]:.6g}" if self.estimate else ""))
+                rows.append(
+                    (f"{i + 1}, {j + 1}", typeset("{}", entry), f"{self.estimate[i][j]:.6g}" if self.estimate else "")
+                )
         return [("Sigma is the covariance of the functions alpha(x)(f) under mu.", rows)]
 
 

@@ -20,6 +20,7 @@ from finetti.symbolic.formula.template import fill
 from finetti.symbolic.recursive.decay import Decay, Geometric, Rapid, proposals, tail_by_fractions
 from finetti.symbolic.recursive.weights import Weights, k, n
 from finetti.symbolic.search.deriving import Deriver
+from finetti.symbolic.shown import typeset
 
 _SUMMABLE = "the sum of (1 - q_n)^2 is finite"
 _NEGLIGIBLE = "d_n sup(1 - q_(k-1), k >= n) tends to 0"
@@ -50,7 +51,7 @@ class PredictiveLimit(Judged, Report):
         return weakest(self.hypotheses)
 
     def _headline(self) -> tuple[str, list[str]]:
-        rates = [f"d_n = {self.rate}", f"d_n ~ {self.equivalent}"] if self.rate is not None else []
+        rates = [typeset("d_n = {}", self.rate), typeset("d_n ~ {}", self.equivalent)] * (self.rate is not None)
         return f"{self.verdict}: the hypotheses of the limit theorem for d_n (a_n(f) - mu(f))", rates
 
     def _sections(self) -> list[tuple[str, Grid]]:

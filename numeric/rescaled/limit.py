@@ -10,9 +10,9 @@ from finetti.numeric.layout import Grid, Report
 from finetti.symbolic.claims.claim import Claim
 from finetti.symbolic.claims.result import Result, Verdict, weakest
 from finetti.symbolic.errors import OutOfReach
-from finetti.symbolic.formula.text import text
 from finetti.symbolic.rescaled.diffusion import Diffusion
 from finetti.symbolic.rescaled.inputs import Expr
+from finetti.symbolic.shown import typeset
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,12 +30,12 @@ class DiffusionLimit(Report):
 
     def _headline(self) -> tuple[str, list[str]]:
         doubts = [f"{check.claim.label}: {check.reason}" for check in self.checks if check.verdict is Verdict.UNDECIDED]
-        where = [f"where: {domain}"] if (domain := self.diffusion.domain).conditions else []
-        lines = [f"time of a step: {self.time_step}", *where, *doubts]
+        where = [typeset("where: {}", domain)] if (domain := self.diffusion.domain).conditions else []
+        lines = [typeset("time of a step: {}", self.time_step), *where, *doubts]
         return f"{self.verdict}: the generator of a diffusion limit", lines
 
     def _sections(self) -> list[tuple[str, Grid]]:
-        rows = [(check.claim.label, text(check.claim.rhs), str(check.verdict)) for check in self.checks]
+        rows = [(check.claim.label, typeset("{}", check.claim.rhs), str(check.verdict)) for check in self.checks]
         return [("The moments of a step, per unit of time:", [("part", "limit", "verdict"), *rows])]
 
     def _repr_latex_(self) -> str:

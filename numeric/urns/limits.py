@@ -12,6 +12,7 @@ from finetti.numeric.urns.judge import HOLDS, compared, is_bounded, is_evidently
 from finetti.symbolic.claims.result import Result
 from finetti.symbolic.errors import BadInput, OutOfReach
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.shown import typeset
 from finetti.symbolic.urns.scheme import Outcome, Rows, Scheme
 from finetti.symbolic.urns.weights import Stable, v
 
@@ -91,7 +92,7 @@ class UrnLimits(Report):
         for number, regime in enumerate(self.regimes, 1):
             given = f"Given law V = {number}, of chance {regime.chance}. " * (len(self.regimes) > 1)
             prose = " ".join((f"{given}Dominant: {', '.join(map(str, regime.dominant))}.", *regime.notes))
-            cells = {name: str(value) for name, value in (*regime.found, *regime.missing)}
+            cells = {name: typeset("{}", value) for name, value in (*regime.found, *regime.missing)}
             sections.append((prose, [("quantity", "value"), *((title, cells[key]) for key, title in _TITLES.items())]))
         return sections
 

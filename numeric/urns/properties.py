@@ -13,6 +13,7 @@ from finetti.numeric.urns.judge import HOLDS, compared, is_bounded
 from finetti.symbolic.claims.result import Judged, Result, Verdict, point_text
 from finetti.symbolic.errors import OutOfReach, TimedOut
 from finetti.symbolic.formula.nodes import Formula
+from finetti.symbolic.shown import typeset
 from finetti.symbolic.urns import structure
 from finetti.symbolic.urns.continuum import Continuum
 from finetti.symbolic.urns.laws import Paths, States, Tick, sequence_chance
@@ -40,7 +41,7 @@ class UrnProperty(Judged, Report):
     evidence: Result | None = None
 
     def _headline(self) -> tuple[str, list[str]]:
-        lines = [f"{name} = {value}" for name, value in zip(self.quantities, self.values, strict=True)]
+        lines = [typeset("{} = {}", name, value) for name, value in zip(self.quantities, self.values, strict=True)]
         if self.evidence is not None and (found := self.evidence.counterexample):
             lines.append(
                 f"at {point_text(found.point)} " * bool(found.point) + f"these are {found.lhs} and {found.rhs}"

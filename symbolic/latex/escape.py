@@ -94,4 +94,6 @@ def markdown_text(text: str) -> str:
     """One paragraph, with no markup, link, formula or HTML left alive."""
     line = "".join(c if c.isprintable() else " " for c in " ".join(text.split()))
     line = re.sub(r"[\\`*_{}\[\]#|$~@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", r"\\\g<0>", line)
-    return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    line = line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # MathJax reads the page after Markdown has removed the escapes, but pairs no delimiters across elements.
+    return re.sub(r"\\[\\$]", r"<span>\g<0></span>", line)

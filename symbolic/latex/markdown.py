@@ -8,6 +8,7 @@ from finetti.symbolic.latex.display import Typesetter
 from finetti.symbolic.latex.escape import markdown_text
 from finetti.symbolic.latex.layout import Run, flat
 from finetti.symbolic.latex.outline import Drawn, Outline
+from finetti.symbolic.shown import markdown_grid
 
 
 class Markdown(Outline):
@@ -34,7 +35,7 @@ class Markdown(Outline):
         return f"![Figure]({file})"
 
     def grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-        return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+        return markdown_grid(header, rows)
 
     def result(self, result: Result) -> str:
         return "\n\n".join((self.display(result.claim.statement, None).strip(), *self.findings(result)))

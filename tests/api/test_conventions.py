@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import html
 import inspect
 import json
 import re
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import sympy
+from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 import finetti
@@ -122,7 +124,22 @@ def test_a_label_stays_text_in_a_notebook(make):
     assert not re.search(r"<img|(?<!\\)\$x|(?<!\\)\[a\]", thing._repr_markdown_())
 
 
+@pytest.mark.parametrize("label", ["$x$", "$$x$$", r"\(x\)", r"\[x\]", r"\begin{align}x\end{align}", "a | $b$ | c"])
+def test_mathjax_finds_no_formula_in_a_label(label):
+    """It looks for pairs of delimiters within one stretch of text of the rendered page."""
+    urn = finetti.ReinforcedUrn({label: 1, "b": 2})
+    for thing in (urn, urn.simulate(2, 2), finetti.check_derivation(finetti.Derivation(label))):
+        page = MarkdownIt().enable("table").render(thing._repr_markdown_())
+        stretches = re.split("<.*?>", page)
+        assert label in html.unescape("".join(stretches))
+        assert not any(re.search(r"\$.*\$|\\[(\[b]", stretch) for stretch in stretches)
+
+
 def test_formulas_show_as_mathematics():
+    assert r"seen m times: $\displaystyle \frac{m - \sigma}{n + c}$" in finetti.stable_beta()._repr_markdown_()
+    assert (
+        r"- largest mean weight: $\displaystyle 5$" in finetti.ReinforcedUrn([1, 1], [1, 9]).limits()._repr_markdown_()
+    )
     assert finetti.latex(finetti.EPPF("1/factorial(N)")) == r"\frac{1}{N!}"
     assert r"$\displaystyle \frac{n_j}{N + \theta}$" in finetti.PredictionRule("n[j]/(N + theta)")._repr_markdown_()
     assert r"given: $\displaystyle \theta > 0$" in finetti.ewens()._repr_markdown_()

@@ -182,7 +182,7 @@ def test_the_id_of_a_display_stays_text(tmp_path, typeset):
     checked = finetti.check_manuscript(paper)
     assert "&$x$**d**<i>" in "".join(typeset(finetti.report(checked, tmp_path / "report.tex")).split())
     markdown = finetti.report(checked, tmp_path / "report.md").read_text(encoding="utf-8")
-    assert r"\$x\$" in markdown
+    assert r"<span>\$</span>x<span>\$</span>" in markdown
     assert not any(alive in markdown for alive in ("$x$", "**d**", "<i>"))
 
 

@@ -53,7 +53,7 @@ def test_no_formula_makes_an_overfull_line(tmp_path, typeset):
 def test_markdown(checked, tmp_path):
     text = finetti.report(checked, tmp_path / "report.md").read_text(encoding="utf-8")
     assert r"\tag{5}" in text
-    assert r"\$x\$ &amp; \\input\{secret\}" in text
+    assert r"<span>\$</span>x<span>\$</span> &amp; <span>\\</span>input\{secret\}" in text
     assert not any(alive in text for alive in ("<script>", "[link](", "**bold**", "http://"))
 
 

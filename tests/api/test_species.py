@@ -115,8 +115,8 @@ def test_the_result_is_data(small):
     assert hash(small) == hash(dataclasses.replace(small))
     with pytest.raises(dataclasses.FrozenInstanceError):
         small.n = 0
-    assert f"<td>{small.comparison[2].aic}</td>" in small._repr_html_()
-    assert "<script>" not in dataclasses.replace(small, read_as="column '<script>'")._repr_html_()
+    assert f"| {small.comparison[2].aic} |" in small._repr_markdown_()
+    assert "<script>" not in dataclasses.replace(small, read_as="column '<script>'")._repr_markdown_()
 
 
 def test_the_plot_shows_the_result(small):

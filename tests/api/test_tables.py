@@ -185,7 +185,7 @@ def test_cells_outside_the_model_are_held_fixed_and_may_be_empty(read):
 def test_the_result_is_immutable_pickles_and_keeps_labels_as_text(read):
     found = read("<b>$x^$,p,q\na,3,1\nb,1,3\n")
     assert pickle.loads(pickle.dumps(found)) == found
-    assert "&lt;b&gt;" in found._repr_html_()
+    assert "&lt;b&gt;" in found._repr_markdown_()
     with pytest.raises(AttributeError):
         found.df = 2
     figure = finetti.plot_null_law(found, "$x^$")

@@ -203,7 +203,7 @@ def test_results_print_and_pickle():
     for thing in (boundary, boundary.predict(200), boundary.escape()):
         assert pickle.loads(pickle.dumps(thing)) == thing
     assert "The first 40 end points" in str(boundary.predict(200))
-    assert "0.306852819440055" in boundary.escape()._repr_html_()
+    assert "0.306852819440055" in boundary.escape()._repr_markdown_()
 
 
 @pytest.mark.parametrize(

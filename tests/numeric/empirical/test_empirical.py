@@ -118,7 +118,7 @@ def test_bad_options(options, message):
 def test_the_result_pickles_and_plots():
     found = empirical_bayes(MOTOR)
     assert pickle.loads(pickle.dumps(found)) == found
-    assert "<td>0.1679846939</td>" in found._repr_html_()
+    assert "| 0.1679846939 |" in found._repr_markdown_()
     estimates, counts = plot_empirical_bayes(found, "$x").axes
     assert estimates.lines[0].get_ydata()[5] == 6
     assert [bar.get_height() for bar in counts.patches] == MOTOR

@@ -360,7 +360,7 @@ def test_results_pickle_and_print():
     urn = Urn({"<a>": 1, "b": 2}, stable_weights("1/2"))
     for thing in (urn, urn.limits(), urn.exchangeable(), urn.simulate(5, 5), ContinuumUrn(1).simulate(5, 5)):
         assert repr(pickle.loads(pickle.dumps(thing))) == repr(thing)
-    assert "<a>" not in urn.limits()._repr_html_()
+    assert "<a>" not in urn.limits()._repr_markdown_()
 
 
 @pytest.mark.parametrize(
