@@ -44,7 +44,8 @@ def _before_for(found: list[Token]) -> tuple[list[Token], list[Token]]:
 
 
 def _refusal(error: Unreadable) -> Unreadable:
-    return Unreadable(f"the LaTeX cannot be read: {error}")
+    advice = "" if ";" in str(error) else "; retype that part, or give the formula in SymPy's syntax"
+    return Unreadable(f"the LaTeX cannot be read: {error}{advice}")
 
 
 def _two_ways(first: Formula, second: Formula) -> Unreadable:

@@ -80,6 +80,7 @@ def test_latex(run):
         (["check", "x = 1", "--given", "1 < x < 0"], 2, "no point"),
         (["check", "x = 1", "--timeout", "0"], 2, "timeout"),
         (["check", "x = 1", "--report", "out.pdf"], 2, ".tex or .md"),
+        (["eval", r"\foo{2}"], 2, "which is not read; retype that part"),
         (["check", "x = 1", "--report", "missing/out.tex"], 2, "folder"),
         (["check", "missing.py"], 2, "no file"),
         (["check", "broken.py"], 2, "broken.py:2: "),
