@@ -22,7 +22,7 @@ from finetti.symbolic.formula import nodes
 from finetti.symbolic.formula.nodes import Formula
 from finetti.symbolic.formula.template import fill
 from finetti.symbolic.formula.text import text
-from finetti.symbolic.shown import Line, Shown, headed
+from finetti.symbolic.shown import Line, Shown, abridged
 
 DIGITS = 15
 TIMEOUT = 60.0
@@ -57,11 +57,7 @@ class StoppingBoundary(Shown):
 
     def _shown(self) -> list[Line]:
         if isinstance(self.rule, frozenset):
-            return [
-                *headed(
-                    "Stopping boundary", [f"{c} successes, {d} failures" for c, d in sorted(self.rule)]
-                ).splitlines()
-            ]
+            return ["Stopping boundary", *abridged([f"{c} successes, {d} failures" for c, d in sorted(self.rule)])]
         return ["Stopping boundary", ("stop when", self.rule)]
 
     def _rows(self, last: int | None, corner: Point | None = None) -> Iterator[lattice.Row]:

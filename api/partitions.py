@@ -71,12 +71,7 @@ def blocks(model: EPPF, n: int, *, digits: int = DIGITS, timeout: float | None =
     >>> blocks(models.ewens(1), 3, digits=4).pmf
     ('0.3333', '0.5000', '0.1667')
     """
-    laws, n, settings = (
-        _with_numbers(model).laws,
-        counted(n, "n", 1, MAX_OBSERVATIONS),
-        Settings(digits, timeout, "arb"),
-    )
-    return block_law(laws, n, settings)
+    return block_law(_with_numbers(model).laws, counted(n, "n", 1, MAX_OBSERVATIONS), Settings(digits, timeout, "arb"))
 
 
 def new_blocks(

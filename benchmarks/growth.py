@@ -112,7 +112,7 @@ CASES = [
     Case("eval: terms of a sum", long_sum, 10, 10**4, 10, 1),
     # The n entries come from integers of about n digits, or from a triangle of n^2/2 sums.
     Case("blocks: n, discount 3/10", blocks("3/10"), 10, 1000, 100, 10),
-    Case("blocks: n, discount 0.3867", blocks("0.3867"), 2500, 1000, 100, 10),  # Numba loads from 2500 on
+    Case("blocks: n, discount 0.3867", blocks("0.3867"), 4000, 1000, 100, 10),  # Numba loads from 4000 on
     Case("blocks: digits, n = 300", blocks("0.3867", 300), 10, 100, 40, 10),
     Case("species: rows", species, 100, 10**5, 10, 10),
     Case("features: rows", features, 100, 10**4, 10, 10),

@@ -1,4 +1,4 @@
-"""What simulations share: counts within limits, the seed that a report names, and arrays that cannot be changed."""
+"""What simulations share: the seed that a report names, and arrays that cannot be changed."""
 
 from typing import Any
 

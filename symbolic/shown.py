@@ -4,13 +4,14 @@ A result that has tables is a `numeric.layout.Report`, which adds them below.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from finetti.symbolic.errors import BadInput
 
+T = TypeVar("T")
 Line = str | tuple[str, Any]  # text; or a label and a formula
 
-MOST_LINES = 20
+_MOST_LINES = 20
 
 
 class Shown:
@@ -65,7 +66,11 @@ def given_lines(conditions: Sequence[Any]) -> list[Line]:
     return [("given", condition) for condition in conditions]
 
 
+def abridged(lines: Sequence[T]) -> list[T | str]:
+    more = [f"and {len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
+    return [*lines[:_MOST_LINES], *more]
+
+
 def headed(title: str, lines: Sequence[str]) -> str:
     """For a terminal: the title, and the first of the lines under it."""
-    more = [f"and {len(lines) - MOST_LINES} more"] * (len(lines) > MOST_LINES)
-    return "\n  ".join((title, *lines[:MOST_LINES], *more))
+    return "\n  ".join((title, *abridged(lines)))

@@ -11,7 +11,7 @@ import typer
 
 from finetti import contingency, terminal
 from finetti.commands.data_options import Decimal, Delimiter, Encoding, Plot, Sheet, plot_target
-from finetti.commands.shell import Json, Scheduler, finish, reported, workers
+from finetti.commands.shell import Json, Scheduler, TimeLimit, finish, reported, workers
 from finetti.figures import write_plot
 from finetti.numeric.fibers.result import FiberLaw, Method, Statistic, TableTest, written
 from finetti.numeric.workers import or_threads
@@ -35,7 +35,7 @@ def table(
     method: Annotated[Method, typer.Option(help="auto is exact wherever that is affordable.")] = "auto",
     samples: Annotated[int | None, typer.Option(metavar="N", help="Tables to simulate.")] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Of the simulation.")] = 0,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The time limit.")] = contingency.TIMEOUT,
+    timeout: TimeLimit = contingency.TIMEOUT,
     jobs: Annotated[int | None, typer.Option(metavar="N", help=_JOBS)] = None,
     scheduler: Scheduler = None,
     plot: Plot = None,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from finetti.reading.headers import HEAD, SURVEYED, is_consecutive, is_timeline, outline, rises, starts_alone
+from finetti.reading.headers import HEAD, SURVEYED, as_floats, is_consecutive, is_timeline, outline, rises, starts_alone
 from finetti.reading.numerals import Cell, is_number
 from finetti.reading.sheets import Row
 from finetti.reading.vocabulary import TWO_NAMES, are_years, is_missing, label, says_total
@@ -117,7 +117,7 @@ def _are_levels(names: Sequence[Cell], body: Sequence[Row], left: int) -> bool:
 
 def _is_scale(cells: Sequence[Cell]) -> bool:
     """1, 2, ..., years, even steps, or numbers that are no counts."""
-    values = [float(str(cell).replace(",", ".")) for cell in cells if cell != ""]
+    values = as_floats(cells)
     is_even = bool(values[2:]) and len({b - a for a, b in pairwise(values)}) == 1
     is_usual = bool(values[1:]) and (is_consecutive(cells) or is_timeline(cells))
     return is_even or is_usual or any(value < 0 or value % 1 for value in values)

@@ -40,10 +40,15 @@ def is_consecutive(cells: Sequence[Cell]) -> bool:
     )
 
 
+def as_floats(cells: Sequence[Cell]) -> list[float]:
+    """Without gaps and totals. Any other word raises ValueError."""
+    return [float(str(cell).replace(",", ".")) for cell in cells if cell != "" and not says_total(cell)]
+
+
 def rises(cells: Sequence[Cell]) -> bool:
     """Whether they are numbers, each above the one before. Gaps and totals do not count."""
     try:
-        values = [float(str(cell).replace(",", ".")) for cell in cells if cell != "" and not says_total(cell)]
+        values = as_floats(cells)
     except ValueError:
         return False
     return all(a < b for a, b in pairwise(values))

@@ -208,7 +208,7 @@ def _is_long(table: Columns, choices: Choices) -> bool:
     first, *rest = table.columns
     if rest[1:] and rest[-2].is_stub:
         return True
-    texts = [column for column in rest if not column.is_numeric and not all(map(is_missing, column.cells))]
+    texts = [column for column in rest if column.has_words]
     counted = [column for column in table.columns if _is_counted(column)]
     surely = [column for column in counted if column.plain not in ("n", "total")]
     if rest[1:] and not first.is_numeric and first.is_distinct and all(column.is_numeric for column in rest):

@@ -8,7 +8,7 @@ from finetti.symbolic.claims.claim import Claim, claim
 from finetti.symbolic.errors import BadInput
 from finetti.symbolic.formula.convert import as_formula
 from finetti.symbolic.formula.nodes import Formula
-from finetti.symbolic.shown import MOST_LINES, Line, Shown, headed
+from finetti.symbolic.shown import Line, Shown, abridged, headed
 
 if TYPE_CHECKING:
     from finetti.symbolic.claims.result import Measured
@@ -111,9 +111,7 @@ class Derivation(Shown):
         return headed(self._title, [f"{name}: {shown}" for name, shown in self._claims()])
 
     def _shown(self) -> list[Line]:
-        claims = self._claims()
-        more = [f"and {len(claims) - MOST_LINES} more"] * (len(claims) > MOST_LINES)
-        return [self._title, *((name, shown.statement) for name, shown in claims[:MOST_LINES]), *more]
+        return [self._title, *abridged([(name, shown.statement) for name, shown in self._claims()])]
 
     @property
     def _title(self) -> str:

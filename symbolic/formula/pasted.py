@@ -58,7 +58,7 @@ def _power(found: re.Match[str]) -> str:
 
 def _rounded(text: str) -> str:
     """Only brackets that match, from the inside out: `⌊x⌉` is the nearest integer."""
-    for _ in range(_DEEPEST):
+    for _ in range(min(text.count("⌊") + text.count("⌈"), _DEEPEST)):
         text = re.sub("⌊([^⌊⌋⌈⌉]*)⌋", r" floor(\1)", re.sub("⌈([^⌊⌋⌈⌉]*)⌉", r" ceiling(\1)", text))
     return text
 

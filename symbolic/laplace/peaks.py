@@ -254,7 +254,7 @@ class Summit(Peak):
         for powers, c in term.top.terms():
             rest = tuple(0 if i in places else k for i, k in enumerate(powers))
             groups.setdefault(tuple(int(powers[i]) for i in places), {})[rest] = c
-        ring, moment = term.top.context(), self._moments()
+        ring, moment = term.ring, self._moments()
         return (
             sum((Ratio(ring.from_dict(rest)) * moment(powers) for powers, rest in groups.items()), field.zero)
             / term.denominator

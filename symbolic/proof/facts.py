@@ -81,7 +81,7 @@ class Facts(Scope):
         """A power as a monomial in unknowns, so that exp(2x) is the square of exp(x)."""
         result = self.one
         for monomial, c in exponent.top.terms():
-            unit = Ratio(exponent.top.context().from_dict({monomial: 1}), exponent.bottom) / c.q
+            unit = Ratio(exponent.ring.from_dict({monomial: 1}), exponent.bottom) / c.q
             way = -1 if c < 0 and not unit.generators else 1  # x < 1 - exp(-1) is then a linear condition
             unit *= way
             root = self.unknown(("power", atom, unit), (atom.argument, unit))

@@ -28,7 +28,7 @@ def curved_signs(p: Ratio, bounds: Sequence[Bound], signs: Signs) -> frozenset[i
         c, b, a = coefficients
         if 0 not in (leading := signs(a)) and 1 not in (discriminant := signs(b * b - a * c * 4)):
             possible = leading | (discriminant & {0})
-    s = Ratio(p.top.context().gen(x))
+    s = Ratio(p.ring.gen(x))
     for lower, low_open in lowers:
         possible &= _of_powers(p.at(x, lower + s).coefficients(x), low_open, True, signs)
         for upper, high_open in uppers:  # the coefficients in Bernstein's basis

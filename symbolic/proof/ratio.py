@@ -162,7 +162,7 @@ class Ratio:
 
     def coefficients(self, generator: int) -> list["Ratio"]:
         """Those of the numerator as a polynomial in one generator, from the constant up, each over the denominator."""
-        x, rest, found = self.top.context().gen(generator), self.top, []
+        x, rest, found = self.ring.gen(generator), self.top, []
         while not rest.is_zero():
             rest, low = divmod(rest, x)
             found.append(Ratio(low, self.bottom))

@@ -51,7 +51,7 @@ class Algebra:
     def _without_even_part(self, exponent: Ratio) -> Ratio:
         if exponent.constant is not None:
             return exponent
-        ring = exponent.top.context()
+        ring = exponent.ring
         whole, used = exponent.top // exponent.bottom, exponent.generators
         even = {
             monomial: 2 * (c / 2).floor()

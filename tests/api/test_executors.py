@@ -8,12 +8,10 @@ from contextlib import ExitStack
 
 import numpy
 import pytest
-import typer
 from typer.testing import CliRunner
 
 import finetti
-from finetti.cli import app
-from finetti.commands.table import table
+from finetti.cli import app_for
 from finetti.numeric.fibers import simulation
 from finetti.numeric.stopping import simulation as games
 from finetti.numeric.workers import cluster, processes
@@ -152,10 +150,8 @@ def test_a_cluster_that_loses_a_worker_loses_no_result(dask, tmp_path, alone):
 
 
 def command(*words):
-    commands = typer.Typer()
-    commands.registered_commands += app.registered_commands
-    commands.command()(table)
-    return CliRunner().invoke(commands, [*map(str, words)])
+    words = [*map(str, words)]
+    return CliRunner().invoke(app_for(words), words)
 
 
 def simulated(folder, *flags):

@@ -4,17 +4,10 @@ import json
 
 import pytest
 import sympy
-import typer
 from typer.testing import CliRunner
 
 import finetti
-from finetti import cli
-from finetti.commands import blocks, markov, species
-
-app = typer.Typer()
-app.registered_commands += cli.app.registered_commands
-for command in (blocks.blocks, markov.markov, species.species):
-    app.command()(command)
+from finetti.cli import app_for
 
 
 @pytest.mark.parametrize(
@@ -79,8 +72,8 @@ def test_a_variable_of_a_table_keeps_its_signs():
 def test_flags_take_what_is_pasted(pasted, typed, tmp_path):
     (file := tmp_path / "trees.csv").write_text("species,count\noak,4\nash,1\nelm,1\n")
     first, second = (
-        CliRunner().invoke(app, [*(str(file) if word == "FILE" else word for word in line.split()), "--json"])
-        for line in (pasted, typed)
+        CliRunner().invoke(app_for(words), [*(str(file) if word == "FILE" else word for word in words), "--json"])
+        for words in (pasted.split(), typed.split())
     )
     assert first.exit_code == 0, first.output
     assert json.loads(first.stdout) == json.loads(second.stdout)
