@@ -20,8 +20,9 @@ class Shown:
         return repr(self).removeprefix("<").removesuffix(">").splitlines()
 
     def _repr_markdown_(self) -> str:
-        title, *lines = (line if isinstance(line, str) else typeset("{}: {}", *line) for line in self._shown())
-        return markdown_list(title, lines)
+        lines = [*self._shown()]
+        title = str(lines.pop(0)) if lines and isinstance(lines[0], str) else ""
+        return markdown_list(title, [line if isinstance(line, str) else typeset("{}: {}", *line) for line in lines])
 
 
 class _Typeset(str):
@@ -55,7 +56,7 @@ def marked(line: Any) -> str:
 
 
 def markdown_list(title: str, lines: Sequence[str]) -> str:
-    return "\n".join((f"**{marked(title)}**\n", *(f"- {marked(line)}" for line in lines))).strip()
+    return "\n".join((f"**{marked(title)}**\n" * bool(title), *(f"- {marked(line)}" for line in lines))).strip()
 
 
 def markdown_grid(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

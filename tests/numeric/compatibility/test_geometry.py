@@ -254,6 +254,7 @@ def test_the_posterior_terms_of_the_power_law():
     terms = finetti.posterior_terms(model("power"), "t^2*exp(-2*t)", phase="t - log(t)", at=1)
     found = [f.doit().subs(tau, 2) for f in (terms.risk, terms.distance, terms.shift, terms.least_distance, terms.gap)]
     assert found == [Rational(*pair) for pair in ((5, 216), (68, 3375), (1, 2), (2, 27), (-1, 27))]
+    assert [line[:2] for line in terms._repr_markdown_().splitlines()] == ["- "] * 6  # none of them is a title
     with pytest.raises(BadInput, match="derivative 0"):
         finetti.posterior_terms(model("power"), "1", phase="t - log(t)", at=2)
 
